@@ -1,0 +1,1 @@
+"""From a claim to its verdict, by the prover and the engine."""

@@ -1,0 +1,1 @@
+"""Claims, steps, errata and findings. Data only: nothing here checks anything."""

@@ -1,0 +1,165 @@
+"""Papers, their claims, the steps of their proofs and their errata."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal
+
+import sympy
+
+from bandit_theory.claims.hints import Hint
+from bandit_theory.claims.hypotheses import as_hypotheses
+from bandit_theory.claims.statements import Statement, as_statement
+from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.symbolic.relations import Operator, chain
+
+Values = Mapping[sympy.Symbol | str, Any]
+"""Numbers for variables. The key "means" gives the instance, and "rewards" its reward law."""
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A definition that a paper uses and its text lacks, with how sure we are of ours."""
+
+    name: str
+    text: str
+    certainty: Literal["confirmed", "inferred", "recalled", "ours"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a proof.
+
+    It stands under its claim's hypotheses and its own. A step with ``follows`` says that it
+    follows from the steps that it uses, whatever the true values of the quantities in them.
+    """
+
+    id: str
+    states: Statement
+    _: KW_ONLY
+    given: Sequence[Any] = ()
+    uses: Sequence[str] = ()
+    """Ids of earlier steps, or of other claims."""
+    follows: bool = False
+    hints: Sequence[Hint] = ()
+    cases: Sequence[Values] = ()
+    """Cases to try before the search, for a step that is tight or not empty only there."""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "states", as_statement(self.states))
+        object.__setattr__(self, "given", as_hypotheses(self.given))
+
+
+def links(name: str, *terms: sympy.Expr | Operator, **options: Any) -> list[Step]:
+    """Return a step for each link of a chain, with the ids ``name.1``, ``name.2`` and so on."""
+    numbered = enumerate(chain(*terms), start=1)
+    return [Step(f"{name}.{number}", link, **options) for number, link in numbered]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Argument:
+    """A written argument that proves or refutes what no finite computation can.
+
+    It counts only if the prover proves each of its algebraic steps, and each of its other
+    steps survives the search. Its steps stand under its own hypotheses, not the claim's.
+    """
+
+    shows: Literal["proved", "refuted"]
+    text: str
+    steps: Sequence[Step]
+    cites: Sequence[str]
+    given: Sequence[Any] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "given", as_hypotheses(self.given))
+        if not self.steps:
+            raise InputError("an argument needs at least one step that can be checked")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Erratum:
+    """A known fault in a claim's statement, or in one step of its proof."""
+
+    kind: Literal["typo", "missing hypothesis", "gap", "false"]
+    printed: str
+    """What is printed, and what is wrong with it."""
+    repair: str
+    survives: bool
+    """Whether the result holds as printed all the same."""
+    step: str | None = None
+    witness: Values | Argument | None = None
+    """A hint, certified again on each run."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A result, as printed. It knows nothing of how it is checked."""
+
+    id: str
+    _: KW_ONLY
+    title: str
+    states: Statement
+    given: Sequence[Any] = ()
+    proof: Sequence[Step] = ()
+    hints: Sequence[Hint] = ()
+    cases: Sequence[Values] = ()
+    argument: Argument | None = None
+    errata: Sequence[Erratum] = ()
+    repaired: "Claim | None" = None
+    """The claim with every erratum mended. Its id is this one's, followed by ``-repaired``."""
+    variants: Mapping[str, Statement] = field(default_factory=dict)
+    """The statement under each other convention, by the convention's name."""
+    definitions: Sequence[Definition] = ()
+    sweep: tuple[sympy.Symbol, Values] | None = None
+    """The variable along which the report plots the bound, and the values of the others."""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "states", as_statement(self.states))
+        object.__setattr__(self, "given", as_hypotheses(self.given))
+        variants = {name: as_statement(each) for name, each in self.variants.items()}
+        object.__setattr__(self, "variants", variants)
+        _require_unique(f"{self.id} has two steps", [step.id for step in self.proof])
+        earlier: list[str] = []
+        for step in self.proof:
+            for used in step.uses:
+                if "/" not in used and used not in earlier:
+                    raise unknown_name(f"earlier step, in {self.id}:{step.id},", used, earlier)
+            earlier.append(step.id)
+        for erratum in self.errata:
+            if erratum.step is not None and erratum.step not in earlier:
+                raise unknown_name(f"step, in an erratum of {self.id},", erratum.step, earlier)
+        if self.repaired and self.repaired.id != f"{self.id}-repaired":
+            raise InputError(f"the repair of {self.id} must have the id {self.id}-repaired")
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A paper's claims, and what a reader needs to follow them."""
+
+    id: str
+    _: KW_ONLY
+    title: str
+    claims: Sequence[Claim]
+    citation: str = ""
+    assumptions: Sequence[str] = ()
+    """The standing assumptions, in words. Each claim lists those it needs as hypotheses."""
+    notation: Mapping[str, str] = field(default_factory=dict)
+    """The paper's LaTeX for a symbol or a family, by its name."""
+
+    def __post_init__(self) -> None:
+        _require_unique(f"{self.id} has two claims", [claim.id for claim in self.all_claims()])
+
+    def all_claims(self) -> Iterator[Claim]:
+        """Yield each claim, followed by its repair."""
+        for claim in self.claims:
+            yield claim
+            if claim.repaired:
+                yield claim.repaired
+
+
+def _require_unique(fault: str, ids: list[str]) -> None:
+    for name, count in Counter(ids).items():
+        if count > 1:
+            raise InputError(f"{fault} with the id {name!r}; rename one")

@@ -1,0 +1,119 @@
+"""Verdicts, and the evidence behind them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from bandit_theory.claims.claim import Claim
+
+
+class Verdict(StrEnum):
+    """What a check found, from the strongest support to the weakest."""
+
+    PROVED = "proved"
+    CONSISTENT = "consistent"
+    CITED = "cited"
+    UNDECIDED = "undecided"
+    ERROR = "error"
+    """The checker crashed, which says nothing about the claim."""
+    ILL_POSED = "ill-posed"
+    REFUTED = "refuted"
+
+    @property
+    def is_fault(self) -> bool:
+        return self in (Verdict.REFUTED, Verdict.ILL_POSED)
+
+
+def weakest(verdicts: Iterable[Verdict]) -> Verdict:
+    """Return the verdict of a proof whose steps have these."""
+    return max(verdicts, key=list(Verdict).index)
+
+
+class Evidence(StrEnum):
+    """The kind of evidence behind a verdict."""
+
+    SYMBOLIC = "symbolic"
+    EXACT = "exact"
+    SIMULATED = "simulated"
+    ARGUMENT = "argument"
+    CITATION = "citation"
+
+
+class Effort(StrEnum):
+    """How much work a check may do. Work is counted, never timed."""
+
+    QUICK = "quick"
+    STANDARD = "standard"
+    DEEP = "deep"
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A certified point at which a relation fails, or a side is undefined."""
+
+    values: Mapping[str, str]
+    """Integers and fractions, written in full."""
+    lhs: str | None = None
+    rhs: str | None = None
+
+
+@dataclass(frozen=True)
+class Tightness:
+    """The case in which a bound came closest to failing."""
+
+    ratio: float
+    """The smaller side over the larger, as claimed: 1 is tight."""
+    at: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class ProofLine:
+    """One line of a proof for people to read."""
+
+    depth: int
+    reason: str
+    formula: str = ""
+    latex: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A verdict with its evidence."""
+
+    verdict: Verdict
+    summary: str
+    """What was proved, searched or left open, in a sentence or two of plain text."""
+    evidence: tuple[Evidence, ...] = ()
+    witness: Witness | None = None
+    tightness: Tightness | None = None
+    proof: tuple[ProofLine, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    error_probability: float = 0.0
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """A bound and the true value at one value of the swept variable."""
+
+    x: float
+    lower: float
+    upper: float
+    bound: float
+    trivial: float
+    """The value beyond which the bound says nothing."""
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """Everything that was found about one claim."""
+
+    claim: Claim
+    statement: Finding
+    steps: Mapping[str, Finding] = field(default_factory=dict)
+    variants: Mapping[str, Finding] = field(default_factory=dict)
+    curve: tuple[CurvePoint, ...] = ()
+
+    @property
+    def proof(self) -> Verdict | None:
+        """The verdict of the weakest step, or None for a claim with no proof."""
+        return weakest(step.verdict for step in self.steps.values()) if self.steps else None

@@ -1,0 +1,61 @@
+"""What a claim may assume. A variable that no hypothesis limits is any real number."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import sympy
+
+from bandit_theory.model.instances import BERNOULLI, Beta, Rewards
+from bandit_theory.symbolic.relations import Each, Relation, as_relation
+
+
+@dataclass(frozen=True, init=False)
+class Integers:
+    """These variables are integers."""
+
+    symbols: tuple[sympy.Symbol, ...]
+
+    def __init__(self, *symbols: sympy.Symbol) -> None:
+        object.__setattr__(self, "symbols", symbols)
+
+
+@dataclass(frozen=True)
+class Bandit:
+    """The claim is about any instance of this kind, with K ≥ 2 arms.
+
+    It gives the symbols of ``model.notation`` their meaning. Relations among the other
+    hypotheses narrow it further, as ``K >= 3`` does.
+    """
+
+    rewards: tuple[Rewards, ...] = (BERNOULLI,)
+    unique_best: bool = True
+    distinct: bool = False
+    """Whether all the means differ."""
+    shuffled: bool = False
+    """Whether quantities are averaged over the orders of the arms."""
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """A hypothesis in words. It is shown, and every case that we can build meets it."""
+
+    text: str
+
+
+Hypothesis: TypeAlias = Relation | Each | Integers | Bandit | Assumption
+
+bernoulli_bandit = Bandit()
+bounded_bandit = Bandit(rewards=(BERNOULLI, Beta()))
+"""Rewards in [0, 1] and a unique best arm. Bernoulli and beta rewards are searched."""
+
+
+def as_hypotheses(given: Iterable[object]) -> tuple[Hypothesis, ...]:
+    """Return hypotheses as a flat tuple, with sympy's inequalities made explicit."""
+    flat: list[Hypothesis] = []
+    for each in given:
+        if isinstance(each, list | tuple):
+            flat += as_hypotheses(each)
+        else:
+            flat.append(each if isinstance(each, Hypothesis) else as_relation(each))
+    return tuple(dict.fromkeys(flat))

@@ -1,0 +1,101 @@
+"""What a claim or a step may state: a relation, perhaps under quantifiers.
+
+Every free variable is quantified "for all" outside these, within the hypotheses.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import sympy
+
+from bandit_theory.model.policies import AnyPolicy
+from bandit_theory.symbolic.relations import Relation, as_relation
+
+little_o = sympy.Symbol("o(1)")
+
+
+@dataclass(frozen=True)
+class _Quantified:
+    states: "Statement"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "states", as_statement(self.states))
+
+
+@dataclass(frozen=True, init=False)
+class AllOf:
+    """Each of several statements holds."""
+
+    parts: tuple["Statement", ...]
+
+    def __init__(self, *parts: object) -> None:
+        object.__setattr__(self, "parts", tuple(as_statement(part) for part in parts))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForAny(_Quantified):
+    """The statement holds for any policy, function or baseline in place of ``name``.
+
+    Only the examples can be tried. One of them can refute it, and none can prove it.
+    """
+
+    name: sympy.Symbol | AnyPolicy
+    what: str
+    examples: Sequence[Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThereIs(_Quantified):
+    """The statement holds for some constant in place of ``name``.
+
+    The candidate, a formula in what the constant may depend on, is tried. Its failure leaves
+    the statement undecided.
+    """
+
+    name: sympy.Symbol
+    what: str
+    candidate: sympy.Expr | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asymptotic(_Quantified):
+    """The statement holds with some ``little_o`` that vanishes as the variable grows.
+
+    The remainder is the explicit term that a proof gives. The finite bound with it is checked,
+    and so is its limit. No finite witness refutes an asymptotic statement.
+    """
+
+    variable: sympy.Symbol
+    remainder: sympy.Expr | None = None
+
+
+@dataclass(frozen=True)
+class SomeOrdering(_Quantified):
+    """The statement holds for some order of the instance's arms."""
+
+
+@dataclass(frozen=True)
+class SomeInstance(_Quantified):
+    """The statement holds for some Bernoulli instance with K arms."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cited(_Quantified):
+    """The statement is taken from a source, and nothing finite can test it."""
+
+    source: str
+
+
+Statement: TypeAlias = (
+    Relation | AllOf | ForAny | ThereIs | Asymptotic | SomeOrdering | SomeInstance | Cited
+)
+
+
+def as_statement(value: object) -> Statement:
+    """Return a statement, one of sympy's inequalities or a chain's links as a statement."""
+    if isinstance(value, Statement):
+        return value
+    if isinstance(value, list | tuple):
+        return AllOf(*value)
+    return as_relation(value)

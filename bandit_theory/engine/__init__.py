@@ -1,0 +1,1 @@
+"""The value of a quantity: exact, or simulated with a confidence interval."""

@@ -1,0 +1,1 @@
+"""GradBand and the recurrent policy."""

@@ -1,0 +1,1 @@
+"""Instances, priors, policies, events and the quantities that claims speak of."""

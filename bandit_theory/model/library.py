@@ -1,0 +1,112 @@
+"""The named policies, each written once as a formula."""
+
+from typing import Literal
+
+import sympy
+from sympy import Interval, Piecewise, ceiling, floor, log, oo, sqrt
+
+from bandit_theory.model.notation import K, best_mean, min_gap
+from bandit_theory.model.policies import (
+    BayesOptimal,
+    EliminationPolicy,
+    IndexPolicy,
+    Parameter,
+    SoftmaxPolicy,
+    Statistic,
+)
+from bandit_theory.model.state import (
+    ArmMax,
+    chance,
+    horizon,
+    mean,
+    phase,
+    pulls,
+    reward,
+    t,
+    total,
+)
+from bandit_theory.runtime.errors import unknown_name
+
+_w, _h, _delta = sympy.symbols("w h delta")
+weighted_total = sympy.Symbol("weighted_total")
+"""Exp3's statistic: the sum of an arm's rewards, each divided by the chance of its pull."""
+
+unif = IndexPolicy(name="unif", index=-pulls, ties="first")
+ucb1 = IndexPolicy(name="ucb1", index=mean + sqrt(2 * log(t) / pulls))
+bayes_optimal = BayesOptimal(name="bayes_optimal")
+
+
+def ucb_poly(delta: sympy.Expr) -> IndexPolicy:
+    """Return UCB with t**delta in place of log t."""
+    return IndexPolicy(
+        name="ucb_poly",
+        index=mean + sqrt(2 * t**_delta / pulls),
+        parameters=(Parameter(_delta, delta, Interval(0, 1)),),
+    )
+
+
+def softelim(w: sympy.Expr = 1) -> SoftmaxPolicy:
+    """Return SoftElim (Boutilier et al., 2020)."""
+    return SoftmaxPolicy(
+        name="softelim",
+        logit=-2 * (ArmMax(mean) - mean) ** 2 * pulls / _w**2,
+        parameters=(Parameter(_w, w, Interval.open(0, oo)),),
+    )
+
+
+def exp3(w: sympy.Expr = 1) -> SoftmaxPolicy:
+    """Return Exp3 with exploration rate w and learning rate w/K (Auer et al., 2002)."""
+    return SoftmaxPolicy(
+        name="exp3",
+        logit=_w * weighted_total / K,
+        uniform_share=_w,
+        each_arm_once=False,
+        statistics=(Statistic(weighted_total, reward / chance),),
+        parameters=(Parameter(_w, w, Interval.Lopen(0, 1)),),
+    )
+
+
+def etc(h: sympy.Expr) -> EliminationPolicy:
+    """Return explore-then-commit with h pulls of each arm, h rounded at random."""
+    return EliminationPolicy(
+        name="etc",
+        target=_h,
+        last_phase=sympy.S.One,
+        parameters=(Parameter(_h, h, Interval(1, oo)),),
+    )
+
+
+unif_eba = EliminationPolicy(
+    name="unif_eba", target=ceiling(log(horizon) / min_gap**2), last_phase=sympy.S.One
+)
+
+_SEC_THRESHOLD = Piecewise(
+    (log(horizon) / min_gap, phase <= log(horizon) / min_gap**2), (phase * min_gap / 2, True)
+)
+
+
+def sec1(fallback: Literal["random", "best"] = "random") -> EliminationPolicy:
+    """Return SEC1, which knows the best mean and the least gap (Bui et al., 2011)."""
+    if fallback not in ("random", "best"):
+        raise unknown_name("fallback", fallback, ["random", "best"])
+    return EliminationPolicy(
+        name="sec1" if fallback == "random" else "sec1(fallback=best)",
+        target=phase,
+        deviation=abs(total - pulls * best_mean),
+        threshold=_SEC_THRESHOLD,
+        fallback=fallback,
+    )
+
+
+sec2 = EliminationPolicy(
+    name="sec2", target=phase, deviation=ArmMax(total) - total, threshold=_SEC_THRESHOLD
+)
+
+sc_ucb = EliminationPolicy(
+    name="sc_ucb",
+    first_phase=0,
+    last_phase=floor((log(horizon) - 1) / (2 * log(2))),
+    target=ceiling(2 * log(horizon / 4**phase) * 4**phase),
+    deviation=ArmMax(mean) - mean,
+    threshold=2 * sqrt(log(horizon / 4**phase) / (2 * pulls)),
+)

@@ -1,0 +1,203 @@
+"""The kinds of policy. The named ones are in ``library``."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fractions import Fraction
+from typing import Any, Literal, Self, TypeAlias
+
+import sympy
+
+from bandit_theory.model import state
+from bandit_theory.model.notation import K
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.numbers import as_formula
+
+Bindings: TypeAlias = Mapping[Any, Any]
+"""Formulas for symbols, and policies for ``AnyPolicy``."""
+
+
+class Recommender(StrEnum):
+    """How an arm is picked when exploration ends. Ties are broken uniformly."""
+
+    EDP = "edp"
+    """Each arm with the probability of its share of the pulls."""
+    EBA = "eba"
+    """The best empirical mean among the arms pulled."""
+    MPA = "mpa"
+    """The most pulled arm."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter of a formula. Its value may be symbolic until a claim is checked."""
+
+    symbol: sympy.Symbol
+    value: sympy.Expr
+    domain: sympy.Interval = sympy.S.Reals
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "value", as_formula(self.value))
+        if self.value.is_number and self.domain.contains(self.value) is not sympy.true:
+            opening = "(" if self.domain.left_open else "["
+            closing = ")" if self.domain.right_open else "]"
+            raise InputError(
+                f"{self.symbol}={self.value} is outside its domain "
+                f"{opening}{self.domain.start}, {self.domain.end}{closing}"
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Named:
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{each.symbol}={each.value}" for each in self.parameters)
+        return f"{self.name}({values})" if values else self.name
+
+    @property
+    def values(self) -> dict[sympy.Symbol, sympy.Expr]:
+        return {each.symbol: each.value for each in self.parameters}
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        return {symbol for each in self.parameters for symbol in each.value.free_symbols}
+
+    def bind(self, bindings: Bindings) -> Self:
+        """Return the policy with the symbols in its parameters' values replaced."""
+        bound = (replace(each, value=each.value.xreplace(bindings)) for each in self.parameters)
+        return replace(self, parameters=tuple(bound))
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A number kept for each arm. It starts at 0, and grows when the arm is pulled."""
+
+    symbol: sympy.Symbol
+    increment: sympy.Expr
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Formula(_Named):
+    each_arm_once: bool = True
+    statistics: tuple[Statistic, ...] = ()
+    rounds_rewards: bool = False
+    """Whether the policy sees a Bernoulli(y) draw in place of a reward y."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexPolicy(_Formula):
+    """Pulls the arm with the largest index."""
+
+    index: sympy.Expr
+    ties: Literal["random", "first"] = "random"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SoftmaxPolicy(_Formula):
+    """Draws an arm from the softmax of the logits, mixed with the uniform law."""
+
+    logit: sympy.Expr
+    uniform_share: sympy.Expr = sympy.S.Zero
+
+    @property
+    def probability(self) -> sympy.Expr:
+        """The probability of pulling an arm, once the forced pulls are over."""
+        weight = sympy.exp(self.logit)
+        return (1 - self.uniform_share) * weight / state.ArmSum(weight) + self.uniform_share / K
+
+
+@dataclass(frozen=True, kw_only=True)
+class EliminationPolicy(_Named):
+    """Explores in phases, drops arms after each, and commits.
+
+    A phase brings the survivors to ``target`` pulls each, by round robin. A target that is no
+    integer is rounded up with the probability of its fractional part, once for all arms. Then
+    every arm with ``deviation > threshold`` leaves, all at once. The policy commits to a lone
+    survivor, or after the last phase to the survivor with the best mean. A run that reaches
+    the horizon stops there.
+    """
+
+    target: sympy.Expr
+    first_phase: int = 1
+    last_phase: sympy.Expr = sympy.oo
+    deviation: sympy.Expr = sympy.S.Zero
+    threshold: sympy.Expr = sympy.S.Zero
+    fallback: Literal["random", "best"] = "best"
+    """With no arm left: any of the K arms, or the best mean among the last phase's arms."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BayesOptimal(_Named):
+    """The policy with the least expected value of the quantity asked for, under the prior."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnyPolicy(_Named):
+    """The policy that a statement "for any policy" speaks of."""
+
+    def bind(self, bindings: Bindings) -> Any:
+        return bindings.get(self, self)
+
+
+class CustomPolicy(ABC):
+    """A policy written in Python, as three pure functions of a hashable state.
+
+    Arms are list positions, from 0.
+    """
+
+    @abstractmethod
+    def start(self, arms: int, horizon: int) -> Hashable:
+        """Return the state before the first pull."""
+
+    @abstractmethod
+    def choose(self, state: Any) -> int | Sequence[float | Fraction]:
+        """Return the arm to pull, or the probability of each arm."""
+
+    @abstractmethod
+    def update(self, state: Any, arm: int, reward: float) -> Hashable:
+        """Return the state after a pull."""
+
+    def __str__(self) -> str:
+        return type(self).__name__
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        return set()
+
+    def bind(self, bindings: Bindings) -> Self:
+        return self
+
+
+@dataclass(frozen=True)
+class CommitAfter:
+    """Explores with a policy for a set number of pulls, then commits to the recommended arm."""
+
+    explore: "Policy"
+    recommender: Recommender
+    pulls: sympy.Expr
+    """A formula that may use ``horizon``."""
+    name: str = field(default="commit_after", repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "pulls", as_formula(self.pulls))
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.explore}, {self.recommender}, {self.pulls})"
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        return self.explore.free_symbols | set(self.pulls.free_symbols - {state.horizon})
+
+    def bind(self, bindings: Bindings) -> Self:
+        return replace(
+            self, explore=self.explore.bind(bindings), pulls=self.pulls.xreplace(bindings)
+        )
+
+
+FormulaPolicy: TypeAlias = IndexPolicy | SoftmaxPolicy
+Policy: TypeAlias = (
+    FormulaPolicy | EliminationPolicy | CommitAfter | BayesOptimal | CustomPolicy | AnyPolicy
+)

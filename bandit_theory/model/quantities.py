@@ -1,0 +1,166 @@
+"""Expectations over a policy's run, as atoms that can stand in any formula."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias
+
+import sympy
+
+from bandit_theory.model.policies import Bindings, Policy, Recommender
+from bandit_theory.runtime.errors import unknown_name
+from bandit_theory.symbolic.functions import Indicator
+from bandit_theory.symbolic.numbers import as_formula
+
+Baseline: TypeAlias = Literal["none", "opt", "self"] | sympy.Expr
+
+
+@dataclass(eq=False, repr=False)
+class Quantity(sympy.AtomicExpr):
+    """A number that a policy, a horizon and an environment determine."""
+
+    policy: Policy
+    horizon: sympy.Expr
+
+    is_commutative = True
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        quantity: Self = sympy.AtomicExpr.__new__(cls)
+        return quantity
+
+    def __post_init__(self) -> None:
+        for name, value in self._fields().items():
+            if name != "policy" and value is not None and not isinstance(value, str):
+                setattr(self, name, as_formula(value))
+
+    def _fields(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def _formulas(self) -> dict[str, sympy.Basic]:
+        return {
+            name: value for name, value in self._fields().items() if isinstance(value, sympy.Basic)
+        }
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        inner = (formula.free_symbols for formula in self._formulas().values())
+        return self.policy.free_symbols.union(*inner)
+
+    def bind(self, bindings: Bindings) -> Self:
+        """Return the quantity with its free symbols, or its ``AnyPolicy``, replaced."""
+        formulas = {name: value.xreplace(bindings) for name, value in self._formulas().items()}
+        return replace(self, policy=self.policy.bind(bindings), **formulas)
+
+    # What follows makes sympy treat the fields as it treats arguments.
+
+    @cached_property
+    def _key(self) -> str:
+        return repr(self._fields())
+
+    def _hashable_content(self) -> tuple[str]:
+        return (self._key,)
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[type, tuple[Any, ...]]:
+        return type(self), tuple(self._fields().values())
+
+    def _xreplace(self, rule: Bindings) -> tuple[sympy.Expr, bool]:
+        if self in rule:
+            return rule[self], True
+        bound = self.bind(rule) if rule else self
+        return bound, bound != self
+
+    def _eval_subs(self, old: sympy.Basic, new: sympy.Basic) -> Self:
+        return self.bind({old: new})
+
+    def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr | None:
+        return None if symbol in self.free_symbols else sympy.S.Zero
+
+    def _sympystr(self, printer: Any) -> str:
+        shown = (str(value) for value in self._fields().values() if value is not None)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+@dataclass(eq=False, repr=False)
+class Regret(Quantity):
+    """The expected pseudo-regret over the horizon, commitment included."""
+
+
+@dataclass(eq=False, repr=False)
+class Reward(Quantity):
+    """The expected total reward over the horizon."""
+
+
+@dataclass(eq=False, repr=False)
+class SimpleRegret(Quantity):
+    """The expected gap of the arm recommended at the horizon."""
+
+    recommender: Recommender = Recommender.EBA
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.recommender not in list(Recommender):
+            raise unknown_name("recommender", self.recommender, map(str, Recommender))
+        self.recommender = Recommender(self.recommender)
+
+
+@dataclass(eq=False, repr=False)
+class CommitRegret(Quantity):
+    """A committing policy's Reg: E[γ·R_N + (1 − γ)·best mean·N + (T − N)·r_N] / T."""
+
+    gamma: sympy.Expr
+
+
+@dataclass(eq=False, repr=False)
+class Expectation(Quantity):
+    """The expectation of a formula in the words of ``events``, perhaps given an event.
+
+    It is read at round ``at``, before that round's pull. By default it is read when the run
+    is over, or when a committing policy commits.
+    """
+
+    value: sympy.Expr
+    at: sympy.Expr | None = None
+    given: sympy.Basic | None = None
+
+
+@dataclass(eq=False, repr=False)
+class SumOverRounds(Quantity):
+    """The sum of a formula's expectation over the rounds from ``first`` to the horizon."""
+
+    value: sympy.Expr
+    first: sympy.Expr = sympy.S.One
+
+
+@dataclass(eq=False, repr=False)
+class RewardGradient(Quantity):
+    """The derivative of the expected total reward in the policy's parameter of that name."""
+
+    parameter: str = "w"
+
+
+@dataclass(eq=False, repr=False)
+class ScoreGradient(Quantity):
+    """The sum over rounds of E[score · (reward to go − baseline)].
+
+    The baseline is zero, the best arm's reward to go, that of an independent run on the same
+    rewards, or a formula in the words of ``events``. The score is the full derivative of the
+    log-probability of the pulled arm, unless ``score`` gives another in the policy's own words.
+    """
+
+    parameter: str = "w"
+    baseline: Baseline = "none"
+    score: sympy.Expr | None = None
+
+    def _formulas(self) -> dict[str, sympy.Basic]:
+        # The score belongs to the policy's formula, so a claim's variables do not reach it.
+        return {name: value for name, value in super()._formulas().items() if name != "score"}
+
+
+def Probability(
+    policy: Policy,
+    horizon: sympy.Expr,
+    event: sympy.Basic,
+    at: sympy.Expr | None = None,
+    given: sympy.Basic | None = None,
+) -> Expectation:
+    """Return the probability of an event: the expectation of its indicator."""
+    return Expectation(policy, horizon, Indicator(event), at, given)

@@ -1,0 +1,44 @@
+"""The words of a policy's formula. Each is read for one arm, before the next pull.
+
+A formula may also use K, and a policy that is told them may use ``best_mean`` and ``min_gap``.
+"""
+
+import sympy
+
+pulls = sympy.Symbol("pulls")
+total = sympy.Symbol("total")
+"""The sum of the arm's rewards."""
+mean = sympy.Symbol("mean")
+"""``total / pulls``."""
+t = sympy.Symbol("t")
+"""The pulls of all arms so far."""
+horizon = sympy.Symbol("horizon")
+phase = sympy.Symbol("phase")
+"""The number of an elimination policy's current phase."""
+
+reward = sympy.Symbol("reward")
+"""In a statistic's increment: the reward just received."""
+chance = sympy.Symbol("chance")
+"""The probability with which the policy pulls the arm."""
+
+
+class ArmMax(sympy.Function):
+    """The largest value of a formula over the arms still in play."""
+
+    nargs = 1
+
+
+class ArmSum(sympy.Function):
+    """The sum of a formula over the arms still in play."""
+
+    nargs = 1
+
+    def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
+        inner = self.args[0].diff(symbol)
+        return ArmSum(inner) if inner != 0 else inner
+
+
+class BetaDraw(sympy.Function):
+    """A fresh Beta(a, b) draw for each arm and round."""
+
+    nargs = 2

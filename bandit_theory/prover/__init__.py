@@ -1,0 +1,1 @@
+"""Decides relations between formulas. Knows nothing of bandits."""

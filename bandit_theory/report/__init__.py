@@ -1,0 +1,1 @@
+"""From verdicts to Markdown, HTML and figures."""

@@ -1,0 +1,1 @@
+"""The formula language: special functions, indexed families, relations and parsers."""
