@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
 import sympy
@@ -14,7 +14,10 @@ from bandit_theory.runtime.errors import InputError, unknown_name
 from bandit_theory.symbolic.relations import Operator, chain
 
 Values = Mapping[sympy.Symbol | str, Any]
-"""Numbers for variables. The key "means" gives the instance, and "rewards" its reward law."""
+"""Numbers for variables. The key "means" gives the instance, and "rewards" its reward law.
+
+The key "runs" sets the size of a simulation, and a ``ForAny``'s name picks its example.
+"""
 
 
 @dataclass(frozen=True)
@@ -38,17 +41,27 @@ class Step:
     states: Statement
     _: KW_ONLY
     given: Sequence[Any] = ()
-    uses: Sequence[str] = ()
-    """Ids of earlier steps, or of other claims."""
+    uses: Sequence[Any] = ()
+    """Ids of earlier steps, other claims, or ``other.step(id)``. They are kept as ids.
+
+    A repaired claim may name a step of its original as ``"paper/claim:step"``.
+    """
     follows: bool = False
     hints: Sequence[Hint] = ()
     cases: Sequence[Values] = ()
     """Cases to try before the search, for a step that is tight or not empty only there."""
     note: str = ""
+    borrowed: tuple["Step", ...] = field(default=(), repr=False)
+    """What it uses from outside its own proof. Filled in from ``uses``."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "states", as_statement(self.states))
         object.__setattr__(self, "given", as_hypotheses(self.given))
+        used = [each.step() if isinstance(each, Claim) else each for each in self.uses]
+        outside = tuple(each for each in used if isinstance(each, Step))
+        object.__setattr__(self, "borrowed", self.borrowed + outside)
+        ids = tuple(each.id if isinstance(each, Step) else each for each in used)
+        object.__setattr__(self, "uses", ids)
 
 
 def links(name: str, *terms: sympy.Expr | Operator, **options: Any) -> list[Step]:
@@ -112,7 +125,10 @@ class Claim:
     """The statement under each other convention, by the convention's name."""
     definitions: Sequence[Definition] = ()
     sweep: tuple[sympy.Symbol, Values] | None = None
-    """The variable along which the report plots the bound, and the values of the others."""
+    """The variable along which the report plots the bound, and the values of all variables.
+
+    The swept variable's value is the list of its values.
+    """
     note: str = ""
 
     def __post_init__(self) -> None:
@@ -132,6 +148,29 @@ class Claim:
                 raise unknown_name(f"step, in an erratum of {self.id},", erratum.step, earlier)
         if self.repaired and self.repaired.id != f"{self.id}-repaired":
             raise InputError(f"the repair of {self.id} must have the id {self.id}-repaired")
+        if self.repaired:
+            proof = [self._lend_to(step) for step in self.repaired.proof]
+            object.__setattr__(self, "repaired", replace(self.repaired, proof=proof))
+
+    def step(self, name: str | None = None) -> Step:
+        """Return a step, or the statement itself, with all its hypotheses, for use elsewhere."""
+        if name is None:
+            return Step(self.id, self.states, given=self.given)
+        step = self.find(name)
+        return Step(f"{self.id}:{name}", step.states, given=[self.given, step.given])
+
+    def find(self, name: str) -> Step:
+        """Return the step with this id."""
+        for step in self.proof:
+            if step.id == name:
+                return step
+        raise unknown_name(f"step of {self.id}", name, [step.id for step in self.proof])
+
+    def _lend_to(self, step: Step) -> Step:
+        held = {each.id for each in step.borrowed}
+        wanted = [name for name in step.uses if name.startswith(f"{self.id}:") and name not in held]
+        lent = tuple(self.step(name.partition(":")[2]) for name in wanted)
+        return replace(step, borrowed=step.borrowed + lent)
 
 
 @dataclass(frozen=True)
