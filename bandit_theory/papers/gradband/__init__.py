@@ -1,0 +1,33 @@
+"""The appendix of *Differentiable Meta-Learning of Bandit Policies*, and its formulas."""
+
+from bandit_theory.claims.claim import Paper
+from bandit_theory.papers.gradband import (
+    lemma_3,
+    lemma_3_score,
+    notation,
+    theorem_1,
+    theorem_2,
+    theorem_4,
+)
+from bandit_theory.papers.gradband.formulas import etc_error, etc_reward, softelim_bound
+
+__all__ = ["etc_error", "etc_reward", "paper", "softelim_bound"]
+
+paper = Paper(
+    "gradband",
+    title="Differentiable Meta-Learning of Bandit Policies",
+    citation="Boutilier, Hsu, Kveton, Mladenov, Szepesvári and Zaheer, NeurIPS 2020 (appendix).",
+    assumptions=notation.ASSUMPTIONS,
+    notation=notation.LATEX,
+    claims=[
+        theorem_1.theorem_1,
+        theorem_1.theorem_1a,
+        theorem_1.theorem_1b,
+        theorem_2.theorem_2,
+        theorem_2.theorem_2a,
+        theorem_2.theorem_2b,
+        lemma_3.lemma_3,
+        lemma_3_score.lemma_3_score,
+        theorem_4.theorem_4,
+    ],
+)

@@ -1,0 +1,73 @@
+"""Every history of a short run, in symbols: any policy, any baseline and any rewards.
+
+The rewards Y are held fixed, so a history is a sequence of arms. Theorem 2 sees a policy only
+through each probability and its derivative at one w. Giving each history its own affine
+function of w therefore covers every differentiable policy.
+"""
+
+from collections.abc import Callable
+from itertools import product
+
+import sympy
+
+from bandit_theory.papers.gradband.notation import w
+
+History = tuple[int, ...]
+ARMS = (1, 2)
+ROUNDS = (1, 2, 3)
+
+
+def _named(letter: str, history: History) -> sympy.Symbol:
+    return sympy.Symbol(f"{letter}_{''.join(map(str, history)) or 0}")
+
+
+def histories(length: int) -> list[History]:
+    """Return every sequence of that many arms."""
+    return list(product(ARMS, repeat=length))
+
+
+def reward(history: History) -> sympy.Symbol:
+    """Return the reward of the history's last pull."""
+    return _named("Y", (history[-1], len(history)))
+
+
+def baseline(history: History) -> sympy.Symbol:
+    """Return the baseline of the history's last round, which does not see that round's arm."""
+    return _named("b", history[:-1])
+
+
+def policy(history: History) -> sympy.Expr:
+    """Return the probability of the history's last pull, given the pulls before it."""
+    first_arm = _named("a", history[:-1]) + _named("c", history[:-1]) * w
+    return first_arm if history[-1] == 1 else 1 - first_arm
+
+
+def score(history: History) -> sympy.Expr:
+    """Return the derivative of the log-probability of the history's last pull."""
+    return sympy.Derivative(sympy.log(policy(history)), w)
+
+
+def probability(history: History) -> sympy.Expr:
+    """Return the probability of the whole history."""
+    return sympy.Mul(*(policy(history[: end + 1]) for end in range(len(history))))
+
+
+def expectation(value: Callable[[History], sympy.Expr], length: int = ROUNDS[-1]) -> sympy.Expr:
+    """Return the expectation of a function of the first pulls."""
+    return sympy.Add(*(probability(each) * value(each) for each in histories(length)))
+
+
+def reward_to_go(history: History, first: int) -> sympy.Expr:
+    """Return the history's rewards from that round on."""
+    return sympy.Add(*(reward(history[:end]) for end in range(first, len(history) + 1)))
+
+
+def score_gradient(baseline: Callable[[History], sympy.Expr]) -> sympy.Expr:
+    """Return the right side of Theorem 2, under a baseline."""
+    return expectation(
+        lambda run: sum(score(run[:t]) * (reward_to_go(run, t) - baseline(run[:t])) for t in ROUNDS)
+    )
+
+
+reward_gradient = sympy.Derivative(expectation(lambda run: reward_to_go(run, 1)), w)
+positive_probabilities = tuple(policy(each) > 0 for t in ROUNDS for each in histories(t))

@@ -1,0 +1,78 @@
+"""Theorem 2 (Appendix B): the policy-gradient identity, with any baseline."""
+
+from sympy import Symbol
+
+from bandit_theory.claims.claim import Claim
+from bandit_theory.claims.hypotheses import Bandit
+from bandit_theory.claims.statements import ForAny
+from bandit_theory.model.events import Pulls, RewardToGo
+from bandit_theory.model.library import exp3, softelim
+from bandit_theory.model.policies import AnyPolicy
+from bandit_theory.model.quantities import RewardGradient, ScoreGradient
+from bandit_theory.papers.gradband import histories
+from bandit_theory.papers.gradband.notation import (
+    baselines_definition,
+    exp3_definition,
+    n,
+    smooth_policy,
+    softelim_definition,
+    standing,
+    w,
+)
+from bandit_theory.symbolic.relations import equal
+
+pi_w, b = AnyPolicy(name="pi_w"), Symbol("b")
+policies = (softelim(w), exp3(w))
+baselines = ("none", "opt", "self", Pulls(1) * RewardToGo(2))
+setting = (Bandit(), standing, smooth_policy, w > 0, w <= 1)
+short_runs = [
+    {"means": (0.6, 0.4), n: 3, w: 0.5},
+    {"means": (0.3, 0.8), n: 5, w: 0.25},
+    {"means": (0.7, 0.5, 0.2), n: 4, w: 0.75},
+]
+
+theorem_2 = Claim(
+    "gradband/theorem-2",
+    title="The reward gradient is the expected score times the reward to go, less any baseline",
+    given=setting,
+    states=ForAny(
+        ForAny(
+            equal(RewardGradient(pi_w, n), ScoreGradient(pi_w, n, baseline=b)),
+            name=b,
+            what="baseline that sees only the earlier arms and the table of rewards",
+            examples=baselines,
+        ),
+        name=pi_w,
+        what="policy with a parameter w",
+        examples=policies,
+    ),
+    cases=short_runs,
+    definitions=[softelim_definition, exp3_definition, baselines_definition],
+    note="The standing assumption of smoothness is needed. Let n = 2, let arm 1 pay y ~ U[0, 1] "
+    "and arm 2 nothing, and pull arm 1 again with probability 1/2 + (y/w)·exp(−y²/w²). At w = 0 "
+    "the reward has derivative 1/4, while the formula gives 0.",
+)
+
+theorem_2a = Claim(
+    "gradband/theorem-2a",
+    title="The identity on every history of three rounds with two arms",
+    given=histories.positive_probabilities,
+    states=equal(histories.reward_gradient, histories.score_gradient(histories.baseline)),
+    note="For any policy, baseline and rewards. After the arms in its subscript, the policy "
+    "pulls arm 1 with probability a + c·w and the baseline is b. Y_it is arm i's reward in "
+    "round t. With every b at zero this is (8).",
+)
+
+theorem_2b = Claim(
+    "gradband/theorem-2b",
+    title="The identity for SoftElim over 200 rounds",
+    given=[setting, equal(n, 200)],
+    states=ForAny(
+        equal(RewardGradient(softelim(w), n), ScoreGradient(softelim(w), n, baseline=b)),
+        name=b,
+        what="baseline of GradBand",
+        examples=("none", "opt", "self"),
+    ),
+    cases=[{"means": (0.6, 0.4), n: 200, w: 1}],
+    definitions=[softelim_definition, baselines_definition],
+)
