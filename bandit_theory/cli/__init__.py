@@ -1,1 +1,82 @@
-"""The command line."""
+"""The command line. Each command is one module, which imports what is heavy only when it runs."""
+
+import io
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from bandit_theory.runtime.errors import InputError
+
+_COMMANDS = ("list", "show", "verify", "report", "check", "regret", "tune", "new")
+_BAD_INPUT, _CRASH, _INTERRUPTED = 2, 4, 130
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"bandit-theory {version('bandit-theory')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A referee for bandit theory: proves, refutes and tests the bounds of regret proofs."""
+
+
+def _app() -> typer.Typer:
+    # Plain help: rich's takes longer to import than all the rest.
+    app = typer.Typer(
+        callback=_options,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in _COMMANDS:
+        if find_spec(f"{__name__}.{name}"):
+            module = import_module(f"{__name__}.{name}")
+            app.command(name)(getattr(module, "list_claims" if name == "list" else name))
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command, and return its exit status.
+
+    >>> run(["--version"])  # doctest: +ELLIPSIS
+    bandit-theory ...
+    0
+    """
+    try:
+        command = typer.main.get_command(_app())
+        status = command.main(arguments or ["--help"], "bandit-theory", standalone_mode=False)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return _BAD_INPUT
+    except typer.TyperException as error:
+        print(f"error: {' '.join(error.format_message().split())}", file=sys.stderr)
+        return _BAD_INPUT
+    except (KeyboardInterrupt, typer.Abort):
+        return _INTERRUPTED
+    except Exception:
+        # Python's own status for this is 1, which would read as "refuted".
+        traceback.print_exc()
+        return _CRASH
+    return status if isinstance(status, int) else 0
+
+
+def main() -> None:
+    """Run the command in ``sys.argv``, and exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console that lacks Δ should still get the rest.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,78 @@
+"""What passes between a process and its workers, and how it is pickled."""
+
+import io
+import pickle
+import sys
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any, Literal
+
+import cloudpickle
+
+_LENGTH_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Stands for the result of an item that raised, ran out of time or lost its worker."""
+
+    kind: Literal["raised", "timeout", "died"]
+    message: str
+    """One line."""
+    details: str = ""
+    """The traceback."""
+    error: BaseException | None = None
+    """The exception, if it could be pickled."""
+
+
+def failure_of(error: BaseException) -> Failure:
+    """Return an exception as a Failure that is safe to pickle."""
+    portable = None
+    with suppress(Exception):
+        portable = pickle.loads(dumps(error))
+    message = " ".join(f"{type(error).__name__}: {error}".split())
+    return Failure("raised", message, "".join(traceback.format_exception(error)), portable)
+
+
+def _unevaluated(kind: type, *args: Any) -> Any:
+    return kind(*args, evaluate=False)
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        # sympy evaluates a formula as it unpickles it, so x/x would arrive as 1.
+        sympy = sys.modules.get("sympy")
+        if sympy and isinstance(value, sympy.Basic):
+            operations = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Min, sympy.Max, sympy.Rel)
+            if isinstance(value, (*operations, sympy.Function)):
+                return _unevaluated, (type(value), *value.args)
+        return super().reducer_override(value)
+
+
+def dumps(value: object) -> bytes:
+    """Pickle a value, with its closures and with its formulas exactly as they stand.
+
+    >>> import sympy
+    >>> pickle.loads(dumps(sympy.Pow(9, 9, evaluate=False)))
+    9**9
+    """
+    buffer = io.BytesIO()
+    _Pickler(buffer).dump(value)
+    return buffer.getvalue()
+
+
+def send(stream: IO[bytes], message: bytes) -> None:
+    """Write one message to a pipe."""
+    stream.write(len(message).to_bytes(_LENGTH_BYTES, "big") + message)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes | None:
+    """Read one message from a pipe, or None once the other end has gone."""
+    header = stream.read(_LENGTH_BYTES)
+    if len(header) < _LENGTH_BYTES:
+        return None
+    length = int.from_bytes(header, "big")
+    message = stream.read(length)
+    return message if len(message) == length else None

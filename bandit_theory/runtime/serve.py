@@ -1,0 +1,45 @@
+"""The loop that a worker process runs."""
+
+import os
+import pickle
+import sys
+import threading
+from functools import lru_cache
+from queue import SimpleQueue
+from typing import IO, Any
+
+from bandit_theory.runtime.messages import dumps, failure_of, receive, send
+
+STARTED = b""
+"""Sent once the function's imports are done, so that they do not count against a timeout."""
+
+
+def serve() -> None:
+    """Answer each (function, item) on standard input, until the parent goes."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What the work reads or prints must not get into the messages.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    load_function = lru_cache(maxsize=1)(pickle.loads)
+    try:
+        while True:
+            function, item = inbox.get(), inbox.get()
+            try:
+                work: Any = load_function(function)
+                send(replies, STARTED)
+                reply = dumps(work(pickle.loads(item)))
+            except BaseException as error:
+                reply = dumps(failure_of(error))
+            sys.stdout.flush()
+            send(replies, reply)
+    except OSError:
+        os._exit(0)
+
+
+def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
+    while (message := receive(requests)) is not None:
+        inbox.put(message)
+    # The pipe closes however the parent ends, so no worker outlives it.
+    os._exit(0)
