@@ -1,0 +1,1 @@
+"""How ``symbolic.enclose`` computes: exact rationals where it can, Arb balls elsewhere."""
