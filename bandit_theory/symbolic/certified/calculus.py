@@ -1,24 +1,119 @@
 """Certified sums, products, integrals and derivatives."""
 
+import math
+
 import sympy
-from flint import fmpq
+from flint import arb, fmpq
 
 from bandit_theory.symbolic.certified import arithmetic as real
-from bandit_theory.symbolic.certified.arithmetic import ONE, ZERO, Number, TooHard
+from bandit_theory.symbolic.certified.arithmetic import ONE, ZERO, Number, TooHard, Unresolved
 from bandit_theory.symbolic.certified.evaluator import Evaluator
+from bandit_theory.symbolic.certified.quadrature import Quadrature
+from bandit_theory.symbolic.certified.taylor import Taylor, depends
+
+_TERMS_PER_BIT = 8
+"""A sum of up to this many terms for each bit of precision is added exactly, one by one."""
+_HIGHEST_DERIVATIVE = 64
 
 
 def value_of(expr: sympy.Expr, evaluator: Evaluator) -> Number:
-    if not isinstance(expr, sympy.Sum | sympy.Product):
-        raise TooHard("not yet")
-    *inner, (index, low, high) = expr.limits
+    """Return the value of a node that binds a variable."""
+    if isinstance(expr, sympy.Derivative):
+        return _derivative(expr, evaluator)
+    if isinstance(expr, sympy.Subs):
+        if len(expr.variables) > 1:
+            raise TooHard("cannot substitute several variables at once")
+        return evaluator.at(expr.expr, expr.variables[0], evaluator.value(expr.point[0]))
+    *inner, outermost = expr.limits
+    if len(outermost) != 3:
+        raise TooHard("an integral with no limits has no value")
     term = expr.func(expr.function, *inner) if inner else expr.function
-    if high is sympy.oo:
-        raise TooHard("not yet")
-    first, last = (evaluator.integer(end, "a limit of a sum") for end in (low, high))
-    adding = isinstance(expr, sympy.Sum)
-    total = ZERO if adding else ONE
-    for position in range(first, last + 1):
-        value = evaluator.at(term, index, fmpq(position))
-        total = real.trimmed(total + value if adding else total * value)
+    if isinstance(expr, sympy.Integral):
+        return _integral(term, *outermost, evaluator)
+    if isinstance(expr, sympy.Product):
+        return _product(term, *outermost, evaluator)
+    return _sum(term, *outermost, evaluator)
+
+
+def _sum(
+    term: sympy.Expr, index: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, evaluator: Evaluator
+) -> Number:
+    adder = Quadrature(term, index, evaluator, discrete=True)
+    first, last = (
+        None if end == far else evaluator.integer(end, "a limit of a sum")
+        for end, far in ((low, -sympy.oo), (high, sympy.oo))
+    )
+    if first is None:
+        if last is None:
+            return adder.onward(ZERO, -1) + adder.onward(ZERO, 1)
+        return adder.onward(fmpq(last + 1), -1)
+    if last is None:
+        return adder.onward(fmpq(first), 1)
+    if last > first and not depends(term, index):
+        return evaluator.value(term) * (last - first + 1)
+    if last - first <= _TERMS_PER_BIT * evaluator.precision:
+        return adder.one_by_one(first, last)
+    return adder.over(fmpq(first), fmpq(last + 1))
+
+
+def _product(
+    term: sympy.Expr, index: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, evaluator: Evaluator
+) -> Number:
+    if not (low.is_infinite or high.is_infinite):
+        first, last = (evaluator.integer(end, "a limit of a product") for end in (low, high))
+        if last - first <= _TERMS_PER_BIT * evaluator.precision:
+            total = ONE
+            for position in range(first, last + 1):
+                total = real.trimmed(total * evaluator.at(term, index, fmpq(position)))
+            return total
+    try:
+        return real.exp(_sum(sympy.log(term, evaluate=False), index, low, high, evaluator))
+    except real.Undefined:
+        raise TooHard("a long product of factors that are not all positive") from None
+
+
+def _integral(
+    term: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, evaluator: Evaluator
+) -> Number:
+    adder = Quadrature(term, x, evaluator, discrete=False)
+    try:
+        ends = [None if end.is_infinite else evaluator.value(end) for end in (low, high)]
+        exact = [end if type(end) is not arb else end.mid().fmpq() for end in ends]
+        anchor = next((end for end in exact if end is not None), ZERO)
+        total = ZERO
+        for sign, end, ball, rational in zip((-1, 1), (low, high), ends, exact, strict=True):
+            if rational is None:
+                direction = 1 if end is sympy.oo else -1
+                total += sign * direction * adder.onward(anchor, direction)
+                continue
+            if rational != anchor:
+                way = sign if rational > anchor else -sign
+                total += way * adder.over(*sorted([anchor, rational]))
+            if type(ball) is arb:
+                total += sign * adder.value(ball) * (ball - rational)
+    except real.Undefined as error:
+        # An integral may converge although its integrand is undefined at a point.
+        raise TooHard(f"the integrand has {error}") from None
     return total
+
+
+def _derivative(expr: sympy.Derivative, evaluator: Evaluator) -> Number:
+    (variable, order), *others = expr.variable_count
+    if not others and order.is_Integer and order <= _HIGHEST_DERIVATIVE:
+        try:
+            evaluator.value(expr.expr)
+            taylor = Taylor(variable, evaluator)
+            series = taylor.coefficients(expr.expr, evaluator.value(variable), int(order) + 1)
+            return series[-1] * math.factorial(int(order))
+        except TooHard:
+            pass
+    # Mixed derivatives, and those of integrals or of the caller's atoms.
+    kinked = (sympy.Abs, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling, sympy.Piecewise)
+    endless = any(each.has(sympy.oo) for each in expr.atoms(sympy.Sum))
+    if expr.has(*kinked) or endless or not expr.derivative_count <= 8:
+        raise Unresolved("cannot differentiate a formula that may not be smooth")
+    derivative = sympy.Derivative(expr.expr, *expr.variable_count, evaluate=True)
+    if derivative.has(sympy.Derivative):
+        return evaluator.foreign(expr)
+    evaluator.value(expr.expr)
+    return evaluator.value(derivative)

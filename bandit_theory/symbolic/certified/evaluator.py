@@ -93,10 +93,17 @@ class Evaluator:
         self.work = work
         self._members: dict[tuple[str, int], Any] | None = None
 
-    def value(self, expr: sympy.Expr) -> Number:
-        self.work -= 1
+    @property
+    def precision(self) -> int:
+        return int(ctx.prec)
+
+    def spend(self, work: int) -> None:
+        self.work -= work
         if self.work < 0:
             raise TooHard("the formula takes too many operations to evaluate")
+
+    def value(self, expr: sympy.Expr) -> Number:
+        self.spend(1)
         kind = type(expr)
         if rule := _RULES.get(kind):
             return rule(self, expr)
