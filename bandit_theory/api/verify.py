@@ -1,0 +1,162 @@
+"""Checks claims in worker processes: one unit of work for each statement, step and curve."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from bandit_theory import catalog, checkers
+from bandit_theory.claims.claim import Claim
+from bandit_theory.claims.findings import ClaimResult, Effort, Finding, Verdict
+from bandit_theory.report.results import Checked, Crash, Verification
+from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.runtime.workers import Failure, Pool
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class _Unit:
+    claim: Claim
+    kind: Literal["statement", "variant", "curve", "step"]
+    name: str | None = None
+
+
+def verify(
+    *targets: catalog.Target,
+    effort: Effort | str = Effort.STANDARD,
+    seed: int = 0,
+    jobs: int | None = None,
+    stored_witnesses: bool = True,
+    curves: bool = False,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Verification:
+    """Check claims, and each step of their proofs.
+
+    Parameters
+    ----------
+    *targets
+        Ids, ``ID:STEP``, papers, paths, or ``Claim`` objects. By default, the bundled papers.
+    effort
+        "quick", "standard" or "deep".
+    seed
+        The same seed gives the same result, whatever ``jobs`` is.
+    jobs
+        The number of worker processes. By default, one for each core.
+    stored_witnesses
+        If false, the search has to find each erratum's witness unaided.
+    curves
+        Whether to trace each bound along its sweep, as a report's figures need.
+    timeout
+        A cap in seconds on each statement and step. One that meets it is undecided.
+    progress
+        Called with the number of checks done, and their total.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> x = sympy.Symbol("x")
+    >>> verify(Claim("square", title="A false bound", states=x**2 >= x))
+    <Verification square: refuted>
+    """
+    entries = catalog.select(targets)
+    with Pool(jobs) as pool:
+        return verify_entries(
+            entries,
+            pool,
+            effort=effort,
+            seed=seed,
+            stored_witnesses=stored_witnesses,
+            curves=curves,
+            timeout=timeout,
+            progress=progress,
+        )
+
+
+def verify_entries(
+    entries: Sequence[catalog.Entry],
+    pool: Pool,
+    *,
+    effort: Effort | str = Effort.STANDARD,
+    seed: int = 0,
+    stored_witnesses: bool = True,
+    curves: bool = False,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Verification:
+    """Do as ``verify`` does, with claims already found and a pool that may be warm."""
+    if effort not in list(Effort):
+        raise unknown_name("effort", effort, map(str, Effort))
+    if not isinstance(seed, int) or seed < 0:
+        raise InputError(f"the seed {seed!r} will not do; give a whole number from 0 up")
+    plans = [_units(entry, curves) for entry in entries]
+    # Steps are many and mostly short, so they go last and fill the gaps.
+    queue = sorted((unit for plan in plans for unit in plan), key=lambda unit: unit.kind == "step")
+    work = partial(_run, effort=Effort(effort), seed=seed, stored_witnesses=stored_witnesses)
+    answers = {}
+    for index, answer in pool.as_completed(work, queue, timeout=timeout, retries=1):
+        answers[id(queue[index])] = answer
+        if progress:
+            progress(len(answers), len(queue))
+    checked = (
+        _assemble(entry, [(unit, answers[id(unit)]) for unit in plan])
+        for entry, plan in zip(entries, plans, strict=True)
+    )
+    return Verification(tuple(checked), Effort(effort), seed, stored_witnesses)
+
+
+def _units(entry: catalog.Entry, curves: bool) -> list[_Unit]:
+    claim = entry.claim
+    if entry.step is not None:
+        return [_Unit(claim, "step", entry.step)]
+    return [
+        _Unit(claim, "statement"),
+        *(_Unit(claim, "variant", name) for name in claim.variants),
+        *([_Unit(claim, "curve")] if curves and claim.sweep else []),
+        *(_Unit(claim, "step", step.id) for step in claim.proof),
+    ]
+
+
+def _run(unit: _Unit, *, effort: Effort, seed: int, stored_witnesses: bool) -> Any:
+    if unit.kind == "curve":
+        return checkers.trace_curve(unit.claim, effort=effort, seed=seed)
+    options: dict[str, Any] = {"effort": effort, "seed": seed, "stored_witnesses": stored_witnesses}
+    if unit.kind == "step":
+        assert unit.name is not None
+        return checkers.check_step(unit.claim, unit.name, **options)
+    return checkers.check_statement(unit.claim, variant=unit.name, **options)
+
+
+def _assemble(entry: catalog.Entry, answers: Sequence[tuple[_Unit, Any]]) -> Checked:
+    found: dict[str, dict[Any, Any]] = {"statement": {}, "variant": {}, "curve": {}, "step": {}}
+    crashes = []
+    for unit, answer in answers:
+        if isinstance(answer, Failure):
+            if answer.kind != "timeout":
+                crashes.append(_crash(entry, unit, answer))
+            answer = () if unit.kind == "curve" else _finding_of(answer)
+        found[unit.kind][unit.name] = answer
+    if entry.step is not None:
+        result = ClaimResult(entry.subject, found["step"][entry.step])
+    else:
+        statement, curve = found["statement"][None], found["curve"].get(None, ())
+        result = ClaimResult(entry.claim, statement, found["step"], found["variant"], curve)
+    return Checked(result, entry.paper, entry.source, tuple(crashes))
+
+
+def _finding_of(failure: Failure) -> Finding:
+    if failure.kind == "timeout":
+        return Finding(Verdict.UNDECIDED, f"All is left open: {failure.message}.")
+    if isinstance(failure.error, InputError):
+        return Finding(Verdict.ERROR, f"This cannot be checked as written: {failure.error}")
+    return Finding(Verdict.ERROR, f"The checker crashed: {failure.message}")
+
+
+def _crash(entry: catalog.Entry, unit: _Unit, failure: Failure) -> Crash:
+    step = unit.name if unit.kind == "step" else None
+    part = {"statement": "", "step": f":{step}", "curve": " (curve)", "variant": f" ({unit.name})"}
+    where = ": ".join(filter(None, [entry.locate(step), entry.claim.id + part[unit.kind]]))
+    if isinstance(failure.error, InputError):
+        return Crash(where, str(failure.error), bad_input=True)
+    return Crash(where, failure.message, failure.details)

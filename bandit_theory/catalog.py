@@ -1,0 +1,189 @@
+"""Finds claims: in a bundled paper, by id, or in a user's file or folder."""
+
+import os
+import pkgutil
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from bandit_theory import papers
+from bandit_theory.claims.claim import Claim, Paper
+from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.runtime.modules import load_modules
+
+Target: TypeAlias = str | os.PathLike[str] | Claim | Paper
+"""``PAPER``, ``ID``, ``ID:STEP``, ``PATH``, ``PATH::ID``, ``PATH::ID:STEP``, or the object."""
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    """A claim, or one step of its proof, with its paper."""
+
+    paper: Paper
+    claim: Claim
+    step: str | None = None
+    source: str | None = ""
+    """The user's file or folder. Empty for a bundled paper, and None for an object in memory."""
+
+    def __repr__(self) -> str:
+        return f"<Entry {self.id}>"
+
+    @property
+    def id(self) -> str:
+        return self.claim.id if self.step is None else f"{self.claim.id}:{self.step}"
+
+    @property
+    def subject(self) -> Claim:
+        """The claim, or the step as a claim of its own."""
+        if self.step is None:
+            return self.claim
+        step = self.claim.find(self.step)
+        errata = [replace(each, step=None) for each in self.claim.errata if each.step == step.id]
+        return Claim(
+            self.id,
+            title=f"{self.claim.title}: step {step.id}",
+            states=step.states,
+            given=[self.claim.given, step.given],
+            errata=errata,
+            definitions=self.claim.definitions,
+            note=step.note,
+        )
+
+    def locate(self, step: str | None = None) -> str:
+        """Return ``file:line`` where a user's claim or step is written, or else its source."""
+        if not self.source:
+            return ""
+        source = Path(self.source)
+        for file in sorted(source.glob("*.py")) if source.is_dir() else [source]:
+            text = file.read_text("utf-8", errors="replace")
+            if place := _quoted(self.claim.id).search(text):
+                place = (step and _quoted(step).search(text, place.end())) or place
+                line = text.count("\n", 0, place.start()) + 1
+                return f"{file}:{line}"
+        return self.source
+
+
+def select(targets: Iterable[Target] = ()) -> list[Entry]:
+    """Return the claims that the targets name, each once. With no target, all bundled claims.
+
+    >>> select(["gradband/lemma-3"])
+    [<Entry gradband/lemma-3>]
+    """
+    entries: dict[str, Entry] = {}
+    for target in list(targets) or bundled_names():
+        for entry in _resolve(target):
+            if entries.setdefault(entry.id, entry).claim != entry.claim:
+                raise InputError(f"two different claims have the id {entry.id!r}; rename one")
+    return list(entries.values())
+
+
+def bundled_names() -> list[str]:
+    """Return the ids of the papers that ship with the package."""
+    return sorted(each.name for each in pkgutil.iter_modules(papers.__path__) if each.ispkg)
+
+
+def _bundled(name: str) -> list[Entry]:
+    return _entries(import_module(f"{papers.__name__}.{name}").paper, "")
+
+
+def _entries(paper: Paper, source: str | None) -> list[Entry]:
+    return [Entry(paper, claim, source=source) for claim in paper.all_claims()]
+
+
+def _resolve(target: Target) -> list[Entry]:
+    if isinstance(target, Paper):
+        return _entries(target, None)
+    if isinstance(target, Claim):
+        return _entries(_paper_of([target], "claims"), None)
+    if not isinstance(target, str):
+        if not isinstance(target, os.PathLike):
+            raise InputError(f"a {type(target).__name__} names no claim; give an id or a path")
+        return _from_path(Path(target))
+    path, separator, name = target.partition("::")
+    if separator:
+        return _named(name, _from_path(Path(path)))
+    paper = target.partition("/")[0]
+    is_path = bool(target) and os.path.exists(target)
+    if target in bundled_names():
+        return _bundled(target)
+    if is_path or target.endswith(".py") or target.startswith((".", "/", "~")):
+        return _from_path(Path(target))
+    candidates = [paper] if paper in bundled_names() else bundled_names()
+    return _named(target, [entry for each in candidates for entry in _bundled(each)])
+
+
+def _named(name: str, entries: Sequence[Entry]) -> list[Entry]:
+    claim, separator, step = name.partition(":")
+    if separator:
+        owners = [each for each in entries if each.claim.id == claim]
+        if not owners:
+            raise unknown_name("claim", claim, [each.id for each in entries])
+        # A chain's links are eq-7.1, eq-7.2 and so on, and eq-7 means them all.
+        proof = owners[0].claim.proof
+        links = [each for each in proof if each.id.startswith(f"{step}.")]
+        if not proof:
+            raise InputError(f"{claim} has no proof steps, so none is {step!r}; drop ':{step}'")
+        if not links or any(each.id == step for each in proof):
+            links = [owners[0].claim.find(step)]
+        return [replace(owners[0], step=each.id) for each in links]
+    exact = [each for each in entries if name in (each.id, each.paper.id)]
+    parts = [each for each in entries if re.fullmatch(rf"{re.escape(name)}[a-z]", each.id)]
+    if not (exact or parts):
+        known = {each.id for each in entries} | {each.paper.id for each in entries}
+        raise unknown_name("claim, paper or path", name, known)
+    return exact or parts
+
+
+def _from_path(path: Path) -> list[Entry]:
+    if not os.path.exists(path):
+        siblings = [str(each) for each in path.parent.glob("*.py")]
+        if siblings:
+            raise unknown_name("file", str(path), siblings)
+        raise InputError(f"{path} does not exist; give a Python file of claims, or its folder")
+    if path.is_file() and path.suffix != ".py":
+        raise InputError(f"{path} is not a Python file; for text or LaTeX, use check --file")
+    values = [value for module in load_modules(path) for value in _flat(vars(module).values())]
+    # What a file imports from a bundled paper, to build on it, is not its own.
+    bundled = {
+        id(value)
+        for name, module in list(sys.modules.items())
+        if name.startswith(f"{papers.__name__}.")
+        for value in _flat(vars(module).values())
+    }
+    values = [value for value in values if id(value) not in bundled] or values
+    found = _distinct(value for value in values if isinstance(value, Paper))
+    claims = _distinct(value for value in values if isinstance(value, Claim))
+    # A claim holds a copy of its repair, so only the id tells that it has been taken care of.
+    taken = {claim.id for paper in found for claim in paper.all_claims()}
+    taken |= {claim.repaired.id for claim in claims if claim.repaired}
+    if loose := [claim for claim in claims if claim.id not in taken]:
+        try:
+            found.append(_paper_of(loose, path.resolve().stem))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+    entries = [entry for paper in found for entry in _entries(paper, path.as_posix())]
+    if not entries:
+        raise InputError(f"{path} defines no claim; assign a Claim or a Paper to a variable in it")
+    return entries
+
+
+def _flat(values: Iterable[Any]) -> Iterator[Claim | Paper]:
+    for value in values:
+        inner = value if isinstance(value, list | tuple) else [value]
+        yield from (each for each in inner if isinstance(each, Claim | Paper))
+
+
+def _distinct(values: Iterable[Any]) -> list[Any]:
+    return list({id(value): value for value in values}.values())
+
+
+def _paper_of(claims: Sequence[Claim], name: str) -> Paper:
+    return Paper(name, title=name, claims=claims)
+
+
+def _quoted(name: str) -> re.Pattern[str]:
+    return re.compile(rf"""["']{re.escape(name)}["']""")

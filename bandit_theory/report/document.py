@@ -1,0 +1,153 @@
+"""A report as a tree of blocks, which the text, Markdown and HTML writers all take.
+
+A plain string is always text: each writer escapes it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from bandit_theory.claims.findings import Verdict
+
+MARKS = {
+    Verdict.PROVED: "✓",
+    Verdict.CONSISTENT: "○",
+    Verdict.CITED: "†",
+    Verdict.UNDECIDED: "?",
+    Verdict.ERROR: "!",
+    Verdict.ILL_POSED: "∅",
+    Verdict.REFUTED: "✗",
+}
+"""A sign for each verdict, so that none is told by colour alone."""
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula, with the text that stands for it where it cannot be typeset."""
+
+    latex: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """Text that leads to the section of this name, if the document has one."""
+
+    text: str
+    target: str
+
+
+Inline: TypeAlias = str | Math | Code | Strong | Link | Verdict
+Line: TypeAlias = Sequence[Inline]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    parts: Line
+
+
+@dataclass(frozen=True)
+class Display:
+    math: Math
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Line]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """The lines of a proof, each with its depth."""
+
+    lines: Sequence[tuple[int, Line]]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Line]]
+    filtered: bool = False
+    """Whether a reader's filter by verdict hides rows."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    svg: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Node:
+    label: str
+    target: str
+    verdict: Verdict
+    uses: Sequence[str]
+    """The labels of earlier nodes."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: Sequence[Node]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that stay out of sight until the reader asks."""
+
+    summary: Line
+    blocks: Sequence["Block"]
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence["Block"]
+    name: str = ""
+    verdicts: Sequence[Verdict] = ()
+    """The verdicts for which a reader's filter keeps it. With none, it always stays."""
+
+
+Block: TypeAlias = (
+    Paragraph | Display | Command | Bullets | Derivation | Table | Figure | Graph | Fold | Section
+)
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield each block, followed by those inside it."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Fold | Section):
+            yield from walk(block.blocks)
+
+
+def joined(lines: Iterable[Line], separator: str = ", ") -> list[Inline]:
+    """Return several lines as one."""
+    return [part for line in lines for part in (separator, *line)][1:]
+
+
+def anchor(name: str) -> str:
+    """Return a name in the letters that are safe in a link or a file name, one to one.
+
+    >>> anchor("paper/lemma-1:eq-2.1")
+    'paper--lemma-1--eq-2.1'
+    """
+    safe = "abcdefghijklmnopqrstuvwxyz0123456789.-"
+    return "".join(c if c in safe else "--" if c in "/:" else f"_{ord(c):x}_" for c in name)

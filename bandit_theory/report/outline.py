@@ -1,0 +1,84 @@
+"""The whole report: the table, the errata, and then each paper's results."""
+
+from collections.abc import Sequence
+
+from bandit_theory.claims.claim import Definition, Paper
+from bandit_theory.claims.findings import Verdict
+from bandit_theory.report.claims import claim_section
+from bandit_theory.report.document import Block, Bullets, Fold, Paragraph, Section, Table
+from bandit_theory.report.results import Checked, Verification
+from bandit_theory.report.snapshot import fingerprint, snapshot_of
+from bandit_theory.report.statements import describe_policies
+from bandit_theory.report.summary import fault_sections, headline, results_table, surprises
+
+_MEANINGS = {
+    Verdict.PROVED: "It holds for all values that meet the hypotheses, by a checked derivation.",
+    Verdict.CONSISTENT: "A search found no counterexample. This is evidence, not proof.",
+    Verdict.CITED: "It is taken from elsewhere, and nothing finite can test it.",
+    Verdict.UNDECIDED: "It was not settled within the budget.",
+    Verdict.ERROR: "The check did not run to its end, which says nothing about the claim.",
+    Verdict.ILL_POSED: "A side is undefined under the hypotheses, or they contradict each other.",
+    Verdict.REFUTED: "A certified witness, or a checked argument, shows that it is false.",
+}
+_READING = (
+    "A statement and its proof get separate verdicts. A proof is as weak as its weakest step, and "
+    "a false step does not refute the result. Tightness is the smaller side over the larger in "
+    "the closest case found, so 1 is tight."
+)
+_CERTAINTIES = (
+    "The text that was checked uses these without defining them. Confirmed: agrees with the text's "
+    "formulas and with public implementations. Inferred: derived from its proofs or numbers. "
+    "Recalled: from memory, with no source seen. Ours: a convention that we chose."
+)
+
+
+def outline(run: Verification) -> Section:
+    """Return the report on a run, for any writer."""
+    papers: dict[str, list[Checked]] = {}
+    for each in run.claims:
+        papers.setdefault(each.paper.id, []).append(each)
+    blocks: list[Block] = [headline(run), results_table(run)]
+    faults = fault_sections(run) or [Paragraph(["No fault was found."])]
+    blocks.append(Section("Errata", faults, "errata"))
+    amiss = [line for line, _ in surprises(run)]
+    amiss += [[f"{crash.where}: {crash.message}"] for crash in run.crashes]
+    if amiss:
+        blocks.append(Section("Left open or unexpected", [Bullets(amiss)]))
+    blocks += [_paper_section(run, claims) for claims in papers.values()]
+    blocks.append(_key(run))
+    titles = " and ".join(claims[0].paper.title for claims in papers.values())
+    return Section(f"Referee's report on {titles}", blocks)
+
+
+def definitions_table(paper: Paper) -> Table:
+    """Return the definitions that a paper's claims rest on, with how sure each is."""
+    used: dict[Definition, None] = {}
+    for claim in paper.all_claims():
+        used |= dict.fromkeys(claim.definitions)
+    rows = [[[each.name], [each.text], [each.certainty]] for each in used]
+    return Table(["Name", "Definition", "How sure"], rows)
+
+
+def _paper_section(run: Verification, claims: Sequence[Checked]) -> Section:
+    paper = claims[0].paper
+    blocks: list[Block] = [Paragraph([paper.citation])] if paper.citation else []
+    if paper.assumptions:
+        blocks.append(Paragraph(["Standing assumptions, whose absence is not counted as a fault:"]))
+        blocks.append(Bullets([[each] for each in paper.assumptions]))
+    if (definitions := definitions_table(paper)).rows:
+        inside: list[Block] = [Paragraph([_CERTAINTIES]), definitions]
+        blocks.append(Fold(["Reconstructed definitions"], inside, f"{paper.id}/definitions"))
+    if rules := describe_policies((each.claim.states for each in claims), paper.notation):
+        blocks.append(Fold(["The policies, as they ran"], [Bullets(rules)]))
+    blocks += [claim_section(run, each, []) for each in claims]
+    return Section(paper.title, blocks, f"paper/{paper.id}")
+
+
+def _key(run: Verification) -> Section:
+    withheld = "" if run.stored_witnesses else ", and the stored witnesses withheld"
+    made = (
+        f"Made by bandit-theory at {run.effort} effort, with seed {run.seed}{withheld}. "
+        f"The verdicts have the digest {fingerprint(snapshot_of(run))}."
+    )
+    table = Table(["Verdict", "Meaning"], [[[each], [_MEANINGS[each]]] for each in Verdict])
+    return Section("How to read this", [table, Paragraph([_READING]), Paragraph([made])], "key")

@@ -1,0 +1,157 @@
+"""The results of one run over some claims, and what they add up to."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from bandit_theory.claims.claim import Claim, Erratum, Paper
+from bandit_theory.claims.findings import ClaimResult, Effort, Finding, Verdict
+from bandit_theory.runtime.errors import unknown_name
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Crash:
+    """A check that raised an error or lost its worker."""
+
+    where: str
+    message: str
+    traceback: str = ""
+    bad_input: bool = False
+    """Whether the claim is at fault, and not the checker."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A claim's result, with where the claim came from."""
+
+    result: ClaimResult
+    paper: Paper
+    source: str | None = ""
+    """The user's file or folder. Empty for a bundled paper, and None for an object in memory."""
+    crashes: tuple[Crash, ...] = ()
+
+    @property
+    def claim(self) -> Claim:
+        return self.result.claim
+
+    def findings(self) -> Iterator[tuple[str | None, Finding]]:
+        """Yield the statement's finding, under None, and then each step's under its id."""
+        yield None, self.result.statement
+        yield from self.result.steps.items()
+
+    def name(self, step: str | None) -> str:
+        """Return the full id of a step, or of the claim."""
+        return self.claim.id if step is None else f"{self.claim.id}:{step}"
+
+    def finding_for(self, erratum: Erratum) -> Finding:
+        """Return the finding on the statement or step that an erratum is about."""
+        return dict(self.findings())[erratum.step]
+
+    def unrecorded_faults(self) -> list[tuple[str | None, Finding]]:
+        """Return the refuted and ill-posed findings that no erratum records."""
+        recorded = {erratum.step for erratum in self.claim.errata}
+        return [
+            (step, finding)
+            for step, finding in self.findings()
+            if finding.verdict.is_fault and step not in recorded
+        ]
+
+    def lost_errata(self) -> list[Erratum]:
+        """Return the errata that did not reproduce."""
+        return [each for each in self.claim.errata if not self.finding_for(each).verdict.is_fault]
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the claim's entry in ``verify --json``."""
+        result = self.result
+        steps = [{"id": name, **_finding_json(each)} for name, each in result.steps.items()]
+        return {
+            "id": self.claim.id,
+            "title": self.claim.title,
+            "statement": _finding_json(result.statement),
+            "proof": {"verdict": result.proof, "steps": steps} if steps else None,
+            "variants": {name: _finding_json(each) for name, each in result.variants.items()},
+            "errata": [
+                {
+                    "kind": erratum.kind,
+                    "step": erratum.step,
+                    "printed": erratum.printed,
+                    "repair": erratum.repair,
+                    "survives": erratum.survives,
+                    "reproduced": self.finding_for(erratum).verdict.is_fault,
+                }
+                for erratum in self.claim.errata
+            ],
+            "definitions": [asdict(each) for each in self.claim.definitions],
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Verification:
+    """What ``verify`` found. Index it by a claim's id for that claim's result."""
+
+    claims: tuple[Checked, ...]
+    effort: Effort = Effort.STANDARD
+    seed: int = 0
+    stored_witnesses: bool = True
+
+    def __getitem__(self, name: str) -> ClaimResult:
+        for each in self.claims:
+            if each.claim.id == name:
+                return each.result
+        raise unknown_name("claim", name, [each.claim.id for each in self.claims])
+
+    def __iter__(self) -> Iterator[ClaimResult]:
+        return (each.result for each in self.claims)
+
+    def __repr__(self) -> str:
+        verdicts = (f"{each.claim.id}: {each.statement.verdict}" for each in self)
+        return f"<Verification {', '.join(verdicts)}>"
+
+    @property
+    def crashes(self) -> list[Crash]:
+        return [crash for each in self.claims for crash in each.crashes]
+
+    @property
+    def exit_status(self) -> int:
+        """The first of these that applies.
+
+        4: a checker crashed. 2: a claim is malformed. 1: a fault that no erratum records, or an
+        erratum that did not reproduce. 3: something is undecided. Otherwise 0.
+        """
+        if self.crashes:
+            return 2 if all(crash.bad_input for crash in self.crashes) else 4
+        if any(each.unrecorded_faults() or each.lost_errata() for each in self.claims):
+            return 1
+        verdicts = {finding.verdict for each in self.claims for _, finding in each.findings()}
+        return 3 if Verdict.UNDECIDED in verdicts else 0
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what ``verify --json`` prints."""
+        return {
+            "format": FORMAT,
+            "effort": self.effort,
+            "seed": self.seed,
+            "stored_witnesses": self.stored_witnesses,
+            "exit_status": self.exit_status,
+            "claims": [each.to_json() for each in self.claims],
+        }
+
+
+def _finding_json(finding: Finding) -> dict[str, Any]:
+    witness, tightness = finding.witness, finding.tightness
+    # JSON has no infinity, which is the ratio of a bound of zero that fails.
+    finite = tightness is not None and abs(tightness.ratio) < float("inf")
+    return {
+        "verdict": finding.verdict,
+        "summary": finding.summary,
+        "evidence": list(finding.evidence),
+        "witness": dict(witness.values) if witness else None,
+        "sides": {"lhs": witness.lhs, "rhs": witness.rhs} if witness else None,
+        "tightness": tightness.ratio if tightness and finite else None,
+        "tightest_at": dict(tightness.at) if tightness else None,
+        "rests_on": list(finding.rests_on),
+        "error_probability": finding.error_probability,
+        "derivation": [asdict(line) for line in finding.proof],
+    }

@@ -1,0 +1,33 @@
+"""A run's verdicts without their evidence, which tests compare with. No checker reads them."""
+
+import hashlib
+import json
+import os
+from typing import Any
+
+from bandit_theory.claims.findings import ClaimResult
+from bandit_theory.report.results import FORMAT, Verification
+from bandit_theory.runtime.files import write_atomically
+
+
+def verdicts_of(result: ClaimResult) -> dict[str, Any]:
+    """Return the verdicts on a claim's statement, steps and variants."""
+    parts = {"steps": result.steps, "variants": result.variants}
+    return {"statement": str(result.statement.verdict)} | {
+        kind: {name: str(finding.verdict) for name, finding in findings.items()}
+        for kind, findings in parts.items()
+        if findings
+    }
+
+
+def snapshot_of(run: Verification) -> dict[str, Any]:
+    return {"format": FORMAT, "claims": {each.claim.id: verdicts_of(each) for each in run}}
+
+
+def write_snapshot(run: Verification, path: str | os.PathLike[str]) -> None:
+    write_atomically(path, json.dumps(snapshot_of(run), indent=2) + "\n")
+
+
+def fingerprint(snapshot: dict[str, Any]) -> str:
+    """Return a digest of a snapshot. A report carries it, so that a stale one shows."""
+    return hashlib.sha256(json.dumps(snapshot, sort_keys=True).encode()).hexdigest()[:16]

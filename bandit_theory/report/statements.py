@@ -1,0 +1,164 @@
+"""Statements, hypotheses and policies in words and formulas."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from bandit_theory.claims.hypotheses import Assumption, Bandit, Hypothesis, Integers
+from bandit_theory.claims.statements import (
+    AllOf,
+    Asymptotic,
+    Cited,
+    ForAny,
+    SomeInstance,
+    SomeOrdering,
+    Statement,
+    ThereIs,
+    little_o,
+)
+from bandit_theory.model.policies import (
+    CommitAfter,
+    EliminationPolicy,
+    IndexPolicy,
+    Policy,
+    SoftmaxPolicy,
+)
+from bandit_theory.model.quantities import Expectation, Quantity, SumOverRounds
+from bandit_theory.report.document import Block, Code, Display, Inline, Math, Paragraph, joined
+from bandit_theory.report.latex import latex
+from bandit_theory.symbolic.relations import Relation
+
+Notation = Mapping[str, str]
+
+
+def math(value: Any, notation: Notation, *, runs: bool = True) -> Math:
+    """Return a formula, a relation or a policy, ready for any writer."""
+    return Math(latex(value, notation, runs=runs), str(value))
+
+
+def describe(statement: Statement, given: Sequence[Hypothesis], notation: Notation) -> list[Block]:
+    """Return a statement under its hypotheses, as sentences and displayed formulas."""
+    opening = ["Given ", *_hypotheses(given, notation), ". "] if given else []
+    return list(_blocks(statement, opening, notation))
+
+
+def relations(statement: Statement) -> list[Relation]:
+    """Return the relations in a statement, under whatever quantifiers."""
+    if isinstance(statement, Relation):
+        return [statement]
+    parts = statement.parts if isinstance(statement, AllOf) else [statement.states]
+    return [relation for part in parts for relation in relations(part)]
+
+
+def quantities(statement: Statement) -> list[Quantity]:
+    """Return the quantities in a statement, in a fixed order."""
+    sides = [side for each in relations(statement) for side in (each.lhs, each.rhs)]
+    return sorted({quantity for side in sides for quantity in side.atoms(Quantity)}, key=str)
+
+
+def _blocks(statement: Statement, words: list[Inline], notation: Notation) -> Iterator[Block]:
+    if isinstance(statement, AllOf):
+        for number, part in enumerate(statement.parts):
+            also: list[Inline] = [] if isinstance(part, Relation) else ["Also: "]
+            yield from _blocks(part, also if number else words, notation)
+    elif isinstance(statement, Relation):
+        means = [q for q in quantities(statement) if isinstance(q, Expectation | SumOverRounds)]
+        one_run = len({(str(each.policy), each.horizon) for each in means}) == 1
+        if one_run:
+            policy, horizon = math(means[0].policy, notation), math(means[0].horizon, notation)
+            words = [*words, "The run is that of ", policy, " with horizon ", horizon, ". "]
+        if words:
+            yield Paragraph(words)
+        yield Display(math(statement, notation, runs=not one_run))
+    else:
+        yield from _blocks(statement.states, words + _quantifier(statement, notation), notation)
+
+
+def _quantifier(statement: Statement, notation: Notation) -> list[Inline]:
+    match statement:
+        case ForAny(name=name, what=what, examples=examples):
+            tried = joined([Code(str(each))] for each in examples)
+            note = [" (tried: ", *tried, ")"] if len(str(tried)) < 400 else []
+            return ["For every ", math(name, notation), f", any {what}", *note, ": "]
+        case ThereIs(name=name, what=what, candidate=candidate):
+            note = [] if candidate is None else [" (tried: ", math(candidate, notation), ")"]
+            return ["For some ", math(name, notation), f", {what}", *note, ": "]
+        case Asymptotic(variable=variable, remainder=remainder):
+            limit = Math(rf"{latex(variable, notation)} \to \infty", f"{variable} -> oo")
+            if remainder is None:
+                return ["As ", limit, ": "]
+            explicit = math(Relation(little_o, "==", remainder), notation)
+            return ["As ", limit, " (checked with ", explicit, "): "]
+        case SomeOrdering():
+            return ["For some order of the arms: "]
+        case SomeInstance():
+            return ["For some Bernoulli instance with K arms: "]
+        case Cited(source=source):
+            return [f"As cited from {source}: "]
+    raise TypeError(f"no words for a {type(statement).__name__}")
+
+
+def _hypotheses(given: Sequence[Hypothesis], notation: Notation) -> list[Inline]:
+    integers = [name for each in given if isinstance(each, Integers) for name in each.symbols]
+    groups: list[Sequence[Inline]] = [[_bandit(each)] for each in given if isinstance(each, Bandit)]
+    if integers:
+        word = "the integers " if len(set(integers)) > 1 else "an integer "
+        groups.append([word, _listed(dict.fromkeys(integers), notation)])
+    formulas = [each for each in given if not isinstance(each, Bandit | Integers | Assumption)]
+    if formulas:
+        groups.append(joined([math(each, notation)] for each in formulas))
+    assumed = [each.text.rstrip(".") for each in given if isinstance(each, Assumption)]
+    return joined([*groups, *([f"“{text}”"] for text in assumed)], "; ")
+
+
+def _listed(values: Iterable[Any], notation: Notation) -> Math:
+    parts = [math(value, notation) for value in values]
+    return Math(", ".join(p.latex for p in parts), ", ".join(p.text for p in parts))
+
+
+def _bandit(bandit: Bandit) -> str:
+    laws = (str(law).capitalize() for law in bandit.rewards)
+    traits = [f"{' or '.join(laws)} rewards"]
+    if bandit.distinct or bandit.unique_best:
+        traits.append("distinct means" if bandit.distinct else "a unique best arm")
+    order = ", its arms in random order" if bandit.shuffled else ""
+    return f"a bandit with {' and '.join(traits)}{order}"
+
+
+def describe_policies(statements: Iterable[Statement], notation: Notation) -> list[list[Inline]]:
+    """Return the rule of each policy in some statements, from the formula that ran."""
+    rules = {}
+    for quantity in (each for statement in statements for each in quantities(statement)):
+        policy = quantity.policy
+        policy = policy.explore if isinstance(policy, CommitAfter) else policy
+        if isinstance(policy, IndexPolicy | SoftmaxPolicy | EliminationPolicy):
+            general = ", ".join(str(symbol) for symbol in policy.values)
+            name = f"{policy.name}({general})" if general else policy.name
+            rules[name] = _rule(policy, notation)
+    return [[Code(name), *rules[name]] for name in sorted(rules)]
+
+
+def _rule(policy: Policy, notation: Notation) -> list[Inline]:
+    if isinstance(policy, EliminationPolicy):
+        words: list[Inline] = [" brings each arm left to ", math(policy.target, notation), " pulls"]
+        if policy.deviation != 0:
+            leaves = math(Relation(policy.deviation, ">", policy.threshold), notation)
+            words += [" in each phase, and drops those with ", leaves]
+        if policy.last_phase not in (sympy.oo, policy.first_phase):
+            words += [", up to phase ", math(policy.last_phase, notation)]
+        return [*words, ". Then it commits."]
+    assert isinstance(policy, IndexPolicy | SoftmaxPolicy)
+    words = [" pulls each arm once, and then" if policy.each_arm_once else " pulls"]
+    if isinstance(policy, IndexPolicy):
+        words += [" the arm with the largest ", math(policy.index, notation)]
+    else:
+        words += [" an arm with probability ", math(policy.probability, notation)]
+    for each in policy.statistics:
+        words += [
+            "; a pull adds ",
+            math(each.increment, notation),
+            " to its ",
+            Code(each.symbol.name),
+        ]
+    return [*words, "."]

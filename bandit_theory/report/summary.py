@@ -1,0 +1,157 @@
+"""What a run found, in brief: one table, and the faults."""
+
+from collections.abc import Sequence
+
+from bandit_theory.claims.claim import Argument, Erratum
+from bandit_theory.claims.findings import Finding, Verdict
+from bandit_theory.report.claims import describe_argument, describe_erratum, erratum_place
+from bandit_theory.report.document import (
+    Block,
+    Fold,
+    Inline,
+    Line,
+    Link,
+    Paragraph,
+    Section,
+    Strong,
+    Table,
+    joined,
+)
+from bandit_theory.report.evidence import (
+    counted,
+    describe_finding,
+    evidence_kinds,
+    replay,
+    tightness,
+)
+from bandit_theory.report.results import Checked, Verification
+from bandit_theory.report.statements import describe
+
+
+def headline(run: Verification) -> Paragraph:
+    """Return the count of each verdict, and of the faults that matter."""
+    printed = _as_printed(run)
+    verdicts = [each.result.statement.verdict for each in printed]
+    tally = ", ".join(f"{verdicts.count(each)} {each}" for each in Verdict if each in verdicts)
+    words = f"{counted(len(printed), 'result')}: {tally}."
+    if steps := [step.verdict for each in printed for step in each.result.steps.values()]:
+        faulty = sum(verdict.is_fault for verdict in steps)
+        words += f" {counted(len(steps), 'proof step')}: {faulty} faulty."
+    if errata := [erratum for each in printed for erratum in each.claim.errata]:
+        harmless = sum(erratum.survives for erratum in errata)
+        words += f" {counted(len(errata), 'erratum', 'errata')}: {harmless} harmless to the result."
+    return Paragraph([words])
+
+
+def results_table(run: Verification, *, titles: bool = True) -> Table:
+    """Return a row for each result as printed. A repair shares the row of what it repairs."""
+    header = ["Result", "Verdict", "Evidence", "Tightness", "Proof", "Does a fault matter?"]
+    rows = []
+    for each in _as_printed(run):
+        claim, finding, proof = each.claim, each.result.statement, each.result.proof
+        rows.append(
+            [
+                [Link(claim.id, claim.id), *([f" {claim.title}"] if titles else [])],
+                [finding.verdict],
+                [evidence_kinds(finding)],
+                ["" if finding.verdict.is_fault else tightness(finding)],
+                [proof or ""],
+                _consequence(run, each),
+            ]
+        )
+    used = [column for column in range(len(header)) if any(any(row[column]) for row in rows)]
+    kept = sorted({0, 1, 2, 3, *used})
+    return Table([header[c] for c in kept], [[row[c] for c in kept] for row in rows], filtered=True)
+
+
+def fault_sections(run: Verification) -> list[Block]:
+    """Return a section for each erratum, and for each fault that none records."""
+    sections: list[Block] = []
+    for checked in run.claims:
+        for step, finding in checked.findings():
+            errata = [each for each in checked.claim.errata if each.step == step]
+            if errata or finding.verdict.is_fault:
+                sections.append(_fault(run, checked, step, finding, errata))
+    return sections
+
+
+def surprises(run: Verification) -> list[tuple[Line, Finding]]:
+    """Return each finding that makes the exit status other than 0, with what is amiss."""
+    found: list[tuple[Line, Finding]] = []
+    for checked in run.claims:
+        unrecorded, lost = dict(checked.unrecorded_faults()), checked.lost_errata()
+        for step, finding in checked.findings():
+            name = Link(checked.name(step), checked.name(step))
+            if step in unrecorded:
+                found.append(([name, " fails, and no erratum records it."], finding))
+            elif finding.verdict is Verdict.ERROR:
+                found.append(([name, " could not be checked."], finding))
+            elif any(erratum.step == step for erratum in lost):
+                found.append(([name, " has an erratum that did not reproduce."], finding))
+            elif finding.verdict is Verdict.UNDECIDED:
+                found.append(([name, " is undecided."], finding))
+    return found
+
+
+def _repair_of(run: Verification, checked: Checked) -> Checked | None:
+    repaired = checked.claim.repaired
+    return next((each for each in run.claims if repaired and each.claim.id == repaired.id), None)
+
+
+def _as_printed(run: Verification) -> list[Checked]:
+    repairs = {each.claim.repaired.id for each in run.claims if each.claim.repaired}
+    return [each for each in run.claims if each.claim.id not in repairs]
+
+
+def _consequence(run: Verification, checked: Checked) -> list[Inline]:
+    errata, statement = checked.claim.errata, checked.result.statement
+    faulty = [step for step, finding in checked.findings() if finding.verdict.is_fault]
+    lines: list[Line] = []
+    if faulty:
+        if statement.verdict.is_fault or not all(erratum.survives for erratum in errata):
+            answer = "yes"
+        else:
+            answer = "not known" if checked.unrecorded_faults() else "no"
+        kinds = ", ".join(dict.fromkeys(erratum.kind for erratum in errata)) or "no erratum"
+        lines.append([f"{answer} (", Link(kinds, f"errata/{checked.name(faulty[0])}"), ")"])
+    if checked.lost_errata():
+        lines.append(["an erratum did not reproduce"])
+    if repair := _repair_of(run, checked):
+        lines.append(_repair_verdicts(repair, "repair"))
+    return joined(lines, "; ")
+
+
+def _repair_verdicts(repair: Checked, text: str) -> list[Inline]:
+    result = repair.result
+    words: list[Inline] = [Link(text, repair.claim.id), " ", result.statement.verdict]
+    if result.proof and result.proof not in (Verdict.PROVED, Verdict.CONSISTENT, Verdict.CITED):
+        words += [", its proof ", result.proof]
+    return words
+
+
+def _fault(
+    run: Verification,
+    checked: Checked,
+    step: str | None,
+    finding: Finding,
+    errata: Sequence[Erratum],
+) -> Section:
+    claim, notation, name = checked.claim, checked.paper.notation, checked.name(step)
+    blocks: list[Block] = []
+    if step is not None:
+        blocks += describe(claim.find(step).states, claim.find(step).given, notation)
+    if not errata:
+        blocks.append(Paragraph([Strong("No erratum records this fault.")]))
+    elif not finding.verdict.is_fault:
+        blocks.append(Paragraph([Strong("This erratum did not reproduce.")]))
+    for erratum in errata:
+        blocks += describe_erratum(erratum)
+        if isinstance(erratum.witness, Argument):
+            blocks.append(Fold(["The argument"], describe_argument(erratum.witness, notation)))
+    blocks += describe_finding(finding, derivation=False)
+    see: list[Inline] = ["See ", Link(name, name), "."]
+    if repair := _repair_of(run, checked):
+        see += [" Repaired: ", *_repair_verdicts(repair, repair.claim.id), "."]
+    blocks += [Paragraph(see), *replay(run, checked, step)]
+    place = erratum_place(errata[0]) if errata else f"step {step}" if step else "the statement"
+    return Section(f"{claim.id}, {place}", blocks, f"errata/{name}", [finding.verdict])

@@ -1,0 +1,107 @@
+"""Claims as pytest tests.
+
+Nothing here loads by itself. For the summary of errata, a ``conftest.py`` imports
+``pytest_terminal_summary`` from this module.
+"""
+
+import atexit
+import os
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import pytest
+
+from bandit_theory import catalog
+from bandit_theory.api.verify import verify_entries
+from bandit_theory.report.claims import erratum_place
+from bandit_theory.report.console import describe_run
+from bandit_theory.report.results import Verification
+from bandit_theory.report.snapshot import verdicts_of
+from bandit_theory.report.text import plain
+from bandit_theory.runtime.workers import Pool
+
+__all__ = ["assert_claim", "claims", "pytest_terminal_summary"]
+
+_ERRATUM = "bandit-theory erratum"
+
+
+def claims(*targets: catalog.Target) -> list[Any]:
+    """Return a pytest parameter for each claim, under its id.
+
+    >>> [each.id for each in claims("gradband/lemma-3")]
+    ['gradband/lemma-3']
+    """
+    return [pytest.param(entry, id=entry.id) for entry in catalog.select(targets)]
+
+
+def assert_claim(
+    claim: catalog.Entry | catalog.Target,
+    *,
+    expected: Mapping[str, Any] | None = None,
+    record: Callable[[str, object], None] | None = None,
+    **options: Any,
+) -> Verification:
+    """Check a claim, and fail unless ``verify`` would exit with status 0.
+
+    Parameters
+    ----------
+    claim
+        One of ``claims(...)``, or anything that ``verify`` takes.
+    expected
+        The claim's entry in a snapshot. Each verdict must match it, and then one that is
+        undecided passes.
+    record
+        pytest's ``record_property`` fixture, which carries the errata to the summary.
+    **options
+        ``effort``, ``seed``, ``stored_witnesses`` and ``timeout``, as for ``verify``.
+    """
+    __tracebackhide__ = True
+    entries = [claim] if isinstance(claim, catalog.Entry) else catalog.select([claim])
+    run = verify_entries(entries, _pool(), **options)
+    for checked in run.claims if record else ():
+        for erratum in checked.claim.errata:
+            verdict = checked.finding_for(erratum).verdict
+            place = f"{checked.claim.id}, {erratum_place(erratum)}"
+            assert record
+            record(_ERRATUM, plain([f"{place}: {verdict} ({erratum.kind}). {erratum.printed}"]))
+    changes = [] if expected is None else _changes(expected, verdicts_of(run.claims[0].result))
+    if changes or run.exit_status not in ((0,) if expected is None else (0, 3)):
+        tracebacks = dict.fromkeys(crash.traceback for crash in run.crashes)
+        raise AssertionError("\n".join([*changes, describe_run(run), *tracebacks]))
+    return run
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """List the errata, so that a green run does not read as "all true"."""
+    # Reports carry their properties back from the workers of pytest-xdist.
+    reports = [each for kind in ("passed", "failed") for each in terminalreporter.getreports(kind)]
+    errata = {text for each in reports for name, text in each.user_properties if name == _ERRATUM}
+    if errata:
+        terminalreporter.section(f"errata ({len(errata)}): these pass by being found faulty again")
+        for text in sorted(errata):
+            terminalreporter.line(text)
+
+
+@cache
+def _pool() -> Pool:
+    """Return workers that stay warm from test to test. pytest-xdist already fills the cores."""
+    pool = Pool(1 if "PYTEST_XDIST_WORKER" in os.environ else None)
+    atexit.register(pool.__exit__)
+    return pool
+
+
+def _changes(expected: Mapping[str, Any], found: Mapping[str, Any]) -> list[str]:
+    def flat(verdicts: Mapping[str, Any]) -> dict[str, str]:
+        return {"the statement": verdicts.get("statement", "absent")} | {
+            f"{kind[:-1]} {name}": verdict
+            for kind in ("steps", "variants")
+            for name, verdict in verdicts.get(kind, {}).items()
+        }
+
+    before, after = flat(expected), flat(found)
+    return [
+        f"{name} is {after.get(name, 'gone')}, and in the snapshot {before.get(name, 'absent')}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]

@@ -1,0 +1,3 @@
+"""The summary of errata, at the end of a run."""
+
+from bandit_theory.testing import pytest_terminal_summary  # noqa: F401

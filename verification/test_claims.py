@@ -1,0 +1,33 @@
+"""Each claim of the bundled papers gets the verdicts in verdicts.json, and REPORT.md has them.
+
+After a change of verdict that you mean, write both files again:
+
+    bandit-theory report --out REPORT.md --snapshot verification/verdicts.json
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from bandit_theory.report.snapshot import fingerprint
+from bandit_theory.testing import assert_claim, claims
+
+HERE = Path(__file__).parent
+SNAPSHOT = json.loads((HERE / "verdicts.json").read_text("utf-8"))
+CLAIMS = claims()
+
+
+@pytest.mark.parametrize("claim", CLAIMS)
+def test_claim(claim, record_property):
+    assert_claim(claim, expected=SNAPSHOT["claims"].get(claim.id, {}), record=record_property)
+
+
+def test_the_snapshot_has_no_other_claims():
+    assert sorted(SNAPSHOT["claims"]) == sorted(each.id for each in CLAIMS)
+
+
+def test_the_report_has_the_verdicts_of_the_snapshot():
+    report = (HERE.parent / "REPORT.md").read_text("utf-8")
+    is_current = fingerprint(SNAPSHOT) in report
+    assert is_current, f"REPORT.md is stale. {__doc__}"
