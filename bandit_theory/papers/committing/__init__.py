@@ -1,0 +1,74 @@
+"""The supplement of *Committing Bandits*, and its formulas."""
+
+from bandit_theory.claims.claim import Paper
+from bandit_theory.papers.committing import (
+    lemma_1,
+    notation,
+    result_1,
+    result_2,
+    result_3,
+    result_4,
+    result_5,
+    result_6,
+    theorem_1,
+    theorem_2,
+    theorem_3,
+    theorem_4,
+    theorem_5,
+    theorem_6,
+    theorem_7,
+)
+from bandit_theory.papers.committing.formulas import (
+    lai_robbins_constant,
+    minimax_simple_regret_bound,
+    sc_ucb_bound,
+    sec1_bound,
+    trade_off,
+    ucb_constant,
+    ucb_poly_simple_regret_bound,
+    ucb_simple_regret_bound,
+    unif_eba_bound,
+    unif_simple_regret_bound,
+)
+
+__all__ = [
+    "lai_robbins_constant",
+    "minimax_simple_regret_bound",
+    "paper",
+    "sc_ucb_bound",
+    "sec1_bound",
+    "trade_off",
+    "ucb_constant",
+    "ucb_poly_simple_regret_bound",
+    "ucb_simple_regret_bound",
+    "unif_eba_bound",
+    "unif_simple_regret_bound",
+]
+
+paper = Paper(
+    "committing",
+    title="Committing Bandits",
+    citation="Bui, Johari and Mannor, NeurIPS 2011 (supplement).",
+    assumptions=notation.ASSUMPTIONS,
+    notation=notation.LATEX,
+    claims=[
+        result_1.result_1,
+        result_2.result_2,
+        result_3.result_3,
+        result_4.result_4,
+        result_5.result_5,
+        result_6.result_6a,
+        result_6.result_6b,
+        theorem_1.theorem_1a,
+        theorem_1.theorem_1b,
+        theorem_2.theorem_2,
+        theorem_3.theorem_3a,
+        theorem_3.theorem_3b,
+        theorem_4.theorem_4,
+        theorem_5.theorem_5,
+        theorem_6.theorem_6a,
+        lemma_1.lemma_1,
+        theorem_6.theorem_6b,
+        theorem_7.theorem_7,
+    ],
+)

@@ -1,0 +1,121 @@
+"""Why the asymptotic lower bounds fail without consistency: a policy with bounded regret.
+
+The policy is ``StayWhileAhead``, on the means 0.9, 0.5 and 0.1 in any order.
+"""
+
+from itertools import permutations
+
+from sympy import Eq, Limit, Rational, ceiling, exp, log, oo
+
+from bandit_theory.claims.claim import Argument, Step
+from bandit_theory.claims.hypotheses import Assumption, Bandit, Integers
+from bandit_theory.model.events import Committed
+from bandit_theory.model.notation import K, gaps
+from bandit_theory.model.policies import CommitAfter, Recommender
+from bandit_theory.model.quantities import CommitRegret, Probability, Regret
+from bandit_theory.model.state import horizon
+from bandit_theory.papers.committing.notation import Delta, T, n, theta_star
+from bandit_theory.papers.committing.rivals import stay_while_ahead
+from bandit_theory.symbolic.functions import kl
+from bandit_theory.symbolic.relations import Relation, equal
+
+consistent = Assumption(
+    "The policy is consistent: on every instance, its regret is o(n^a) for every a > 0."
+)
+
+best, middle, worst = Rational(9, 10), Rational(1, 2), Rational(1, 10)
+orders = list(permutations((best, middle, worst)))
+these_means = [
+    Bandit(distinct=True),
+    equal(K, 3),
+    equal(theta_star, best),
+    equal(Delta, best - middle),
+    equal(gaps[2] + gaps[3], 2 * best - middle - worst),
+]
+claimed = sum((best - mean) / kl(mean, best) for mean in (middle, worst))
+
+r = Rational(2, 5)
+"""Bounds the chance that a visit to the best arm ends."""
+cost_of_a_tour = sum((best - mean) * 2 / (2 - 3 * mean) for mean in (middle, worst))
+most_regret = Rational(17, 4)
+
+_BOUNDED = (
+    "Take the means 0.9, 0.5 and 0.1, in any order. Stay on an arm while its lead, wins less "
+    "twice the losses on this visit, is at least 0; then move to the next arm. On an arm of mean "
+    "θ < 2/3 the lead drifts by 3θ − 2 and stops at −2 or above, so by Wald's identity a visit "
+    "lasts at most 2/(2 − 3θ) pulls on average. On the best arm r^lead is a supermartingale for "
+    "r = 2/5, so a visit ends with probability at most r. Each worse arm is therefore visited at "
+    "most 1/(1 − r) times on average, and the regret is below 17/4 for all n. "
+)
+_bounded_steps = [
+    Step(
+        "escape",
+        Relation(best * r + (1 - best) / r**2, "<=", 1),
+        note="r^lead is a supermartingale on the best arm.",
+    ),
+    Step("tours", Relation(cost_of_a_tour / (1 - r), "<=", most_regret)),
+    Step(
+        "bounded",
+        Regret(stay_while_ahead, n) <= most_regret,
+        cases=[{"means": order, n: 60} for order in orders],
+        note="What the argument gives for all n.",
+    ),
+]
+_CITES = ("Wald's identity", "Ville's inequality for nonnegative supermartingales")
+
+bounded_regret = Argument(
+    shows="refuted",
+    text=_BOUNDED + "So E[R_n]/ln n tends to 0, and the claimed constant is positive.",
+    given=these_means,
+    steps=[
+        *_bounded_steps,
+        Step("limit", equal(Limit(most_regret / log(n), n, oo), 0)),
+        Step("claimed", Relation(claimed, ">", 1)),
+    ],
+    cites=_CITES,
+)
+
+discount = Rational(99, 100)
+z, w = Rational(11, 10), exp(Rational(1, 27))
+explore_then_settle = CommitAfter(stay_while_ahead, Recommender.MPA, ceiling(54 * log(horizon)))
+most_loss = most_regret + (1 - discount) * best * (54 * log(T) + 1) + 4
+"""Bounds T·Reg: the regret of experimenting, the discount, and the cost of a wrong choice."""
+
+cheap_commitment = Argument(
+    shows="refuted",
+    text=_BOUNDED
+    + "Let γ = 0.99, experiment for N = ⌈54 ln T⌉ pulls, and commit to the most pulled arm. On a "
+    "worse arm w^pulls·z^lead is a supermartingale for z = 1.1 and w = e^(1/27), so a visit of "
+    "length τ has E[w^τ] ≤ z². The pulls B of both worse arms then have E[w^B] ≤ z⁴/(1 − r·z⁴) "
+    "≤ 4. A wrong choice needs B ≥ N/2, which has probability at most 4·w^(−N/2) ≤ 4/T. So "
+    "T·Reg/ln T ends below 0.49 in every order, and the claimed constant exceeds 1.",
+    given=these_means,
+    steps=[
+        *_bounded_steps,
+        Step(
+            "visits",
+            [Relation(w * (mean * z + (1 - mean) / z**2), "<=", 1) for mean in (middle, worst)],
+            note="w^pulls·z^lead is a supermartingale on both worse arms.",
+        ),
+        Step("moment", [Relation(r * z**4, "<", 1), Relation(z**4 / (1 - r * z**4), "<=", 4)]),
+        Step("markov", 4 * w ** (-27 * log(T)) <= 4 / T, given=[T >= 3]),
+        Step(
+            "wrong-choice",
+            Probability(
+                CommitAfter(stay_while_ahead, Recommender.MPA, n), n + 1, ~Eq(Committed(), 1)
+            )
+            <= 4 * w ** (-n / 2),
+            given=[Integers(n), n >= 80, n <= 90],
+            cases=[{"means": orders[-1], n: 80}],
+        ),
+        Step(
+            "loss",
+            CommitRegret(explore_then_settle, T, discount) <= most_loss / T,
+            given=[T >= 3],
+            cases=[{"means": orders[-1], T: 1000}],
+        ),
+        Step("limit", Limit(most_loss / log(T), T, oo) <= Rational(49, 100)),
+        Step("claimed", Relation(claimed, ">", 1)),
+    ],
+    cites=(*_CITES, "Markov's inequality"),
+)

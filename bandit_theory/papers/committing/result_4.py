@@ -1,0 +1,40 @@
+"""Result 4: a distribution-free lower bound on the simple regret."""
+
+from bandit_theory.claims.claim import Claim, Erratum
+from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.claims.statements import SomeInstance
+from bandit_theory.model.notation import K
+from bandit_theory.model.policies import Recommender
+from bandit_theory.model.quantities import SimpleRegret
+from bandit_theory.papers.committing.formulas import minimax_simple_regret_bound
+from bandit_theory.papers.committing.notation import n
+from bandit_theory.papers.committing.rivals import for_any_policy, policy
+
+lower_bound = for_any_policy(
+    *(
+        SomeInstance(SimpleRegret(policy, n, recommender) >= minimax_simple_regret_bound(n))
+        for recommender in Recommender
+    )
+)
+
+result_4 = Claim(
+    "committing/result-4",
+    title="Distribution-free lower bound on the simple regret",
+    given=[Integers(K, n), K >= 2, n >= 1],
+    states=lower_bound,
+    errata=[
+        Erratum(
+            kind="missing hypothesis",
+            printed="Nothing relates n to K. For K > 400·n the bound exceeds 1, the largest gap.",
+            repair="Assume n ≥ K ≥ 2.",
+            survives=False,
+            witness={K: 401, n: 1},
+        )
+    ],
+    repaired=Claim(
+        "committing/result-4-repaired",
+        title="The same, for n ≥ K",
+        given=[Integers(K, n), K >= 2, n >= K],
+        states=lower_bound,
+    ),
+)
