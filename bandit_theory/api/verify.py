@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
-from bandit_theory import catalog, checkers
+from bandit_theory import catalog
 from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.findings import ClaimResult, Effort, Finding, Verdict
 from bandit_theory.report.results import Checked, Crash, Verification
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.runtime.workers import Failure, Pool
+from bandit_theory.runtime.workers import Failure, ModuleInWorker, Pool
 
 Progress = Callable[[int, int], None]
 
@@ -93,7 +93,10 @@ def verify_entries(
     plans = [_units(entry, curves) for entry in entries]
     # Steps are many and mostly short, so they go last and fill the gaps.
     queue = sorted((unit for plan in plans for unit in plan), key=lambda unit: unit.kind == "step")
-    work = partial(_run, effort=Effort(effort), seed=seed, stored_witnesses=stored_witnesses)
+    checkers = ModuleInWorker("bandit_theory.checkers")
+    work = partial(
+        _run, checkers, effort=Effort(effort), seed=seed, stored_witnesses=stored_witnesses
+    )
     answers = {}
     for index, answer in pool.as_completed(work, queue, timeout=timeout, retries=1):
         answers[id(queue[index])] = answer
@@ -118,7 +121,7 @@ def _units(entry: catalog.Entry, curves: bool) -> list[_Unit]:
     ]
 
 
-def _run(unit: _Unit, *, effort: Effort, seed: int, stored_witnesses: bool) -> Any:
+def _run(checkers: Any, unit: _Unit, *, effort: Effort, seed: int, stored_witnesses: bool) -> Any:
     if unit.kind == "curve":
         return checkers.trace_curve(unit.claim, effort=effort, seed=seed)
     options: dict[str, Any] = {"effort": effort, "seed": seed, "stored_witnesses": stored_witnesses}

@@ -8,6 +8,7 @@ from bandit_theory.report.document import (
     Fold,
     Graph,
     Inline,
+    Line,
     Link,
     Node,
     Paragraph,
@@ -127,7 +128,7 @@ def _losses(checked: Checked) -> list[Block]:
     ]
     if not measured:
         return []
-    rows = [
+    rows: list[list[Line]] = [
         [[Link(name, checked.name(name))], [tightness(finding)], [f"{1 / ratio:.3g}×"]]
         for ratio, name, finding in sorted(measured, key=lambda each: each[0])
     ]

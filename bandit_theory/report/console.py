@@ -1,7 +1,7 @@
 """What ``verify`` prints."""
 
 from bandit_theory.report.claims import claim_section, describe_erratum, erratum_place
-from bandit_theory.report.document import Block, Fold, Section, Table
+from bandit_theory.report.document import Block, Fold, Line, Section, Table
 from bandit_theory.report.evidence import describe_finding, evidence_kinds, tightness
 from bandit_theory.report.results import Checked, Verification
 from bandit_theory.report.statements import describe
@@ -36,7 +36,7 @@ def _in_brief(checked: Checked) -> Section:
     for name, finding in result.variants.items():
         blocks.append(Fold([f"With {name}:"], describe_finding(finding, derivation=False)))
     if result.proof:
-        rows = [
+        rows: list[list[Line]] = [
             [[name], [each.verdict], [evidence_kinds(each)], [tightness(each)]]
             for name, each in result.steps.items()
         ]

@@ -27,7 +27,7 @@ def describe_finding(finding: Finding, *, derivation: bool = True) -> list[Block
     if finding.witness:
         facts.append(["Witness: ", *describe_witness(finding.witness)])
     if finding.tightness and not finding.verdict.is_fault:
-        at = [" at ", _point(finding.tightness.at)] if finding.tightness.at else []
+        at: list[Inline] = [" at ", _point(finding.tightness.at)] if finding.tightness.at else []
         facts.append([f"Tightest case: {tightness(finding)}", *at, "."])
     if finding.error_probability:
         facts.append([f"Error probability: at most {finding.error_probability:.2g}."])

@@ -105,6 +105,11 @@ class _Printer(LatexPrinter):
         return str(self._print(value))
 
     def _print(self, expr: Any, **options: Any) -> Any:
+        if "exp" in options:
+            # This is how sympy asks for a power of a function.
+            base = self._print(expr)
+            fenced = isinstance(expr, sympy.Abs | sympy.floor | sympy.ceiling)
+            return f"{base if fenced else _enclosed(base)}^{{{options['exp']}}}"
         # These print themselves, or would be taken for plain functions.
         if isinstance(expr, Member):
             return self._member(expr)
@@ -222,7 +227,7 @@ class _Printer(LatexPrinter):
         shown = (self._print(p) if p.is_Relational else _enclosed(self._print(p)) for p in parts)
         return r" \vee ".join(shown)
 
-    def _print_exp(self, expr: sympy.exp) -> str:  # type: ignore[override,unused-ignore]
+    def _print_exp(self, expr: sympy.exp) -> str:
         power = self._print(expr.args[0])
         return rf"\exp{_enclosed(power)}" if _TALL.search(power) else f"e^{{{power}}}"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bandit_theory.claims.claim import Definition, Paper
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.report.claims import claim_section
-from bandit_theory.report.document import Block, Bullets, Fold, Paragraph, Section, Table
+from bandit_theory.report.document import Block, Bullets, Fold, Line, Paragraph, Section, Table
 from bandit_theory.report.results import Checked, Verification
 from bandit_theory.report.snapshot import fingerprint, snapshot_of
 from bandit_theory.report.statements import describe_policies
@@ -80,5 +80,6 @@ def _key(run: Verification) -> Section:
         f"Made by bandit-theory at {run.effort} effort, with seed {run.seed}{withheld}. "
         f"The verdicts have the digest {fingerprint(snapshot_of(run))}."
     )
-    table = Table(["Verdict", "Meaning"], [[[each], [_MEANINGS[each]]] for each in Verdict])
+    rows: list[list[Line]] = [[[each], [_MEANINGS[each]]] for each in Verdict]
+    table = Table(["Verdict", "Meaning"], rows)
     return Section("How to read this", [table, Paragraph([_READING]), Paragraph([made])], "key")

@@ -46,7 +46,7 @@ def headline(run: Verification) -> Paragraph:
 def results_table(run: Verification, *, titles: bool = True) -> Table:
     """Return a row for each result as printed. A repair shares the row of what it repairs."""
     header = ["Result", "Verdict", "Evidence", "Tightness", "Proof", "Does a fault matter?"]
-    rows = []
+    rows: list[list[Line]] = []
     for each in _as_printed(run):
         claim, finding, proof = each.claim, each.result.statement, each.result.proof
         rows.append(
@@ -114,7 +114,7 @@ def _consequence(run: Verification, checked: Checked) -> list[Inline]:
             answer = "not known" if checked.unrecorded_faults() else "no"
         kinds = ", ".join(dict.fromkeys(erratum.kind for erratum in errata)) or "no erratum"
         lines.append([f"{answer} (", Link(kinds, f"errata/{checked.name(faulty[0])}"), ")"])
-    if checked.lost_errata():
+    if any(checked.finding_for(e).verdict is not Verdict.ERROR for e in checked.lost_errata()):
         lines.append(["an erratum did not reproduce"])
     if repair := _repair_of(run, checked):
         lines.append(_repair_verdicts(repair, "repair"))

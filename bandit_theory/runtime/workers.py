@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
@@ -21,7 +22,7 @@ from bandit_theory.runtime.errors import InputError
 from bandit_theory.runtime.messages import Failure, dumps, failure_of, receive, send
 from bandit_theory.runtime.serve import STARTED
 
-__all__ = ["Failure", "Pool", "WorkerError", "count_jobs", "run_each", "unwrap"]
+__all__ = ["Failure", "ModuleInWorker", "Pool", "WorkerError", "count_jobs", "run_each", "unwrap"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,6 +36,16 @@ _POLL_SECONDS = 0.1
 
 class WorkerError(RuntimeError):
     """A worker died or ran out of time."""
+
+
+@dataclass(frozen=True)
+class ModuleInWorker:
+    """Arrives in a worker as the module of this name, which the sender need never import."""
+
+    name: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return import_module, (self.name,)
 
 
 def count_jobs(jobs: int | None) -> int:

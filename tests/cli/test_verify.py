@@ -1,0 +1,56 @@
+import json
+from fractions import Fraction
+
+import pytest
+
+from bandit_theory.cli import run
+
+
+def test_a_crash_is_an_error_and_the_others_still_run(paper, capsys):
+    assert run(["verify", paper, "--json", "--effort", "quick", "--jobs", "1"]) == 4
+    output = capsys.readouterr()
+    found = {each["id"]: each for each in json.loads(output.out)["claims"]}
+    assert {name: each["statement"]["verdict"] for name, each in found.items()} == {
+        "my/true": "proved",
+        "my/known": "refuted",
+        "my/false": "refuted",
+        "my/fatal": "error",
+        "my/malformed": "error",
+    }
+    assert found["my/true"]["proof"]["steps"][0]["verdict"] == "proved"
+    assert 0 < Fraction(found["my/false"]["statement"]["witness"]["x"]) < 2
+    assert "error: paper.py:23: my/fatal: the worker died" in output.err
+    assert "error: paper.py:24: my/malformed: " in output.err
+
+
+def test_a_recorded_fault_and_a_single_step_pass(paper, capsys):
+    assert run(["verify", f"{paper}::my/known", f"{paper}::my/true:eq-1", "--jobs", "1"]) == 0
+    printed = capsys.readouterr().out
+    assert "Witness: x = " in printed
+    assert "x**2 + 1 > 0" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["verify", "gradband/lema-3"], "did you mean 'gradband/lemma-3'"),
+        (["verify", "gradband", "--jobs", "0"], "1 or more"),
+        (["verify", "gradband", "--seed", "-1"], "from 0 up"),
+        (["verify", "--effort", "hard"], "'deep'"),
+        (["verfy"], "'verify'"),
+        (["show"], "ID"),
+        (["report", "--out", "report.pdf"], ".md"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(arguments, cause, capsys):
+    assert run(arguments) == 2
+    output = capsys.readouterr()
+    assert (output.out, output.err.count("\n")) == ("", 1)
+    assert cause in output.err
+
+
+def test_list_and_show_check_nothing(paper, capsys):
+    assert run(["list", paper]) == run(["show", f"{paper}::my/fatal"]) == 0
+    printed = capsys.readouterr().out
+    assert "Known to be false" in printed
+    assert "Regret(Fatal, 5) <= 1" in printed

@@ -1,0 +1,82 @@
+"""A run with made-up findings, so that the writers are tested without any checker."""
+
+import pytest
+import sympy
+
+from bandit_theory.claims.claim import Claim, Definition, Erratum, Paper, Step
+from bandit_theory.claims.findings import (
+    ClaimResult,
+    CurvePoint,
+    Evidence,
+    Finding,
+    ProofLine,
+    Tightness,
+    Verdict,
+    Witness,
+)
+from bandit_theory.claims.hypotheses import bernoulli_bandit
+from bandit_theory.model.library import ucb1
+from bandit_theory.model.notation import SumOverGaps, gap
+from bandit_theory.model.quantities import Regret
+from bandit_theory.report.results import Checked, Verification
+
+HOSTILE = "</script><b>|$x"
+
+
+@pytest.fixture(scope="session")
+def hostile():
+    return HOSTILE
+
+
+@pytest.fixture(scope="session")
+def run():
+    n, x = sympy.symbols("n x")
+    proved = Finding(
+        Verdict.PROVED,
+        "For all x.",
+        (Evidence.SYMBOLIC,),
+        proof=(ProofLine(0, "a square", "x**2 >= 0", r"x^{2} \geq 0"),),
+    )
+    refuted = Finding(
+        Verdict.REFUTED, "It fails.", (Evidence.EXACT,), Witness({"x": "1/2"}, "1/4", "1/2")
+    )
+    consistent = Finding(
+        Verdict.CONSISTENT, "In 40 cases.", (Evidence.EXACT,), None, Tightness(0.25, {"n": "10"})
+    )
+    bound = Claim(
+        "toy/bound",
+        title="A regret bound",
+        given=[bernoulli_bandit, n >= 2],
+        states=Regret(ucb1, n) <= SumOverGaps(8 * sympy.log(n) / gap),
+        proof=[
+            Step("eq-1", x**2 >= 0),
+            Step("eq-2", x**2 >= x, uses=["eq-1"]),
+            Step("eq-3", Regret(ucb1, n) <= n, uses=["eq-1", "eq-2"]),
+        ],
+        errata=[Erratum(kind="typo", printed="x for 0.", repair="0.", survives=True, step="eq-2")],
+        definitions=[Definition("UCB1", "Each arm once, then the index.", "recalled")],
+        sweep=(n, {n: [10, 100, 1000], "means": (0.6, 0.4)}),
+    )
+    curve = tuple(
+        CurvePoint(at, value * 0.99, value * 1.01, limit, at / 5)
+        for at, value, limit in [(10, 0.8, 92), (1000, 27, 276), (100_000, 150, 460)]
+    )
+    odd = sympy.Symbol(HOSTILE)
+    repaired = Claim("toy/hostile-repaired", title="Repaired", states=x**2 >= 0)
+    wrong = Claim(
+        "toy/hostile",
+        title=HOSTILE,
+        states=odd**2 >= odd,
+        errata=[Erratum(kind="false", printed=HOSTILE, repair="See toy/bound.", survives=False)],
+        repaired=repaired,
+        proof=[Step(HOSTILE, x**2 >= 0)],
+        note=f"# {HOSTILE} *a* [b](c) `d` $e$\n\n![f](g) &amp; <!--",
+    )
+    paper = Paper("toy", title="A toy paper", claims=[bound, wrong], assumptions=["K ≥ 2."])
+    steps = {"eq-1": proved, "eq-2": refuted, "eq-3": consistent}
+    results = [
+        ClaimResult(bound, consistent, steps, curve=curve),
+        ClaimResult(wrong, refuted, {HOSTILE: proved}),
+        ClaimResult(repaired, proved),
+    ]
+    return Verification(tuple(Checked(each, paper, "toy.py") for each in results), seed=3)
