@@ -18,8 +18,9 @@ from bandit_theory.report.document import (
     joined,
 )
 from bandit_theory.report.evidence import counted, describe_finding, replay, tightness
+from bandit_theory.report.latex import Notation
 from bandit_theory.report.results import Checked, Verification
-from bandit_theory.report.statements import Notation, describe
+from bandit_theory.report.statements import describe
 
 
 def unchecked_section(claim: Claim, paper: Paper) -> Section:

@@ -62,6 +62,17 @@ class Display:
 
 
 @dataclass(frozen=True)
+class Glossary:
+    """What the abbreviations in the formulas above stand for. Plain text uses none."""
+
+    entries: Sequence[Math]
+
+    @property
+    def parts(self) -> Line:
+        return ["Here ", *joined([each] for each in self.entries), "."]
+
+
+@dataclass(frozen=True)
 class Command:
     text: str
 
@@ -126,7 +137,17 @@ class Section:
 
 
 Block: TypeAlias = (
-    Paragraph | Display | Command | Bullets | Derivation | Table | Figure | Graph | Fold | Section
+    Paragraph
+    | Display
+    | Glossary
+    | Command
+    | Bullets
+    | Derivation
+    | Table
+    | Figure
+    | Graph
+    | Fold
+    | Section
 )
 
 

@@ -6,7 +6,7 @@ from string import Template
 from typing import Any
 
 import sympy
-from sympy.printing.latex import LatexPrinter
+from sympy.core.function import AppliedUndef
 from sympy.printing.precedence import PRECEDENCE
 
 from bandit_theory.model import state
@@ -20,12 +20,18 @@ from bandit_theory.model.quantities import (
     ScoreGradient,
     SumOverRounds,
 )
+from bandit_theory.report.typography import Typography, enclosed
 from bandit_theory.symbolic.families import Member
 from bandit_theory.symbolic.functions import Indicator
 from bandit_theory.symbolic.relations import Each, Relation
 
+Notation = Mapping[Any, str]
+"""LaTeX by name. A key that is a formula makes its value an abbreviation for it."""
+
 DEFAULTS = {
     "log": r"\log",
+    "kl": r"\mathrm{kl}",
+    "Phi": r"\Phi",
     "mu_star": r"\mu_*",
     "o(1)": "o(1)",
     "Regret": "R_{$horizon}($policy)",
@@ -46,12 +52,10 @@ DEFAULTS = {
 }
 """What a paper's ``notation`` may override. ``$done`` is the number of pulls so far."""
 
-_OPERATORS = {"<=": r"\le", "<": r"\lt", ">=": r"\ge", ">": r"\gt", "==": "=", "!=": r"\ne"}
-_TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)")
-_OPERATOR_LIKE = (SumOverRounds, ScoreGradient, RewardGradient)
+OPERATORS = {"<=": r"\le", "<": r"\lt", ">=": r"\ge", ">": r"\gt", "==": "=", "!=": r"\ne"}
 
 
-def latex(value: Any, notation: Mapping[str, str] | None = None, *, runs: bool = True) -> str:
+def latex(value: Any, notation: Notation | None = None, *, runs: bool = True) -> str:
     r"""Return the LaTeX of a formula, a relation or a policy.
 
     Parameters
@@ -78,17 +82,14 @@ def tidy(source: str) -> str:
     return " ".join(source.split())
 
 
-def _enclosed(inner: str, opening: str = "(", closing: str = ")") -> str:
-    tall = _TALL.search(inner)
-    return rf"\left{opening}{inner}\right{closing}" if tall else f"{opening}{inner}{closing}"
-
-
 def _upright(name: str) -> str:
     return r"\mathrm{" + re.sub(r"[^A-Za-z0-9()=,.]", r"\\_", name) + "}"
 
 
-class _Printer(LatexPrinter):
-    def __init__(self, notation: Mapping[str, str], runs: bool) -> None:
+class _Printer(Typography):
+    open_ended = (*Typography.open_ended, SumOverRounds, ScoreGradient, RewardGradient)
+
+    def __init__(self, notation: Notation, runs: bool) -> None:
         super().__init__()
         self.notation, self.runs = notation, runs
         self.clock = {"round": "t", "done": "t - 1"}
@@ -96,7 +97,7 @@ class _Printer(LatexPrinter):
     def typeset(self, value: Any) -> str:
         if isinstance(value, Relation | sympy.Rel):
             operator = value.op if isinstance(value, Relation) else value.rel_op
-            return f"{self.typeset(value.lhs)} {_OPERATORS[operator]} {self.typeset(value.rhs)}"
+            return f"{self.typeset(value.lhs)} {OPERATORS[operator]} {self.typeset(value.rhs)}"
         if isinstance(value, Each):
             index, first, last = map(self.typeset, (value.index, value.first, value.last))
             return rf"{self.typeset(value.holds)} \quad ({index} = {first}, \dots, {last})"
@@ -109,7 +110,9 @@ class _Printer(LatexPrinter):
             # This is how sympy asks for a power of a function.
             base = self._print(expr)
             fenced = isinstance(expr, sympy.Abs | sympy.floor | sympy.ceiling)
-            return f"{base if fenced else _enclosed(base)}^{{{options['exp']}}}"
+            return f"{base if fenced else enclosed(base)}^{{{options['exp']}}}"
+        if isinstance(expr, sympy.Basic) and expr in self.notation:
+            return self.notation[expr]
         # These print themselves, or would be taken for plain functions.
         if isinstance(expr, Member):
             return self._member(expr)
@@ -118,18 +121,23 @@ class _Printer(LatexPrinter):
         if isinstance(expr, sympy.Rel):
             return self.typeset(expr)
         if isinstance(expr, Indicator):
-            return r"\mathbb 1" + _enclosed(self._print(expr.args[0]), r"\lbrace ", r"\rbrace ")
+            return r"\mathbb 1" + enclosed(self._print(expr.args[0]), r"\lbrace ", r"\rbrace ")
         if isinstance(expr, Observable):
             arm = ", ".join(map(self._print, expr.args))
             name = type(expr).__name__
             return self._filled(name, _upright(name) + "($arm)", arm=arm, **self.clock)
         if isinstance(expr, state.ArmMax | state.ArmSum):
             head = r"\max" if isinstance(expr, state.ArmMax) else r"\sum"
-            return rf"{head}_{{\mathrm{{arms}}}}{_enclosed(self._print(expr.args[0]))}"
-        if isinstance(expr, sympy.Function) and type(expr).__name__ in self.notation:
-            arguments = ", ".join(map(self._print, expr.args))
-            return self.notation[type(expr).__name__] + _enclosed(arguments)
+            return rf"{head}_{{\mathrm{{arms}}}}{enclosed(self._print(expr.args[0]))}"
+        if isinstance(expr, sympy.Function):
+            name = type(expr).__name__
+            if name in self.notation or isinstance(expr, AppliedUndef):
+                head = self._print(sympy.Symbol(name))
+                return head + enclosed(", ".join(map(self._print, expr.args)))
         return super()._print(expr, **options)
+
+    def is_name(self, expr: sympy.Basic) -> bool:
+        return expr in self.notation or isinstance(expr, Member) or super().is_name(expr)
 
     def _filled(self, name: str, default: str = "", **values: str) -> str:
         return Template(self.notation.get(name, default)).safe_substitute(values)
@@ -155,11 +163,11 @@ class _Printer(LatexPrinter):
             return str(self._print(sympy.Symbol(policy.name)))
         if isinstance(policy, CommitAfter):
             explore, pulls = self._policy(policy.explore), self._print(policy.pulls)
-            return _enclosed(f"{explore}, {_upright(policy.recommender.name)}, {pulls}", "[", "]")
+            return enclosed(f"{explore}, {_upright(policy.recommender.name)}, {pulls}", "[", "]")
         name = getattr(policy, "name", str(policy))
         values = [self._print(each.value) for each in getattr(policy, "parameters", ())]
         head = self.notation.get(name, _upright(name))
-        return head + _enclosed(", ".join(values)) if values else head
+        return head + enclosed(", ".join(values)) if values else head
 
     def _quantity(self, quantity: Quantity) -> str:
         horizon, policy = self._print(quantity.horizon), self._policy(quantity.policy)
@@ -178,7 +186,7 @@ class _Printer(LatexPrinter):
             reward = self._quantity(Reward(quantity.policy, quantity.horizon))
             return rf"\nabla_{{{self._print(sympy.Symbol(quantity.parameter))}}} {reward}"
         if isinstance(quantity, ScoreGradient):
-            term = _enclosed(self._score_term(quantity), "[", "]")
+            term = enclosed(self._score_term(quantity), "[", "]")
             return rf"\sum_{{t=1}}^{{{horizon}}} \mathbb E_{{{policy}}}{term}"
         name = type(quantity).__name__
         return self._filled(
@@ -199,51 +207,17 @@ class _Printer(LatexPrinter):
             inner += rf" \mid {self._print(given)}"
         self.clock = outer
         if is_event:
-            return rf"\mathbb P{run}{_enclosed(inner)}"
-        return rf"\mathbb E{run}{_enclosed(inner, '[', ']')}"
+            return rf"\mathbb P{run}{enclosed(inner)}"
+        return rf"\mathbb E{run}{enclosed(inner, '[', ']')}"
 
     def _score_term(self, gradient: ScoreGradient) -> str:
         parameter = self._print(sympy.Symbol(gradient.parameter))
         score = rf"\nabla_{{{parameter}}} \log \pi_{{I_t, t}}"
         if gradient.score is not None:
-            score = _enclosed(self._print(gradient.score))
+            score = enclosed(self._print(gradient.score))
         to_go = rf"\sum_{{s=t}}^{{{self._print(gradient.horizon)}}} Y_{{I_s, s}}"
         if not isinstance(gradient.baseline, str):
-            to_go = _enclosed(
-                f"{to_go} - {self.parenthesize(gradient.baseline, PRECEDENCE['Add'])}"
-            )
+            to_go = enclosed(f"{to_go} - {self.parenthesize(gradient.baseline, PRECEDENCE['Add'])}")
         elif gradient.baseline != "none":
-            to_go = _enclosed(f"{to_go} - b_t^{{{_upright(gradient.baseline)}}}")
+            to_go = enclosed(f"{to_go} - b_t^{{{_upright(gradient.baseline)}}}")
         return f"{score} {to_go}"
-
-    def _print_And(self, event: sympy.And) -> str:
-        parts = sorted(event.args, key=sympy.default_sort_key)
-        if any(isinstance(part, sympy.Or) for part in parts):
-            return str(super()._print_And(event))
-        return r",\ ".join(map(self._print, parts))
-
-    def _print_Or(self, event: sympy.Or) -> str:
-        parts = sorted(event.args, key=sympy.default_sort_key)
-        shown = (self._print(p) if p.is_Relational else _enclosed(self._print(p)) for p in parts)
-        return r" \vee ".join(shown)
-
-    def _print_exp(self, expr: sympy.exp) -> str:
-        power = self._print(expr.args[0])
-        return rf"\exp{_enclosed(power)}" if _TALL.search(power) else f"e^{{{power}}}"
-
-    def _helper_print_standard_power(self, expr: sympy.Pow, template: str) -> str:
-        base = self._print(expr.base)
-        simple = expr.base.is_Symbol or isinstance(expr.base, Member | sympy.NumberSymbol)
-        if "^" in base or not (simple or (expr.base.is_Integer and expr.base > 0)):
-            base = _enclosed(base)
-        return template % (base, self._print(expr.exp))
-
-    def _needs_mul_brackets(self, expr: Any, first: bool = False, last: bool = False) -> Any:
-        if isinstance(expr, _OPERATOR_LIKE):
-            return not last
-        return super()._needs_mul_brackets(expr, first, last)
-
-    def _as_ordered_terms(self, expr: sympy.Add, order: Any = None) -> list[sympy.Expr]:
-        # Papers write a - b, where sympy may write -b + a.
-        terms = super()._as_ordered_terms(expr, order)
-        return sorted(terms, key=lambda term: term.could_extract_minus_sign())

@@ -14,6 +14,7 @@ from bandit_theory.report.document import (
     Derivation,
     Display,
     Fold,
+    Glossary,
     Inline,
     Line,
     Link,
@@ -111,6 +112,8 @@ class _Page:
                     yield "</details>"
                 case Paragraph(parts):
                     yield self.line(parts, folded)
+                case Glossary() if not folded:
+                    yield self.line(block.parts, folded)
                 case Display(math) if self.affords(math, folded):
                     yield _fenced("math", math.latex)
                 case Display(math):

@@ -1,6 +1,6 @@
 """Statements, hypotheses and policies in words and formulas."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import sympy
@@ -25,11 +25,18 @@ from bandit_theory.model.policies import (
     SoftmaxPolicy,
 )
 from bandit_theory.model.quantities import Expectation, Quantity, SumOverRounds
-from bandit_theory.report.document import Block, Code, Display, Inline, Math, Paragraph, joined
-from bandit_theory.report.latex import latex
+from bandit_theory.report.document import (
+    Block,
+    Code,
+    Display,
+    Glossary,
+    Inline,
+    Math,
+    Paragraph,
+    joined,
+)
+from bandit_theory.report.latex import OPERATORS, Notation, latex
 from bandit_theory.symbolic.relations import Relation
-
-Notation = Mapping[str, str]
 
 
 def math(value: Any, notation: Notation, *, runs: bool = True) -> Math:
@@ -40,7 +47,24 @@ def math(value: Any, notation: Notation, *, runs: bool = True) -> Math:
 def describe(statement: Statement, given: Sequence[Hypothesis], notation: Notation) -> list[Block]:
     """Return a statement under its hypotheses, as sentences and displayed formulas."""
     opening = ["Given ", *_hypotheses(given, notation), ". "] if given else []
-    return list(_blocks(statement, opening, notation))
+    blocks = list(_blocks(statement, opening, notation))
+    return blocks + _abbreviations([*relations(statement), *given], notation)
+
+
+def _abbreviations(formulas: Sequence[Any], notation: Notation) -> list[Block]:
+    """Return a sentence that spells out each of the paper's abbreviations that is in use."""
+    keys = [key for key in notation if isinstance(key, sympy.Basic) and not key.is_Symbol]
+    spelt: list[tuple[sympy.Basic, Math]] = []
+    for key in sorted(keys, key=lambda key: -len(str(key))):
+        others = {name: value for name, value in notation.items() if name != key}
+        used = [*formulas, *(each for each, _ in spelt)]
+        if any(latex(each, notation) != latex(each, others) for each in used if _has(each, key)):
+            spelt.append((key, Math(f"{latex(key, notation)} = {latex(key, others)}", str(key))))
+    return [Glossary([each for _, each in spelt])] if spelt else []
+
+
+def _has(formula: Any, part: sympy.Basic) -> bool:
+    return isinstance(formula, Relation | sympy.Basic) and str(part) in str(formula)
 
 
 def relations(statement: Statement) -> list[Relation]:
@@ -77,13 +101,13 @@ def _blocks(statement: Statement, words: list[Inline], notation: Notation) -> It
 
 def _quantifier(statement: Statement, notation: Notation) -> list[Inline]:
     match statement:
-        case ForAny(name=name, what=what, examples=examples):
-            tried = joined([Code(str(each))] for each in examples)
-            note = [" (tried: ", *tried, ")"] if len(str(tried)) < 400 else []
-            return ["For every ", math(name, notation), f", any {what}", *note, ": "]
+        case ForAny(name=name, what=what):
+            return ["For any ", math(name, notation), f" ({what}): "]
         case ThereIs(name=name, what=what, candidate=candidate):
-            note = [] if candidate is None else [" (tried: ", math(candidate, notation), ")"]
-            return ["For some ", math(name, notation), f", {what}", *note, ": "]
+            tried: list[Inline] = (
+                [] if candidate is None else ["; tried: ", math(candidate, notation)]
+            )
+            return ["For some ", math(name, notation), f" ({what}", *tried, "): "]
         case Asymptotic(variable=variable, remainder=remainder):
             limit = Math(rf"{latex(variable, notation)} \to \infty", f"{variable} -> oo")
             if remainder is None:
@@ -107,9 +131,26 @@ def _hypotheses(given: Sequence[Hypothesis], notation: Notation) -> list[Inline]
         groups.append([word, _listed(dict.fromkeys(integers), notation)])
     formulas = [each for each in given if not isinstance(each, Bandit | Integers | Assumption)]
     if formulas:
-        groups.append(joined([math(each, notation)] for each in formulas))
+        groups.append(joined([each] for each in _ranges(formulas, notation)))
     assumed = [each.text.rstrip(".") for each in given if isinstance(each, Assumption)]
     return joined([*groups, *([f"“{text}”"] for text in assumed)], "; ")
+
+
+def _ranges(conditions: Sequence[Any], notation: Notation) -> Iterator[Math]:
+    """Yield the conditions, with x > a and x < b as one."""
+    left = list(conditions)
+    while left:
+        low = left.pop(0)
+        above = isinstance(low, Relation) and low.op in (">", ">=")
+        highs = [each for each in left if isinstance(each, Relation) and each.op in ("<", "<=")]
+        high = next((each for each in highs if above and each.lhs == low.lhs), None)
+        if high is None:
+            yield math(low, notation)
+            continue
+        left.remove(high)
+        operator = low.op.replace(">", "<")
+        source = f"{latex(low.rhs, notation)} {OPERATORS[operator]} {latex(high, notation)}"
+        yield Math(source, f"{low.rhs} {operator} {high}")
 
 
 def _listed(values: Iterable[Any], notation: Notation) -> Math:

@@ -53,6 +53,11 @@ c, i, n, t, w = sympy.symbols("c i n t w")
         ),
         (Each(i, 2, K, gaps[i] > 0), r"\Delta_i \gt 0 \quad (i = 2, \dots, K)"),
         (w - c, "w - c"),
+        (-(w + c) * n, "n (- c - w)"),
+        (sympy.Mul(-1, w + c, evaluate=False), "- (c + w)"),
+        (sympy.Mul(2, 3, w, 1 / w, evaluate=False), r"\frac{2 \cdot 3 w}{w}"),
+        (K * (1 + 1 / n) * log(n) / w**2, r"\frac{K \log(n)}{w^2} \left(1 + \frac{1}{n}\right)"),
+        (log(n) ** 2, r"(\log(n))^2"),
         (sympy.Pow(exp(w), c, evaluate=False), "(e^w)^c"),
         (sympy.Pow(-1, n), "(-1)^n"),
         (Indicator(w > 0) ** 2, r"(\mathbb 1\lbrace w \gt 0\rbrace )^2"),
@@ -65,8 +70,17 @@ def test_formulas_are_typeset(value, expected):
 
 def test_a_papers_notation_replaces_the_defaults():
     notation = {"mu": r"\theta", "n": "T", "log": r"\ln", "Regret": r"\rho^{$policy}_{$horizon}"}
-    assert latex(means[1] * log(n), notation) == r"\ln(T) \theta_1"
+    assert latex(means[1] * log(n), notation) == r"\theta_1 \ln(T)"
     assert latex(Regret(ucb1, n) ** 2, notation) == r"(\rho^{\mathrm{ucb1}}_T)^2"
+
+
+def test_an_abbreviation_is_used_and_spelt_out():
+    short = sympy.ceiling(log(n) / c)
+    statement = as_statement(Regret(ucb1, short) <= 2 * short)
+    words, display, glossary = describe(statement, as_hypotheses([c > 0, c <= 1]), {short: "m"})
+    assert words.parts[1].latex == r"0 \lt c \le 1"
+    assert display.math.latex == r"R_m(\mathrm{ucb1}) \le 2 m"
+    assert glossary.entries[0].latex.startswith(r"m = \left\lceil")
 
 
 def test_two_runs_in_one_relation_are_told_apart():
@@ -89,7 +103,7 @@ def test_quantifiers_are_read_out_in_their_order():
     text = " ".join(
         to_text(describe(AllOf(statement, Cited(c > 0, source="X")), given, {})).split()
     )
-    phrases = ["unique best", "integer n", "n >= K", "every pi", "some c", "some Bernoulli"]
+    phrases = ["unique best", "integer n", "n >= K", "any pi", "some c", "some Bernoulli"]
     phrases += ["some order", "n -> oo", "o(1) == 1/n", "Regret(pi, n) >=", "cited from X", "c > 0"]
     places = [text.index(phrase) for phrase in phrases]
     assert places == sorted(places)
