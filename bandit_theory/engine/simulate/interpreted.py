@@ -1,0 +1,78 @@
+"""Runs of a policy written in Python, played one pull at a time."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from bandit_theory.engine.simulate.batches import Batch, Draw, Floats, Trace, draw_rewards
+from bandit_theory.model.policies import CustomPolicy
+from bandit_theory.runtime.errors import InputError
+
+
+class InterpretedBatch(Batch):
+    """The state of each run, as the policy's own methods return it."""
+
+    def __init__(self, policy: CustomPolicy, horizon: int, draw: Draw) -> None:
+        super().__init__(draw)
+        arms, runs = draw.means.shape
+        self._policy = policy
+        self._states = [policy.start(arms, horizon)] * runs
+        self._pulls, self._totals = np.zeros((2, arms, runs))
+        self._luck, self._dice = draw.generator("rewards"), draw.generator("policy")
+
+    @property
+    def pulls(self) -> Floats:
+        return self._pulls
+
+    @property
+    def totals(self) -> Floats:
+        return self._totals
+
+    def advance(self, stop: int) -> None:
+        for _ in self.stretches(stop):
+            pass
+
+    def record(self, stop: int) -> Trace:
+        start, (arms, runs) = self.now, self._pulls.shape
+        pulled, everyone = np.zeros((stop - start, runs), np.int64), np.arange(runs)
+        rewards, scores = np.zeros((2, stop - start, runs))
+        pulls, totals, chances = np.zeros((3, arms, stop - start, runs))
+        for step in range(stop - start):
+            self.draw.pause()
+            pulls[:, step], totals[:, step] = self._pulls, self._totals
+            chances[:, step] = self._chances()
+            levels = chances[:, step].cumsum(axis=0)
+            pulled[step] = (levels[:-1] <= self._dice.random(runs) * levels[-1]).sum(axis=0)
+            place = pulled[step], everyone
+            rewards[step] = draw_rewards(self.draw.rewards, self.draw.means[place], self._luck)
+            self._pulls[place] += 1
+            self._totals[place] += rewards[step]
+            outcomes = pulled[step].tolist(), rewards[step].tolist()
+            self._states = list(map(self._policy.update, self._states, *outcomes))
+        self.now = stop
+        return Trace(start, pulled, rewards, scores, pulls, totals, chances)
+
+    def _chances(self) -> Floats:
+        chances = np.zeros(self._pulls.shape)
+        arms = len(chances)
+        for run, state in enumerate(self._states):
+            choice = self._policy.choose(state)
+            if isinstance(choice, int | Integral) and 0 <= choice < arms:
+                chances[int(choice), run] = 1
+            elif _is_law(choice, arms):
+                chances[:, run] = choice
+            else:
+                raise InputError(
+                    f"{self._policy}.choose returned {choice!r} in the state {state!r}; return "
+                    f"an arm from 0 to {arms - 1}, or {arms} probabilities that sum to 1"
+                )
+        return chances
+
+
+def _is_law(choice: Any, arms: int) -> bool:
+    try:
+        return len(choice) == arms and min(choice) >= 0 and math.isclose(sum(choice), 1)
+    except TypeError:
+        return False

@@ -1,0 +1,96 @@
+"""Batches of runs, spread over workers and merged in one fixed order."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from bandit_theory.engine.simulate.batches import Draw, Floats, draw_batch
+from bandit_theory.engine.simulate.intervals import Moments
+from bandit_theory.model.instances import Environment
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.runtime.workers import count_jobs, run_each, unwrap
+
+Summary: TypeAlias = tuple[Moments, ...]
+_RETRIES = 3
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What to measure in each batch. A batch's result depends on nothing but its index."""
+
+    measure: Callable[[Draw], Iterable[Floats]]
+    """Returns one sample for each of the things measured."""
+    environment: Environment
+    batch_size: int
+    runs: int
+    seed: int
+    interpreted: bool = False
+    """Whether the work is done by Python, so that threads would take turns."""
+
+    def __post_init__(self) -> None:
+        if self.runs < 1:
+            raise InputError(f"runs={self.runs} gives no sample; ask for 1 or more")
+        if self.seed < 0:
+            raise InputError(f"the seed {self.seed} is negative; give 0 or more")
+
+    @property
+    def batches(self) -> range:
+        return range(-(-self.runs // self.batch_size))
+
+    def __call__(self, index: int, pause: Callable[[], None] = lambda: None) -> Summary:
+        size = min(self.batch_size, self.runs - index * self.batch_size)
+        draw = draw_batch(self.environment, size, self.seed, index, pause)
+        return tuple(map(Moments.of, self.measure(draw)))
+
+
+def running_totals(
+    experiment: Experiment, jobs: int | None
+) -> Generator[tuple[int, Summary], None, None]:
+    """Yield after each batch the runs so far, and their summary."""
+    totals: Summary = ()
+    with closing(_summaries(experiment, count_jobs(jobs))) as summaries:
+        for done, summary in enumerate(summaries, start=1):
+            totals = tuple(map(Moments.__add__, totals, summary)) if totals else summary
+            yield min(done * experiment.batch_size, experiment.runs), totals
+
+
+def _summaries(experiment: Experiment, jobs: int) -> Generator[Summary, None, None]:
+    if jobs == 1 or len(experiment.batches) == 1:
+        yield from map(experiment, experiment.batches)
+    elif experiment.interpreted:
+        yield from map(
+            unwrap, run_each(experiment, experiment.batches, jobs=jobs, retries=_RETRIES)
+        )
+    else:
+        yield from _in_threads(experiment, jobs)
+
+
+def _in_threads(experiment: Experiment, jobs: int) -> Iterator[Summary]:
+    unwanted = threading.Event()
+
+    def pause() -> None:
+        if unwanted.is_set():
+            raise CancelledError
+
+    pool = ThreadPoolExecutor(jobs)
+    pending: deque[Future[Summary]] = deque()
+    try:
+        for index in experiment.batches:
+            pending.append(pool.submit(experiment, index, pause))
+            if len(pending) > 2 * jobs:
+                yield _result(pending.popleft())
+        yield from map(_result, pending)
+    finally:
+        unwanted.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _result(future: "Future[Summary]") -> Summary:
+    # On Windows, Ctrl-C cannot interrupt a wait, so each wait is short.
+    while not wait([future], timeout=0.1).done:
+        pass
+    return future.result()

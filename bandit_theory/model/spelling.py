@@ -1,0 +1,173 @@
+"""Policies, reward laws and priors from the text that names them."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, TypeVar
+
+import sympy
+
+from bandit_theory.model import library, state
+from bandit_theory.model.instances import Bernoulli, Beta, BetaPrior, Gaussian, Rewards
+from bandit_theory.model.notation import K, best_mean, min_gap
+from bandit_theory.model.policies import IndexPolicy, Parameter, Policy, SoftmaxPolicy, Statistic
+from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.symbolic.enclose import Undefined, Unresolved, bounds, enclose
+from bandit_theory.symbolic.numbers import as_formula
+from bandit_theory.symbolic.parse import parse_call, parse_formula
+
+Built = TypeVar("Built")
+
+_FUNCTIONS = {"arm_max": state.ArmMax, "arm_sum": state.ArmSum, "beta_draw": state.BetaDraw}
+_WORDS = {
+    **{str(word): word for word in (state.pulls, state.total, state.mean, state.t, state.horizon)},
+    "K": K,
+    "best_mean": best_mean,
+    "min_gap": min_gap,
+}
+_STATISTICS = {"weighted_total": Statistic(library.weighted_total, state.reward / state.chance)}
+_LARGEST = 1e300
+
+
+def parse_policy(text: str) -> Policy:
+    """Return the policy that a text spells. The text is parsed, never run.
+
+    >>> print(parse_policy("etc(h=10.5)"))
+    etc(h=21/2)
+    >>> parse_policy("index(mean + c/pulls, c=2)").index
+    c/pulls + mean
+    """
+    name, args, keywords = parse_call(text, functions=_FUNCTIONS)
+    if name in ("index", "softmax"):
+        return _formula_policy(name, args, keywords)
+    named: dict[str, Callable[..., Policy]] = {
+        "etc": library.etc,
+        "exp3": library.exp3,
+        "softelim": library.softelim,
+        "ucb_poly": library.ucb_poly,
+        "sec1": library.sec1,
+        "unif": lambda: library.unif,
+        "ucb1": lambda: library.ucb1,
+        "unif_eba": lambda: library.unif_eba,
+        "sec2": lambda: library.sec2,
+        "sc_ucb": lambda: library.sc_ucb,
+        "bayes_optimal": lambda: library.bayes_optimal,
+    }
+    if name not in named:
+        raise unknown_name("policy", name, [*named, "index", "softmax"])
+    return _call(name, named[name], args, keywords, str if name == "sec1" else _constant)
+
+
+def parse_rewards(text: str) -> Rewards:
+    """Return the reward law that a text spells.
+
+    >>> parse_rewards("beta(v=4)")
+    Beta(v=Fraction(4, 1))
+    """
+    name, args, keywords = parse_call(text)
+    laws: dict[str, Callable[..., Rewards]] = {
+        "bernoulli": Bernoulli,
+        "gaussian": Gaussian,
+        "beta": Beta,
+    }
+    if name not in laws:
+        raise unknown_name("reward law", name, laws)
+    return _call(name, laws[name], args, keywords, _fraction)
+
+
+def parse_prior(text: str, arms: int, rewards: Rewards) -> BetaPrior:
+    """Return the prior that a text spells: ``uniform``, or ``beta(a, b)``.
+
+    >>> parse_prior("beta(2, 9)", 10, Bernoulli()).b
+    Fraction(9, 1)
+    """
+    name, args, keywords = parse_call(text)
+    priors: dict[str, Callable[..., BetaPrior]] = {
+        "uniform": lambda: BetaPrior(arms, rewards=rewards),
+        "beta": lambda a, b: BetaPrior(arms, a, b, rewards),
+    }
+    if name not in priors:
+        raise unknown_name("prior", name, priors)
+    return _call(name, priors[name], args, keywords, _fraction)
+
+
+def parse_number(text: str) -> Fraction:
+    """Return the rational number that a text spells.
+
+    >>> parse_number("1/3"), parse_number("1e3")
+    (Fraction(1, 3), Fraction(1000, 1))
+    """
+    return _fraction(parse_formula(text))
+
+
+def _call(
+    name: str,
+    build: Callable[..., Built],
+    args: tuple[sympy.Expr, ...],
+    keywords: Mapping[str, sympy.Expr],
+    convert: Callable[[sympy.Expr], Any],
+) -> Built:
+    signature = inspect.signature(build)
+    try:
+        bound = signature.bind(*args, **keywords)
+    except TypeError as error:
+        listed = ", ".join(f"{each}=…" for each in signature.parameters)
+        usage = f"{name}({listed})" if listed else name
+        raise InputError(f"bad arguments for {name}: {error}; write {usage}") from None
+    return build(**{key: convert(value) for key, value in bound.arguments.items()})
+
+
+def _formula_policy(
+    kind: str, args: tuple[sympy.Expr, ...], keywords: Mapping[str, sympy.Expr]
+) -> Policy:
+    if len(args) != 1:
+        raise InputError(f"{kind} takes one formula; write {kind}(FORMULA, parameter=value, …)")
+    values = dict(keywords)
+    once = _option(values, "each_arm_once", "yes", "no") == "yes"
+    ties: Any = _option(values, "ties", "random", "first") if kind == "index" else None
+    share = values.pop("uniform_share", sympy.S.Zero) if kind == "softmax" else sympy.S.Zero
+    used = {str(symbol) for symbol in args[0].free_symbols | share.free_symbols}
+    for word in sorted(used - {*_WORDS, *_STATISTICS, *values}):
+        hint = unknown_name("word", word, [*_WORDS, *_STATISTICS, *values])
+        raise InputError(f"{hint} (a parameter needs a value, as in {kind}(…, {word}=1))")
+    for word in values:
+        if word in {*_WORDS, *_STATISTICS, "reward", "chance"} or word not in used:
+            raise InputError(f"{word} is not a parameter of the formula; drop it or rename it")
+    common: dict[str, Any] = {
+        "name": f"{kind}[{args[0]}]",
+        "each_arm_once": once,
+        "statistics": tuple(each for word, each in _STATISTICS.items() if word in used),
+        "parameters": tuple(Parameter(sympy.Symbol(k), _constant(v)) for k, v in values.items()),
+    }
+    renamed = {sympy.Symbol(word): symbol for word, symbol in _WORDS.items() if word != str(symbol)}
+    if kind == "index":
+        return IndexPolicy(index=args[0].xreplace(renamed), ties=ties, **common)
+    return SoftmaxPolicy(
+        logit=args[0].xreplace(renamed), uniform_share=share.xreplace(renamed), **common
+    )
+
+
+def _option(values: dict[str, sympy.Expr], name: str, *choices: str) -> str:
+    """Remove an option from the keywords. Its first choice is the default."""
+    choice = str(values.pop(name, choices[0]))
+    if choice not in choices:
+        raise InputError(f"{name}={choice} is not known; write {' or '.join(choices)}")
+    return choice
+
+
+def _constant(formula: sympy.Expr) -> sympy.Expr:
+    """Return a formula that is a real number of moderate size, as a fraction if it is one."""
+    try:
+        value = None if formula.free_symbols else enclose(formula, {})
+    except (Undefined, Unresolved):
+        value = None
+    if value is None or not max(map(abs, bounds(value))) < _LARGEST:
+        raise InputError(f"{formula} is not a number below {_LARGEST:g}; write one such as 0.5")
+    return as_formula(value) if isinstance(value, Fraction) else formula.doit()
+
+
+def _fraction(formula: sympy.Expr) -> Fraction:
+    value = _constant(formula)
+    if not value.is_Rational:
+        raise InputError(f"{formula} is not rational; write a decimal or a fraction")
+    return Fraction(int(value.p), int(value.q))

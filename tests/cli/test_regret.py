@@ -1,0 +1,79 @@
+import json
+import shlex
+
+import pytest
+
+from bandit_theory.cli import run
+
+TWO = "--means 0.6,0.4"
+
+
+@pytest.fixture
+def regret(capsys):
+    def result(line):
+        assert run(["regret", *shlex.split(line), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return result
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (f"ucb1 {TWO} --horizon 20", 1.55233600847136),
+        (f"'index(mean + sqrt(2*log(t)/pulls))' {TWO} --shuffle --horizon 2e1", 1.55233600847136),
+        (f"unif {TWO} --horizon 20 --recommend eba", 0.03721840428308234),
+        ("unif_eba --means 0.7,0.3 --horizon 100 --gamma 0.75", 0.188629582636712),
+        (f"'etc(h=10.5)' {TWO} --rewards gaussian --horizon 200", 120 - 106.320057112327),
+    ],
+)
+def test_a_small_problem_is_exact_unless_runs_are_asked_for(regret, line, expected):
+    exact = regret(line)
+    assert (exact["method"], exact["stderr"], exact["runs"]) == ("exact", 0, 0)
+    assert exact["lower"] <= exact["value"] <= exact["upper"]
+    assert exact["value"] == pytest.approx(expected, rel=1e-10)
+    sampled = regret(f"{line} --runs 20000")
+    assert (sampled["method"], sampled["runs"]) == ("monte-carlo", 20_000)
+    assert sampled["lower"] < expected < sampled["upper"]
+    assert sampled["stderr"] > 0
+
+
+def test_a_prior_is_drawn_afresh_for_each_run(regret):
+    # Round robin loses the best of ten uniform means, less their average, in each round.
+    result = regret("unif --prior uniform --arms 10 --rewards 'beta(v=4)' --horizon 10 --runs 1e4")
+    assert result["lower"] < 10 * (10 / 11 - 1 / 2) < result["upper"]
+
+
+def test_a_tolerance_is_the_width_of_the_interval(regret):
+    result = regret(f"ucb1 {TWO} --horizon 200 --tolerance 0.05")
+    assert 0.04 < result["upper"] - result["lower"] <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("ucb1 --means 1.2,0.4 --horizon 9", "outside [0, 1]"),
+        ("ucb1 --means 0.5 --horizon 9", "at least 2 arms"),
+        ("ucb1 --means 0.5,x --horizon 9", "x is not a number"),
+        (f"ucb2 {TWO} --horizon 9", "did you mean 'ucb1'"),
+        ("sec1 --means 0.5,0.5 --horizon 100 --gamma 0.5", "gap"),
+        ("unif_eba --means 0.5,0.5 --horizon 100 --runs 9", "gap"),
+        (f"ucb1 {TWO} --horizon 2.5", "not a positive integer"),
+        (f"ucb1 {TWO} --horizon 9 --runs 0", "not a positive integer"),
+        (f"ucb1 {TWO} --horizon 9 --runs 9 --seed -1", "negative"),
+        (f"ucb1 {TWO} --horizon 9 --tolerance 0", "positive"),
+        (f"ucb1 {TWO} --horizon 9 --exact --runs 9", "exclude each other"),
+        (f"ucb1 {TWO} --horizon 9 --gamma 0.5", "never commits"),
+        (f"sec2 {TWO} --horizon 9 --gamma 2", "outside [0, 1]"),
+        (f"ucb1 {TWO} --horizon 9 --recommend best", "recommender"),
+        (f"ucb1 {TWO} --horizon 1e5 --exact", "states"),
+        ("ucb1 --prior uniform --horizon 9", "--arms"),
+        (f"'index(log(mean - 1))' {TWO} --horizon 9 --runs 9", "pulls=(1, 1)"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(capsys, line, cause):
+    assert run(["regret", *shlex.split(line)]) == 2
+    captured = capsys.readouterr()
+    assert not captured.out
+    assert cause in captured.err
+    assert captured.err.count("\n") == 1
