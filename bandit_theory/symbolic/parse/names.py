@@ -1,0 +1,120 @@
+"""What the names of some texts mean, read together: which are families, which plain numbers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import lark
+import sympy
+
+from bandit_theory.symbolic.parse.grammar import Source
+from bandit_theory.symbolic.parse.nodes import BINDERS
+
+
+@dataclass(frozen=True)
+class Names:
+    """The families, and the names that stand somewhere as a number."""
+
+    families: frozenset[tuple[str, int, str]]
+    """A family's name, the position of its index among the subscripts, and its stem."""
+    numbers: frozenset[str]
+
+    def member(self, name: str, bound: Iterable[str]) -> tuple[str, str] | None:
+        """Return the family and the text of the index, if a subscripted name is a member."""
+        stem, subscripts = split(name)
+        for position, subscript in enumerate(subscripts):
+            family = _family(stem, subscripts, position)
+            if family in self.families and (_is_index(subscript) or mentions(subscript, bound)):
+                return family[0], subscript
+        return None
+
+
+def split(name: str) -> tuple[str, list[str]]:
+    """Return the stem of a name and its subscripts.
+
+    >>> split("S_{j,t-1}")
+    ('S', ['j', 't-1'])
+    """
+    stem, _, rest = name.partition("_")
+    parts = re.findall(r"\{([^}]*)\}|([^_{}]+)", rest)
+    return stem, [each for braced, bare in parts for each in (braced or bare).split(",")]
+
+
+def mentions(subscript: str, indices: Iterable[str]) -> bool:
+    return not set(re.findall(r"[^\W\d_]\w*", subscript)).isdisjoint(indices)
+
+
+def _is_index(subscript: str) -> bool:
+    return bool(re.fullmatch(r"([a-zA-Z]|[0-9]+)([-+]([a-zA-Z]|[0-9]+))*", subscript))
+
+
+def _family(stem: str, subscripts: list[str], position: int) -> tuple[str, int, str]:
+    others = subscripts[:position] + subscripts[position + 1 :]
+    name = (
+        stem
+        if not others
+        else f"{stem}_{{{','.join([*others[:position], '.', *others[position:]])}}}"
+    )
+    return name, position, stem
+
+
+def is_node(node: Any, kind: str) -> bool:
+    return isinstance(node, lark.Tree) and node.data == kind
+
+
+def items(node: Any) -> list[Any]:
+    """Return the arguments of a call, or the contents of a bracket."""
+    listed = next((each for each in node.children if is_node(each, "items")), None)
+    return [] if listed is None else listed.children[::2]
+
+
+def _bound_by(node: Any) -> Iterator[str]:
+    if is_node(node, "statement") and node.children[-1] is not None:
+        yield str(node.children[-1].children[1])
+    if is_node(node, "call") and BINDERS.get(node.children[0]) in (sympy.Sum, sympy.Product):
+        for each in items(node)[1:]:
+            grouped = is_node(each, "group")
+            first = (
+                items(each)[0] if grouped else each.children[0] if is_node(each, "chain") else each
+            )
+            if is_node(first, "name"):
+                yield str(first.children[0])
+            if is_node(each, "name"):
+                return
+
+
+def survey(sources: Iterable[Source], numbers: Iterable[str] = ()) -> Names:
+    """Return the meaning of the names in some texts.
+
+    ``Delta_i`` is a member of a family if some sum or hypothesis runs over its subscript, or if
+    ``Delta[i]`` is written somewhere. Otherwise it is one number with a long name.
+    """
+    families, plain = set(), set(numbers)
+    stack: list[tuple[Any, frozenset[str], bool]] = [
+        (each.tree, frozenset(), False) for each in sources
+    ]
+    while stack:
+        node, bound, before_bracket = stack.pop()
+        if is_node(node, "member"):
+            families.add(_family(str(node.children[0]), [""], 0))
+        if is_node(node, "name"):
+            name = str(node.children[0])
+            if not before_bracket:
+                plain.add(name)
+            stem, subscripts = split(name)
+            for position, subscript in enumerate(subscripts):
+                if mentions(subscript, bound):
+                    families.add(_family(stem, subscripts, position))
+        bound |= frozenset(_bound_by(node))
+        for child, following in zip(node.children, [*node.children[1:], None], strict=True):
+            if isinstance(child, lark.Tree):
+                stack.append((child, bound, is_node(node, "run") and opens_bracket(following)))
+    return Names(frozenset(families), frozenset(plain))
+
+
+def opens_bracket(node: Any) -> bool:
+    """Return whether a factor starts with a round bracket, as a function's argument would."""
+    while isinstance(node, lark.Tree):
+        node = node.children[0]
+    return node is not None and node.type == "LPAR"
