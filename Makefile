@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: test report lint
+.PHONY: test report snapshot lint
 
 test: $(READY)
 	$(BIN)/pytest -n auto
 
 report: $(READY)
 	$(BIN)/bandit-theory report --out REPORT.md
+
+snapshot: $(READY)
+	$(BIN)/bandit-theory report --out REPORT.md --snapshot verification/verdicts.json
 
 lint: $(READY)
 	$(BIN)/ruff check .

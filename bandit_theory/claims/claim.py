@@ -184,8 +184,8 @@ class Paper:
     citation: str = ""
     assumptions: Sequence[str] = ()
     """The standing assumptions, in words. Each claim lists those it needs as hypotheses."""
-    notation: Mapping[str, str] = field(default_factory=dict)
-    """The paper's LaTeX for a symbol or a family, by its name."""
+    notation: Mapping[Any, str] = field(default_factory=dict)
+    """The paper's LaTeX for a symbol or a family, by its name, or for a whole formula."""
 
     def __post_init__(self) -> None:
         _require_unique(f"{self.id} has two claims", [claim.id for claim in self.all_claims()])
