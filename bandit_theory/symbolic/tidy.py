@@ -5,10 +5,20 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.symbolic.families import Member
 from bandit_theory.symbolic.functions import Indicator, Phi
 
-_TOTAL = (sympy.Add, sympy.Mul, sympy.exp, sympy.Abs, sympy.Max, sympy.Min, sympy.Tuple, Phi)
+_TOTAL = (
+    sympy.Add,
+    sympy.Mul,
+    sympy.exp,
+    sympy.Abs,
+    sympy.Max,
+    sympy.Min,
+    sympy.Tuple,
+    Phi,
+    sympy.floor,
+    sympy.ceiling,
+)
 _DECIDED_BY_FLOATS = (sympy.floor, sympy.ceiling, sympy.Abs, sympy.Max, sympy.Min, sympy.sign)
 _COSTLY = (sympy.factorial, sympy.binomial, sympy.gamma, sympy.harmonic)
 _LARGEST_EXPONENT = 1000
@@ -70,7 +80,7 @@ def _largest(expr: sympy.Basic) -> int:
     return max((max(abs(each.p), each.q) for each in expr.atoms(sympy.Rational)), default=1)
 
 
-def _needs(kind: type, args: tuple[Any, ...]) -> Iterator[Any]:
+def _needs(kind: Any, args: tuple[Any, ...]) -> Iterator[Any]:
     """Yield what a node asks of its arguments in order to be defined."""
     if kind is sympy.log:
         yield from _signed(args[0])
@@ -87,11 +97,10 @@ def _needs(kind: type, args: tuple[Any, ...]) -> Iterator[Any]:
             yield from _nonzero(base)
     elif kind in (sympy.Sum, sympy.Product, sympy.Integral):
         # sympy merges nested sums into one node.
-        term = args[0].function if type(args[0]) is kind else args[0]
+        term = args[0].function if args[0].func == kind else args[0]
         yield from ((kind, term, limits) for limits in args[1:])
-    elif args and not issubclass(kind, (*_TOTAL, sympy.floor, sympy.ceiling)):
-        if kind is Member or not all(each.is_Integer and each > 0 for each in args):
-            yield kind, args
+    elif not issubclass(kind, _TOTAL) and not all(each.is_Integer and each > 0 for each in args):
+        yield kind, args
 
 
 def _signed(expr: sympy.Expr) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """Real functions of a number that is an exact rational or an Arb ball, domains included."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -149,7 +150,7 @@ def gamma(x: Number) -> Number:
     if is_integer(x):
         require(x > 0, True, "the factorial of a negative integer")
         if x.p * x.p.bit_length() <= exact_bits():
-            return fmpq(fmpz.fac_ui(int(x.p) - 1))
+            return fmpq(math.factorial(int(x.p) - 1))
     elif type(x) is not fmpq:
         require(x > 0 or not x.contains_integer(), False, "the factorial of a negative integer")
     return arb(x).gamma()

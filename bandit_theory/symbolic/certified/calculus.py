@@ -27,12 +27,13 @@ def value_of(expr: sympy.Expr, evaluator: Evaluator) -> Number:
     *inner, outermost = expr.limits
     if len(outermost) != 3:
         raise TooHard("an integral with no limits has no value")
+    index, low, high = outermost
     term = expr.func(expr.function, *inner) if inner else expr.function
     if isinstance(expr, sympy.Integral):
-        return _integral(term, *outermost, evaluator)
+        return _integral(term, index, low, high, evaluator)
     if isinstance(expr, sympy.Product):
-        return _product(term, *outermost, evaluator)
-    return _sum(term, *outermost, evaluator)
+        return _product(term, index, low, high, evaluator)
+    return _sum(term, index, low, high, evaluator)
 
 
 def _sum(

@@ -133,7 +133,7 @@ class Evaluator:
     def foreign(self, expr: sympy.Expr) -> Number:
         """Return the caller's value for a node that is no part of the formula language."""
         if self.atom is None:
-            raise TooHard(f"no value for {expr}")
+            raise TooHard(f"no value for {expr if expr.is_Symbol else type(expr).__name__}")
         point = {key: exported(value) for key, value in self.point.items()}
         return imported(self.atom(expr, point))
 
@@ -142,7 +142,7 @@ class Evaluator:
         value = self.value(expr)
         if type(value) is arb and _is_narrow(value) and abs(value) < 2**62:
             whole = value.unique_fmpz() if near_integer else 0 if value.contains(0) else None
-            if whole is not None and is_tie(expr, sympy.Integer(int(whole)), self.value):
+            if whole is not None and self._tie(expr, sympy.Integer(int(whole))):
                 return fmpq(whole)
         return value
 
@@ -156,8 +156,12 @@ class Evaluator:
         left, right = self.value(lhs), self.value(rhs)
         truth = compare(left, op, right)
         if truth is None and _is_narrow(arb(left - right) / (1 + abs(left))):
-            return op in ("<=", ">=", "==") if is_tie(lhs, rhs, self.value) else None
+            return op in ("<=", ">=", "==") if self._tie(lhs, rhs) else None
         return truth
+
+    def _tie(self, lhs: sympy.Expr, rhs: sympy.Expr) -> bool:
+        self.work -= 300
+        return is_tie(lhs, rhs, self.value)
 
     def truth(self, condition: sympy.Basic) -> bool | None:
         """Return whether one of sympy's conditions holds."""

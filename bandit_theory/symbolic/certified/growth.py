@@ -2,12 +2,13 @@
 
 C is a function known only to lie in a ball. E is a combination of positive scales, each an
 iterated log of t or again such an exponential. Terms cancel only where that is exact, and each
-nonlinear step is the mean value theorem.
+nonlinear step is Taylor's theorem with its remainder.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cmp_to_key, reduce
 from typing import Any, TypeAlias
 
 import sympy
@@ -50,7 +51,10 @@ def _log_of(scale: Any) -> Exponent:
 
 
 class Growth:
-    """Encloses formulas in ``variable = direction * t``, for all real (or all integer) t >= start."""
+    """Encloses formulas in ``variable = direction * t``, for all t from a start on."""
+
+    order = 1
+    """The degree of the remainder in each use of Taylor's theorem."""
 
     def __init__(
         self,
@@ -61,8 +65,9 @@ class Growth:
         *,
         discrete: bool,
     ) -> None:
-        self.variable, self.start, self.direction = variable, start, direction
+        self.variable, self.start = variable, start
         self.evaluator, self.discrete = evaluator, discrete
+        self.in_terms_of_t: Terms = [(fmpq(direction), {1: ONE})]
         self.scales: list[_Scale] = []
 
     def ceiling(self, exponent: Exponent) -> Any:
@@ -90,7 +95,11 @@ class Growth:
         if isinstance(scale, _Scale):
             inverse = self.ceiling(combined({}, scale.exponent, -ONE))
             return arb(0) if inverse is None else (1 / inverse).lower()
-        value = reduce(lambda ball, _: ball.log(), range(scale), arb(self.start))
+        return self.least_log(scale)
+
+    def least_log(self, level: int) -> Any:
+        """Return a positive lower bound on an iterated log of t."""
+        value = reduce(lambda ball, _: ball.log(), range(level), arb(self.start))
         if not value > 0:
             raise Unresolved("the start is too small")
         return value.lower()
@@ -132,7 +141,7 @@ class Growth:
         if not depends(expr, self.variable):
             return _constant(self.evaluator.value(expr))
         if expr == self.variable:
-            return [(fmpq(self.direction), {1: ONE})]
+            return self.in_terms_of_t
         known = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Max, sympy.Min)
         if not isinstance(expr, known) or isinstance(expr, sympy.Piecewise):
             raise TooHard(f"cannot bound the growth of {type(expr).__name__}")
@@ -170,9 +179,13 @@ class Growth:
         if kind is sympy.Abs:
             return x if self._positive(x) else _scaled(x, -ONE)
         if kind in (sympy.Max, sympy.Min):
-            wins = lambda a, b: self._positive(self._add(a, _scaled(b, -ONE)))  # noqa: E731
-            return reduce(lambda a, b: a if wins(a, b) == (kind is sympy.Max) else b, args)
+            for other in args[1:]:
+                if self._positive(self._add(other, _scaled(x, -ONE))) == (kind is sympy.Max):
+                    x = other
+            return x
         if kind is Phi:
+            if (size := self.bounded(x)) is not None:
+                return _constant(real.normal_distribution(size))
             # Either tail is at most exp(-x**2/2)/2.
             tail = _scaled(self._exp(_scaled(self._multiply(x, x), -HALF)), real.between(0, HALF))
             return self._add(one, _scaled(tail, -ONE)) if self._positive(x) else tail
@@ -188,8 +201,8 @@ class Growth:
         raise TooHard(f"cannot bound the growth of {kind.__name__}")
 
     def _entropy(self, p: Terms, q: Terms) -> Terms:
-        log_q = self._log(q)
-        return self._multiply(p, self._add(self._log(p), _scaled(log_q, -ONE))) if p else []
+        self._log(q)
+        return self._multiply(p, self._log(self._multiply(p, self._power(q, -ONE)))) if p else []
 
     def _log_gamma(self, x: Terms) -> Terms:
         if len(x) == 1 and not x[0][1]:
@@ -212,8 +225,24 @@ class Growth:
         total = [term for term in total if not term[0] == 0]  # noqa: SIM201
         if len(total) <= _MOST_TERMS:
             return total
-        (coefficient, exponent), _, size = self.split(total)
-        return [(coefficient * (1 + size), exponent)]
+        total.sort(key=cmp_to_key(self._smaller))
+        *kept, (coefficient, exponent) = total[:_MOST_TERMS]
+        rest = self.bounded([(c, combined(e, exponent, -ONE)) for c, e in total[_MOST_TERMS:]])
+        if rest is None:
+            raise Unresolved("too many terms of unknown order")
+        return [*kept, (coefficient + rest, exponent)]
+
+    def _smaller(self, left: Term, right: Term) -> int:
+        return -1 if self.ceiling(combined(left[1], right[1], -ONE)) is None else 1
+
+    def _taylor(self, small: Terms, size: Number, term: Callable[[int, Number], Number]) -> Terms:
+        """Return f(small), where term(k, x) is f's k-th Taylor coefficient at x."""
+        total, power = _constant(term(0, ZERO)), _constant(ONE)
+        for degree in range(1, self.order + 1):
+            power = self._multiply(power, small)
+            centre = size if degree == self.order else ZERO
+            total = self._add(total, _scaled(power, term(degree, centre)))
+        return total
 
     def _multiply(self, left: Terms, right: Terms) -> Terms:
         return self._add([(a * b, combined(e, f)) for a, e in left for b, f in right])
@@ -223,14 +252,17 @@ class Growth:
             return reduce(self._multiply, [terms] * int(power.p), _constant(ONE))
         (coefficient, exponent), rest, size = self.split(terms)
         lead = (real.power(coefficient, power), combined({}, exponent, power))
-        slope = power * real.power(1 + size, power - 1)
-        return self._multiply([lead], self._add(_constant(ONE), _scaled(rest, slope)))
+        series = self._taylor(
+            rest, size, lambda k, x: real.binomial(power, fmpq(k)) * real.power(1 + x, power - k)
+        )
+        return self._multiply([lead], series)
 
     def _log(self, terms: Terms) -> Terms:
         (coefficient, exponent), rest, size = self.split(terms)
         self._require_positive(exponent)
         scales = [(each, _log_of(scale)) for scale, each in exponent.items()]
-        return self._add(_constant(real.log(coefficient)), scales, _scaled(rest, 1 / (1 + size)))
+        series = self._taylor(rest, size, lambda k, x: -((-1 / (1 + x)) ** k) / k if k else ZERO)
+        return self._add(_constant(real.log(coefficient)), scales, series)
 
     def _exp(self, terms: Terms) -> Terms:
         factor = ONE
@@ -243,8 +275,9 @@ class Growth:
                 small.append((coefficient, exponent))
             else:
                 large = combined(large, {self._scale(exponent): coefficient})
-        slope = real.between(0, self.bounded(small)).exp()
-        return self._multiply([(factor, large)], self._add(_constant(ONE), _scaled(small, slope)))
+        size = real.between(0, self.bounded(small))
+        series = self._taylor(small, size, lambda k, x: real.exp(x) / math.factorial(k))
+        return self._multiply([(factor, large)], series)
 
     def _scale(self, exponent: Exponent) -> Any:
         (first, coefficient), *others = exponent.items()

@@ -131,10 +131,8 @@ class Builder:
                     raise self.source.error(
                         left, f"unknown function {name!r}; did you mean {near[0]!r}?"
                     )
-                raise self._two_readings(
-                    left,
-                    f"{name}(…) is an unknown function or a product; write {name}*(…) for a product",
-                )
+                readings = f"{name}(…) may be an unknown function, or the product {name}*(…)"
+                raise self._two_readings(left, readings)
         inner = left
         while is_node(inner, "applied"):
             inner = inner.children[-1]
@@ -148,9 +146,11 @@ class Builder:
             while is_node(exponent, "signed"):
                 exponent = exponent.children[1]
             constant = is_node(base, "number") or base.children[0] == "e"
-            if constant and is_node(exponent, "number"):
-                if exponent.children[0].end_pos == right.children[0].start_pos:
-                    raise self._two_readings(left, "e^2x may be e^(2*x) or (e^2)*x; add brackets")
+            touching = is_node(exponent, "number") and (
+                exponent.children[0].end_pos == right.children[0].start_pos
+            )
+            if constant and touching:
+                raise self._two_readings(left, "e^2x may be e^(2*x) or (e^2)*x; add brackets")
 
     def _power(self, node: Any) -> sympy.Expr:
         base, _, exponent = node.children

@@ -110,7 +110,7 @@ class _Tokens(Lexer):
     def __init__(self, configuration: Any) -> None:
         pass
 
-    def lex(self, tokens: Any) -> Any:  # type: ignore[override]
+    def lex(self, tokens: Any) -> Any:
         return iter(tokens)
 
 

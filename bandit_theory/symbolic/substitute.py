@@ -1,0 +1,54 @@
+"""Substitution that leaves the rest of a formula as written, where sympy's would simplify it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from bandit_theory.symbolic.families import Member
+from bandit_theory.symbolic.relations import Relation
+
+BINDERS = (sympy.Sum, sympy.Product, sympy.Integral)
+
+
+def rebuilt(expr: sympy.Basic, args: Sequence[sympy.Basic]) -> sympy.Basic:
+    """Return a node of the same kind with other arguments, unevaluated."""
+    if all(new is old for new, old in zip(args, expr.args, strict=True)):
+        return expr
+    if isinstance(expr, BINDERS):
+        node = sympy.Expr.__new__(type(expr), *args)
+        node.is_commutative = True
+        return node
+    if isinstance(expr, sympy.Add | sympy.Mul) and all(each.is_Rational for each in args):
+        return expr.func(*args)
+    lazy = (sympy.Add, sympy.Mul, sympy.Pow, sympy.core.function.Application, sympy.Rel)
+    return expr.func(*args, evaluate=False) if isinstance(expr, lazy) else expr.func(*args)
+
+
+def substitute(expr: sympy.Basic, values: Mapping[Any, sympy.Basic]) -> sympy.Basic:
+    """Return a formula with free symbols or members replaced.
+
+    >>> x = sympy.Symbol("x")
+    >>> substitute(1 / x, {x: sympy.S.Zero})
+    1/0
+    """
+    if expr in values:
+        return values[expr]
+    if isinstance(expr, (*BINDERS, sympy.Limit)):
+        values = {key: each for key, each in values.items() if _is_free(key, expr)}
+    if isinstance(expr, sympy.Derivative):
+        varied = [each for each in dict.fromkeys(expr.variables) if each in values]
+        if fixed := [each for each in varied if not values[each].is_Symbol]:
+            others = {key: each for key, each in values.items() if key != fixed[0]}
+            return sympy.Subs(substitute(expr, others), fixed[0], values[fixed[0]])
+    result = rebuilt(expr, [substitute(each, values) for each in expr.args])
+    return values.get(result, result) if isinstance(result, Member) else result
+
+
+def _is_free(key: sympy.Basic, expr: sympy.Basic) -> bool:
+    return not key.is_Symbol or key in expr.free_symbols
+
+
+def on_sides(relation: Relation, change: Callable[[sympy.Expr], sympy.Expr]) -> Relation:
+    """Return a relation with a function applied to each side."""
+    return Relation(change(relation.lhs), relation.op, change(relation.rhs))
