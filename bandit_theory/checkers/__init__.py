@@ -1,1 +1,103 @@
-"""From a claim to its verdict, by the prover and the engine."""
+"""From a claim to its verdict, by the prover and the engine.
+
+The statement, each step, each variant and the curve can be checked apart, in any process.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bandit_theory.checkers.budget import Settings
+from bandit_theory.checkers.curves import curve
+from bandit_theory.checkers.quantifiers import check
+from bandit_theory.checkers.relations import Task
+from bandit_theory.checkers.scope import Scope
+from bandit_theory.checkers.steps import check_argument, check_one_step
+from bandit_theory.claims.claim import Argument, Claim, Values
+from bandit_theory.claims.findings import ClaimResult, CurvePoint, Effort, Finding, Verdict
+
+
+def check_statement(
+    claim: Claim,
+    *,
+    effort: Effort = Effort.STANDARD,
+    seed: int = 0,
+    variant: str | None = None,
+    stored_witnesses: bool = True,
+) -> Finding:
+    """Return the finding on a claim's statement, or on one of its variants."""
+    settings = Settings(Effort(effort), seed)
+    statement = claim.states if variant is None else claim.variants[variant]
+    witnesses, arguments = _stored(claim, None, stored_witnesses)
+    if variant is not None:
+        arguments = []
+    elif claim.argument:
+        arguments.append(claim.argument)
+    task = Task(Scope.of(claim.given), settings, claim.hints, [*witnesses, *claim.cases])
+    finding = _with_arguments(lambda: check(statement, task), arguments, settings)
+    reconstructed = (f"{each.name} ({each.certainty} definition)" for each in claim.definitions)
+    return replace(finding, rests_on=(*finding.rests_on, *reconstructed))
+
+
+def check_step(
+    claim: Claim,
+    step_id: str,
+    *,
+    effort: Effort = Effort.STANDARD,
+    seed: int = 0,
+    stored_witnesses: bool = True,
+) -> Finding:
+    """Return the finding on one step of a claim's proof."""
+    settings, step = Settings(Effort(effort), seed), claim.find(step_id)
+    witnesses, arguments = _stored(claim, step_id, stored_witnesses)
+    return _with_arguments(
+        lambda: check_one_step(step, claim.proof, claim.given, settings, witnesses),
+        arguments,
+        settings,
+    )
+
+
+def trace_curve(
+    claim: Claim, *, effort: Effort = Effort.STANDARD, seed: int = 0
+) -> tuple[CurvePoint, ...]:
+    """Return the bound and the true value along the claim's sweep."""
+    return tuple(curve(claim, Settings(Effort(effort), seed)))
+
+
+def check_claim(claim: Claim, *, effort: Effort = Effort.STANDARD, seed: int = 0) -> ClaimResult:
+    """Return everything that can be found about a claim."""
+    return ClaimResult(
+        claim,
+        check_statement(claim, effort=effort, seed=seed),
+        {step.id: check_step(claim, step.id, effort=effort, seed=seed) for step in claim.proof},
+        {
+            name: check_statement(claim, effort=effort, seed=seed, variant=name)
+            for name in claim.variants
+        },
+        trace_curve(claim, effort=effort, seed=seed),
+    )
+
+
+def _stored(claim: Claim, step: str | None, points: bool) -> tuple[list[Values], list[Argument]]:
+    stored = [each.witness for each in claim.errata if each.step == step]
+    witnesses = [each for each in stored if each is not None and not isinstance(each, Argument)]
+    return witnesses if points else [], [each for each in stored if isinstance(each, Argument)]
+
+
+def _with_arguments(
+    direct: Callable[[], Finding], arguments: Sequence[Argument], settings: Settings
+) -> Finding:
+    """Check directly first, so that a certified finding always overrules a written argument."""
+    finding = direct()
+    for argument in arguments:
+        if finding.verdict is Verdict.PROVED or finding.verdict.is_fault:
+            break
+        argued = check_argument(argument, settings)
+        if argued.verdict is Verdict.UNDECIDED:
+            # A refutation that is on record and does not check out must not read as support.
+            verdict = Verdict.UNDECIDED if argument.shows == "refuted" else finding.verdict
+            finding = replace(
+                finding, verdict=verdict, summary=f"{finding.summary} {argued.summary}"
+            )
+        else:
+            finding = replace(argued, tightness=finding.tightness)
+    return finding

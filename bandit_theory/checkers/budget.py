@@ -1,0 +1,40 @@
+"""How much work one check may do. Work is in the engine's unit, about one state visit."""
+
+from dataclasses import dataclass
+
+from bandit_theory.claims.findings import Effort
+
+ERROR_PER_CHECK = 1e-12
+"""The chance that one check refutes by bad luck, so that 1,000 checks stay under 1e-9."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The limits of one search."""
+
+    examples: int
+    """Cases drawn in each of the two passes."""
+    per_case: float
+    total: float
+    named_case: float
+    """The limit for a stored witness, or a case that the claim names."""
+    simulated_cases: int
+
+
+BUDGETS = {
+    Effort.QUICK: Budget(20, per_case=1e6, total=1e7, named_case=2e9, simulated_cases=2),
+    Effort.STANDARD: Budget(50, per_case=4e6, total=5e7, named_case=2e9, simulated_cases=4),
+    Effort.DEEP: Budget(600, per_case=1e8, total=3e9, named_case=2e10, simulated_cases=40),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the caller chose for a check."""
+
+    effort: Effort
+    seed: int
+
+    @property
+    def budget(self) -> Budget:
+        return BUDGETS[self.effort]

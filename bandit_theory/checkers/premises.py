@@ -1,0 +1,108 @@
+"""Turns the steps that a step uses into hypotheses, where their own hypotheses are met."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import sympy
+
+from bandit_theory.checkers.problems import general_problem
+from bandit_theory.checkers.scope import Condition, Scope, atoms, is_rounded
+from bandit_theory.checkers.unknowns import index_ranges, write_out_rounds
+from bandit_theory.claims.findings import Effort, Verdict
+from bandit_theory.claims.hypotheses import Bandit
+from bandit_theory.model.quantities import Expectation, Quantity
+from bandit_theory.prover.search import prove
+from bandit_theory.symbolic.relations import Each, Relation
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A relation that an earlier step states, under that step's hypotheses."""
+
+    source: str
+    relation: Relation
+    scope: Scope
+
+
+class Inapplicable(Exception):
+    """A premise's hypotheses were not shown to hold where it is used."""
+
+
+def as_conditions(premises: Sequence[Premise], goal: Relation, scope: Scope) -> list[Condition]:
+    """Return what the premises say at the goal's own values, and at each index of a sum."""
+    known = goal.free_symbols.union(*(each.free_symbols for each in scope.conditions))
+    stated: list[Condition] = [goal, *(each.relation for each in premises)]
+    for index in {q.at for q in atoms(stated, Expectation) if q.at is not None and q.at.is_Symbol}:
+        stated = write_out_rounds(stated, index) if index not in known else stated
+    spans = index_ranges(stated)
+    return [
+        condition for premise in premises for condition in _applied(premise, scope, known, spans)
+    ]
+
+
+def _applied(
+    premise: Premise,
+    scope: Scope,
+    known: frozenset[sympy.Symbol],
+    spans: Sequence[tuple[sympy.Expr, ...]],
+) -> list[Condition]:
+    stated = premise.relation.free_symbols
+    own, relation = premise.scope.writing_out(
+        premise.relation, lambda name, _: name not in known or name not in stated
+    )
+    own = own.concerning([relation])
+    if own.bandit and not _is_special_case(scope.bandit, own.bandit):
+        raise Inapplicable(f"{premise.source} is about another kind of instance")
+    applied: list[Condition] = []
+    unmet = list(_unmet(own, relation, scope))
+    if not unmet:
+        applied.append(relation)
+    for index, first, last in spans:
+        if index in relation.free_symbols and not _limits(scope, index):
+            within = Scope(scope.bandit, scope.integers | {index}, scope.conditions)
+            within = within.assuming(Relation(index, ">=", first))
+            within = within if last is sympy.oo else within.assuming(Relation(index, "<=", last))
+            if next(_unmet(own, relation, within), None) is None:
+                applied.append(Each(index, first, last, relation))
+    if not applied:
+        raise Inapplicable(f"{premise.source} needs {unmet[0]}, which was not shown here")
+    return applied
+
+
+def _limits(scope: Scope, index: sympy.Symbol) -> bool:
+    """Whether a hypothesis speaks of the index, which then is one fixed value."""
+    return any(index in each.free_symbols for each in scope.conditions)
+
+
+def _is_special_case(here: Bandit | None, there: Bandit) -> bool:
+    return (
+        here is not None
+        and set(here.rewards) <= set(there.rewards)
+        and here.unique_best >= there.unique_best
+        and here.distinct >= there.distinct
+        and here.shuffled == there.shuffled
+    )
+
+
+def _unmet(own: Scope, relation: Relation, scope: Scope) -> Iterator[str]:
+    """Yield the hypotheses of a premise that the scope is not shown to imply."""
+    symbols = relation.free_symbols.union(*(each.free_symbols for each in own.conditions))
+    whole = scope.integers | {name for _, name, value in scope.definitions() if is_rounded(value)}
+    for symbol in sorted(own.integers & symbols - whole, key=str):
+        yield f"an integer {symbol}"
+    for condition in own.conditions:
+        if condition not in scope.conditions and not _implies(scope, condition):
+            yield str(condition)
+
+
+def _implies(scope: Scope, condition: Condition) -> bool:
+    if isinstance(condition, Each):
+        index = sympy.Symbol(f"{condition.index}'")
+        scope = Scope(scope.bandit, scope.integers | {index}, scope.conditions).assuming(
+            Relation(index, ">=", condition.first), Relation(index, "<=", condition.last)
+        )
+        condition = condition.holds.replace({condition.index: index})
+    scope = scope.concerning([condition])
+    if atoms([condition, *scope.conditions], Quantity):
+        return False
+    return prove(general_problem(condition, scope), Effort.QUICK).verdict is Verdict.PROVED

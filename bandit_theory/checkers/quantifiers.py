@@ -1,0 +1,144 @@
+"""Checks a statement by taking its quantifiers apart."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from bandit_theory.checkers.algebra import check_formula
+from bandit_theory.checkers.combining import conjunction, labelled
+from bandit_theory.checkers.existence import judge_some_instance, judge_some_ordering
+from bandit_theory.checkers.relations import Task, check_relation
+from bandit_theory.checkers.substitution import binding, substitute
+from bandit_theory.claims.findings import Evidence, Finding, Verdict
+from bandit_theory.claims.statements import (
+    AllOf,
+    Asymptotic,
+    Cited,
+    ForAny,
+    SomeInstance,
+    SomeOrdering,
+    Statement,
+    ThereIs,
+    little_o,
+)
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.numbers import as_formula
+from bandit_theory.symbolic.relations import Relation, equal
+
+
+def check(statement: Statement, task: Task) -> Finding:
+    """Return the finding on a statement."""
+    match statement:
+        case Relation():
+            return check_relation(statement, task)
+        case AllOf(parts=parts):
+            return _all_of(parts, task)
+        case ForAny():
+            return _for_any(statement, task)
+        case ThereIs():
+            return _there_is(statement, task)
+        case Asymptotic():
+            return _asymptotic(statement, task)
+        case SomeOrdering():
+            return check(statement.states, replace(task, judge=judge_some_ordering))
+        case SomeInstance():
+            return check(statement.states, replace(task, judge=judge_some_instance))
+        case Cited(source=source):
+            summary = f"Taken from {source}. Nothing finite can test it."
+            return Finding(Verdict.CITED, summary, (Evidence.CITATION,), rests_on=(source,))
+
+
+def _until_fault(parts: Iterable[tuple[str, Finding]]) -> Finding:
+    found = []
+    for part in parts:
+        found.append(part)
+        if part[1].verdict.is_fault:
+            break
+    return conjunction(found)
+
+
+def _all_of(parts: tuple[Statement, ...], task: Task) -> Finding:
+    if not parts:
+        raise InputError("AllOf needs at least one statement")
+    return _until_fault((f"Part {k}", check(part, task)) for k, part in enumerate(parts, start=1))
+
+
+def _for_any(statement: ForAny, task: Task) -> Finding:
+    name = statement.name
+    stored = [case[name] for case in task.cases if name in case]
+    examples = list(dict.fromkeys([*stored, *statement.examples]))
+    if not examples:
+        return Finding(Verdict.UNDECIDED, f"No example of {statement.what} is given to try.")
+
+    def tried(example: Any) -> tuple[str, Finding]:
+        cases = [
+            {key: value for key, value in case.items() if key != name}
+            for case in task.cases
+            if case.get(name, example) == example
+        ]
+        finding = _with_value(statement.states, name, example, replace(task, cases=cases))
+        return f"For {example}", labelled(finding, str(name), str(example))
+
+    finding = _until_fault(map(tried, examples))
+    if finding.verdict is not Verdict.PROVED:
+        return finding
+    summary = f"Proved for each example tried, which does not cover all. {finding.summary}"
+    return replace(finding, verdict=Verdict.CONSISTENT, summary=summary)
+
+
+def _there_is(statement: ThereIs, task: Task) -> Finding:
+    name = statement.name
+    if statement.candidate is None:
+        if isinstance(statement.states, Cited):
+            return check(statement.states, task)
+        return Finding(Verdict.UNDECIDED, f"No candidate for {name} is given to try.")
+    candidate = as_formula(statement.candidate)
+    # Left among the hypotheses, "c > 0" would excuse the cases in which the candidate is not.
+    required = [each for each in task.scope.conditions if name in each.free_symbols]
+    scope = replace(
+        task.scope, conditions=tuple(c for c in task.scope.conditions if c not in required)
+    )
+    sole = [each for each in required if isinstance(each, Relation) and _defines(each, name)]
+    scope = scope.assuming(*(each for each in required if each not in sole))
+    parts = [("", _with_value(statement.states, name, candidate, replace(task, scope=scope)))]
+    for each in sole:
+        admissible = check_relation(each.replace({name: candidate}), Task(scope, task.settings))
+        if admissible.verdict is not Verdict.PROVED:
+            parts.append((f"The condition {each}", admissible))
+    finding = conjunction(parts) if len(parts) > 1 else parts[0][1]
+    return _of_candidate(finding, f"With {name} = {candidate}")
+
+
+def _defines(condition: Relation, name: sympy.Symbol) -> bool:
+    """Whether a hypothesis limits the constant alone, as opposed to a variable by it."""
+    return condition.free_symbols == {name}
+
+
+def _asymptotic(statement: Asymptotic, task: Task) -> Finding:
+    variable = statement.variable
+    if statement.remainder is None:
+        summary = "No finite computation settles an o(1), and no explicit remainder is given."
+        return Finding(Verdict.UNDECIDED, summary)
+    remainder = as_formula(statement.remainder)
+    finite = _with_value(statement.states, little_o, remainder, task)
+    fixed = tuple(each for each in task.scope.conditions if variable not in each.free_symbols)
+    vanishes = equal(sympy.Limit(remainder, variable, sympy.oo), 0)
+    limit = check_formula(vanishes, replace(task.scope, conditions=fixed), (), task.settings)
+    finding = conjunction([("The finite bound", finite), ("The remainder's limit is 0", limit)])
+    return _of_candidate(finding, "With the explicit remainder for o(1)")
+
+
+def _with_value(statement: Statement, name: Any, value: Any, task: Task) -> Finding:
+    scope = task.scope.replace(binding(name, value))
+    return check(substitute(statement, name, value), replace(task, scope=scope))
+
+
+def _of_candidate(finding: Finding, opening: str) -> Finding:
+    """Return the finding on "some value will do", from the finding on one value."""
+    if not finding.verdict.is_fault:
+        return replace(finding, summary=f"{opening}. {finding.summary}")
+    values = finding.witness.values if finding.witness else {}
+    where = " at " + "; ".join(f"{k} = {v}" for k, v in values.items()) if values else ""
+    return Finding(Verdict.UNDECIDED, f"{opening}, it fails{where}. Another choice might do.")

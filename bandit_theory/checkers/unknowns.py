@@ -1,0 +1,99 @@
+"""Replaces quantities by unknown numbers, so that the prover can reason about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sympy
+
+from bandit_theory.checkers.scope import Condition, atoms, bound_symbols, replace_in
+from bandit_theory.engine.ranges import value_range
+from bandit_theory.model.quantities import Expectation, Quantity, SumOverRounds
+from bandit_theory.symbolic.families import Family
+from bandit_theory.symbolic.functions import Indicator
+from bandit_theory.symbolic.relations import Each, Relation
+
+_INDEX = sympy.Symbol("(index)")
+
+
+class TooManyIndices(Exception):
+    """A quantity varies with two indices at once, and a family has one."""
+
+
+@dataclass(frozen=True)
+class Unknowns:
+    """A goal and its hypotheses with no quantity left, and what each unknown stands for."""
+
+    goal: Relation
+    conditions: tuple[Condition, ...]
+    legend: tuple[str, ...]
+
+
+def with_unknowns(goal: Relation, conditions: Sequence[Condition], bounded: bool) -> Unknowns:
+    """Name each quantity, and assume only its trivial range.
+
+    A quantity that varies with the index of a sum becomes a family. A derivative, limit or
+    integral of a quantity is named whole, because a name does not vary with anything.
+    """
+    everything = _rounds_written_out([goal, *conditions])
+    whole = [
+        each
+        for kind in (sympy.Derivative, sympy.Limit, sympy.Integral)
+        for each in atoms(everything, kind)
+        if each.atoms(Quantity)
+    ]
+    spans = index_ranges(everything)
+    indices = bound_symbols(everything) & {index for index, _, _ in spans}
+    shapes: dict[sympy.Expr, str] = {}
+    names: dict[sympy.Expr, sympy.Expr] = {}
+    ranges: list[Condition] = []
+    for node in (*whole, *atoms(everything, Quantity)):
+        varying = sorted(node.free_symbols & indices, key=str)
+        if len(varying) > 1:
+            raise TooManyIndices(f"{node} varies with both {varying[0]} and {varying[1]}")
+        shape = node.xreplace({varying[0]: _INDEX}) if varying else node
+        name = shapes.setdefault(shape, f"Q{len(shapes) + 1}")
+        names[node] = Family(name)[varying[0]] if varying else sympy.Symbol(name)
+        for fact in _trivial_range(node, bounded) if isinstance(node, Quantity) else ():
+            ranges += [Each(*span, fact) for span in spans if [span[0]] == varying]
+            if not varying or any(varying[0] in each.free_symbols for each in everything):
+                ranges.append(fact)
+    named, *rest = (replace_in(each, names) for each in (*everything, *ranges))
+    assert isinstance(named, Relation)
+    legend = tuple(f"{name} stands for {node}" for node, name in names.items())
+    return Unknowns(named, tuple(rest), legend)
+
+
+def index_ranges(conditions: Sequence[Condition]) -> list[tuple[sympy.Expr, ...]]:
+    """Return each (index, first, last) that a sum, a product or a hypothesis runs over."""
+    totals = atoms(conditions, sympy.Sum) + atoms(conditions, sympy.Product)
+    spans = [tuple(limit) for total in totals for limit in total.limits]
+    spans += [(c.index, c.first, c.last) for c in conditions if isinstance(c, Each)]
+    return list(dict.fromkeys(spans))
+
+
+def _rounds_written_out(conditions: Sequence[Condition]) -> list[Condition]:
+    """Write each sum over rounds as a Sum, if a hypothesis speaks of each round."""
+    each_round = [c for c in conditions if isinstance(c, Each)]
+    rounds = {q.at for c in each_round for q in atoms([c], Expectation) if q.at == c.index}
+    if len(rounds) != 1:
+        return list(conditions)
+    return write_out_rounds(conditions, *rounds)
+
+
+def write_out_rounds(conditions: Sequence[Condition], index: sympy.Symbol) -> list[Condition]:
+    """Return the conditions with each sum over rounds as a Sum of expectations."""
+    sums = {
+        q: sympy.Sum(Expectation(q.policy, q.horizon, q.value, index), (index, q.first, q.horizon))
+        for q in atoms(conditions, SumOverRounds)
+        if index not in q.free_symbols
+    }
+    return [replace_in(each, sums) for each in conditions]
+
+
+def _trivial_range(quantity: Quantity, bounded: bool) -> list[Relation]:
+    counts = isinstance(quantity, Expectation | SumOverRounds)
+    if not (bounded or (counts and isinstance(quantity.value, Indicator))):
+        return []
+    low, high = value_range(quantity, None)
+    ends = [Relation(quantity, ">=", low), Relation(quantity, "<=", high)]
+    return [each for each in ends if not each.rhs.has(sympy.oo, -sympy.oo)]

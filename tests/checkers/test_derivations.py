@@ -1,0 +1,73 @@
+import pytest
+import sympy
+from sympy import Derivative, Eq, log
+
+from bandit_theory.checkers import check_step
+from bandit_theory.claims.claim import Claim, Step
+from bandit_theory.claims.findings import Verdict
+from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
+from bandit_theory.model.events import Arm, Pulls
+from bandit_theory.model.library import softelim, ucb1
+from bandit_theory.model.notation import K, SumOverGaps, arm, gap
+from bandit_theory.model.quantities import Expectation, Probability, Regret, SumOverRounds
+from bandit_theory.symbolic.functions import Indicator
+from bandit_theory.symbolic.relations import equal
+
+n, t, w, x = sympy.symbols("n t w x")
+A_WORSE_ARM = [Integers(arm), arm >= 2, arm <= K]
+pulls = Expectation(ucb1, n, Pulls(arm))
+SPLIT = Step("split", equal(Regret(ucb1, n), SumOverGaps(gap * pulls)))
+PULLS = Step("pulls", pulls <= 8 * log(n) / gap**2 + 5, given=A_WORSE_ARM)
+
+
+def concluding(states, *premises, given=()):
+    last = Step("last", states, uses=[each.id for each in premises], follows=True, given=given)
+    claim = Claim(
+        "test/claim",
+        title="",
+        states=states,
+        given=[bernoulli_bandit, Integers(n), n >= K],
+        proof=[*premises, last],
+    )
+    return check_step(claim, "last")
+
+
+def test_a_bound_on_each_arm_is_summed_over_the_arms():
+    found = concluding(Regret(ucb1, n) <= SumOverGaps(8 * log(n) / gap + 5 * gap), SPLIT, PULLS)
+    assert found.verdict is Verdict.PROVED
+    assert found.rests_on[:2] == ("step split", "step pulls")
+
+
+def test_a_true_line_that_does_not_follow_is_a_gap():
+    found = concluding(Regret(ucb1, n) <= SumOverGaps(7 * log(n) / gap + 5 * gap), SPLIT, PULLS)
+    assert found.verdict is Verdict.REFUTED
+    assert "need not make the line false" in found.summary
+
+
+def test_a_bound_on_each_round_is_summed_over_the_rounds():
+    event = Eq(Arm(), 2)
+    rounds = [Integers(t), t >= 1, t <= n]
+    each = Step("each", Probability(ucb1, n, event, at=t) <= 1 / n, given=rounds)
+    total = SumOverRounds(ucb1, n, Indicator(event))
+    assert concluding(total <= 1, each).verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    ("needs", "here", "verdict"),
+    [
+        ([x >= 2], [x >= 3], Verdict.PROVED),
+        ([x >= 2], [x >= 1], Verdict.REFUTED),
+        ([x >= 2, Integers(x)], [x >= 3], Verdict.REFUTED),
+    ],
+    ids=["met", "range not met", "integrality not met"],
+)
+def test_a_premise_is_used_only_where_its_hypotheses_hold(needs, here, verdict):
+    premise = Step("p", x**2 <= 4 * x, given=needs)
+    found = concluding(x <= 4, premise, given=here)
+    assert found.verdict is verdict
+    assert ("Not derived" in found.summary) == (verdict is Verdict.REFUTED)
+
+
+def test_a_named_quantity_is_not_taken_for_a_constant_under_a_derivative():
+    flat = equal(Derivative(Regret(softelim(w), n), w), 0)
+    assert concluding(flat, Step("p", w > 0, given=[w > 0]), given=[w > 0]).verdict != "proved"

@@ -1,0 +1,133 @@
+"""Planted true and false claims, with values known in closed form."""
+
+from fractions import Fraction
+
+import pytest
+import sympy
+from sympy import Eq, exp, floor, log, sqrt
+
+from bandit_theory.checkers import check_statement, trace_curve
+from bandit_theory.claims.claim import Claim, Erratum
+from bandit_theory.claims.findings import Evidence, Verdict
+from bandit_theory.claims.hypotheses import Bandit, Integers, bernoulli_bandit
+from bandit_theory.model.events import Pulls
+from bandit_theory.model.instances import Beta
+from bandit_theory.model.library import ucb1, unif
+from bandit_theory.model.notation import K, SumOverGaps, best_mean, gap, min_gap
+from bandit_theory.model.quantities import Probability, Regret, SimpleRegret
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.relations import equal
+
+n, s, x = sympy.symbols("n s x")
+BANDIT = [bernoulli_bandit, n >= K]
+
+
+def claim(states, given=BANDIT, **options):
+    return Claim("test/claim", title="A planted claim", states=states, given=given, **options)
+
+
+def means_of(witness):
+    return [Fraction(each) for each in witness.values["means"].split(", ")]
+
+
+def test_a_true_identity_is_consistent_and_never_proved_by_cases():
+    given = [bernoulli_bandit, Integers(s), s >= 1]
+    finding = check_statement(claim(equal(Regret(unif, K * s), s * SumOverGaps(gap)), given))
+    assert finding.verdict is Verdict.CONSISTENT
+    assert Evidence.EXACT in finding.evidence
+
+
+def test_a_false_bound_is_refuted_by_a_small_witness():
+    finding = check_statement(claim(Regret(unif, n) <= n / K * SumOverGaps(gap)))
+    assert finding.verdict is Verdict.REFUTED
+    means, rounds = means_of(finding.witness), int(finding.witness.values["n"])
+    gaps = [max(means) - mean for mean in means]
+    assert sum(gaps[t % len(gaps)] for t in range(rounds)) > rounds * sum(gaps) / len(gaps)
+    assert (len(means), rounds) == (2, 3)
+
+
+def test_the_search_steers_to_the_tightest_case():
+    finding = check_statement(claim(Regret(unif, n) <= (floor(n / K) + 1) * SumOverGaps(gap)))
+    assert finding.verdict is Verdict.CONSISTENT
+    assert finding.tightness.ratio > 0.99
+
+
+def test_a_vacuous_bound_is_proved_from_the_trivial_range_and_not_from_cases():
+    finding = check_statement(claim(Regret(ucb1, n) <= 2 * n))
+    assert finding.verdict is Verdict.PROVED
+    assert finding.evidence == (Evidence.SYMBOLIC,)
+
+
+def test_an_event_that_cannot_happen_lends_no_support():
+    finding = check_statement(claim(Probability(ucb1, n, Eq(Pulls(2), 0)) <= 1 / n))
+    assert finding.verdict is Verdict.UNDECIDED
+    assert "empty event" in finding.summary
+
+
+def test_a_side_undefined_at_a_tie_is_ill_posed():
+    given = [Bandit(unique_best=False), n >= K]
+    finding = check_statement(claim(Regret(ucb1, n) <= SumOverGaps(9 * log(n) / gap), given))
+    assert finding.verdict is Verdict.ILL_POSED
+    means = means_of(finding.witness)
+    assert means.count(max(means)) > 1
+
+
+def test_a_simulation_refutes_only_within_the_error_budget():
+    given = [Bandit(rewards=(Beta(),)), n >= 20]
+    case = {"means": [0.6, 0.4], n: 40}
+    finding = check_statement(claim(Regret(ucb1, n) <= min_gap * n / 10, given, cases=[case]))
+    assert finding.verdict is Verdict.REFUTED
+    assert finding.evidence == (Evidence.SIMULATED,)
+    assert 0 < finding.error_probability <= 1e-9
+
+
+def test_a_stored_witness_is_certified_again_and_not_believed():
+    erratum = Erratum(
+        kind="false", printed="", repair="", survives=False, witness={"means": [0.6, 0.4], n: 20}
+    )
+    bound = SumOverGaps(gap * exp(-(gap**2) * floor(n / K) / 2))
+    finding = check_statement(claim(SimpleRegret(unif, n) <= bound, errata=[erratum]))
+    assert finding.verdict is Verdict.CONSISTENT
+
+
+def test_a_named_case_outside_the_hypotheses_is_an_error():
+    with pytest.raises(InputError, match="does not meet the hypotheses"):
+        check_statement(claim(Regret(ucb1, n) <= 0, cases=[{"means": [0.5, 0.5], n: 9}]))
+
+
+def test_a_policy_needs_a_kind_of_instance():
+    with pytest.raises(InputError, match="bernoulli_bandit"):
+        check_statement(claim(Regret(ucb1, n) <= sqrt(n), [n >= 2]))
+
+
+@pytest.mark.parametrize(
+    ("states", "verdict"),
+    [
+        (SumOverGaps(gap) <= K * best_mean, Verdict.PROVED),
+        (SumOverGaps(1 / gap) <= (K - 1) / min_gap, Verdict.PROVED),
+        (SumOverGaps(gap) <= best_mean, Verdict.REFUTED),
+        (SumOverGaps(gap) <= (K - 1) * min_gap, Verdict.REFUTED),
+    ],
+)
+def test_formulas_in_the_gaps_are_decided_for_every_number_of_arms(states, verdict):
+    assert check_statement(claim(states)).verdict is verdict
+
+
+def test_the_least_gap_is_attained_so_no_witness_may_ignore_it():
+    finding = check_statement(claim(SumOverGaps(1 / gap) >= 1 / min_gap))
+    assert not finding.verdict.is_fault
+
+
+def test_the_same_seed_gives_the_same_finding():
+    planted = claim(Regret(ucb1, n) <= SumOverGaps(gap) * (n / K + 1))
+    assert check_statement(planted, seed=3) == check_statement(planted, seed=3)
+
+
+def test_a_curve_holds_the_closed_form():
+    sweep = (n, {n: [1, 10, 40], "means": [0.75, 0.25]})
+    points = trace_curve(claim(Regret(unif, n) <= sqrt(n), sweep=sweep))
+    assert [point.x for point in points] == [10, 40]
+    for point in points:
+        assert point.lower <= point.x / 4 <= point.upper < point.lower + 1e-6
+        assert point.bound == pytest.approx(point.x**0.5)
+        assert point.trivial == pytest.approx(point.x / 2, rel=1e-6)
