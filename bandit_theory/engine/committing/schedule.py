@@ -1,0 +1,132 @@
+"""An elimination policy's formulas in floats, and how many phases can pass with no arm leaving."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy
+
+from bandit_theory.engine.exact.arrays import Array, Ball, ball
+from bandit_theory.engine.exact.formulas import Frame, Scope
+from bandit_theory.model import state
+from bandit_theory.model.notation import K, best_mean, min_gap
+from bandit_theory.model.policies import EliminationPolicy
+from bandit_theory.runtime.errors import InputError
+
+TIE = 1e-11
+"""The relative distance within which two floats are taken for one number."""
+
+KNOWN = (K, state.horizon, best_mean, min_gap)
+"""What is fixed within a run."""
+_MOVING = (state.phase, state.pulls, state.total)
+_in_play = sympy.Symbol("in_play")
+_over_arms = {state.ArmMax: sympy.Function("arm_max"), state.ArmSum: sympy.Function("arm_sum")}
+
+
+def _slack(x: Array) -> Array:
+    return np.minimum(TIE * np.abs(x), 1e-6)
+
+
+_NUMERIC = {
+    "arm_max": lambda x, alive: np.where(alive, x, -np.inf).max(axis=1, keepdims=True),
+    "arm_sum": lambda x, alive: np.where(alive, x, 0).sum(axis=1, keepdims=True),
+    "ceil": lambda x: np.ceil(x - _slack(x)),
+    "floor": lambda x: np.floor(x + _slack(x)),
+}
+
+
+def _numeric(formula: sympy.Expr, what: str, *words: sympy.Symbol) -> Callable[..., Any]:
+    if unknown := formula.free_symbols - {*KNOWN, *words}:
+        names = ", ".join(sorted(map(str, unknown)))
+        raise InputError(f"the {what} {formula} cannot read {names}; it has {(*KNOWN, *words)}")
+    for word, function in _over_arms.items():
+        formula = formula.replace(word, lambda inner, function=function: function(inner, _in_play))
+    numeric: Callable[..., Any] = sympy.lambdify((*KNOWN, *words), formula, [_NUMERIC, "numpy"])
+    return numeric
+
+
+def _change(formula: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr] | None:
+    """Return the least and the most that one round of rewards in [0, 1] adds to a formula."""
+    zero, one = sympy.S.Zero, sympy.S.One
+    if not formula.has(*_MOVING):
+        return zero, zero
+    if formula in _MOVING:
+        return (zero if formula == state.total else one), one
+    factor, moving = formula.as_independent(*_MOVING, as_Add=False)
+    inner = [moving] if factor != 1 else formula.args
+    parts = [part for part in map(_change, inner) if part is not None]
+    if len(parts) < len(inner):
+        return None
+    lows, highs = zip(*parts, strict=True)
+    if factor != 1:
+        ends = (factor * lows[0], factor * highs[0])
+        return sympy.Min(*ends), sympy.Max(*ends)
+    if isinstance(formula, sympy.Add):
+        return sympy.Add(*lows), sympy.Add(*highs)
+    if isinstance(formula, state.ArmMax | sympy.Max | sympy.Min):
+        return sympy.Min(*lows), sympy.Max(*highs)
+    if isinstance(formula, sympy.Abs):
+        return -sympy.Max(-lows[0], highs[0]), sympy.Max(-lows[0], highs[0])
+    return None
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Each function takes the values of ``KNOWN`` first, and works on one row for each run."""
+
+    last_phase: Callable[..., Any]
+    target: Callable[..., Any]
+    deviation: Callable[..., Any]
+    threshold: Callable[..., Any]
+    growth: Callable[..., Any] | None
+    """The most that a deviation grows in a phase, if each phase is one round and that is known."""
+    threshold_formula: sympy.Expr
+
+    def quiet_phases(
+        self, known: tuple[Array, ...], phase: Array, worst: Array, limit: Array
+    ) -> Array:
+        """Return how many phases after this one certainly drop no arm.
+
+        ``worst`` is the largest deviation now, and ``limit`` the threshold now.
+        """
+        assert self.growth is not None
+        growth = np.maximum(self.growth(*known), 1e-6) * np.ones_like(worst)
+        quiet, rows = np.zeros_like(worst), np.arange(len(worst))
+        span = np.floor((limit - worst) / growth)
+        while len(rows := rows[span[rows, 0] >= 1]):
+            ahead = Ball(phase[rows] + 1, phase[rows] + span[rows])
+            columns = {
+                word: Ball(each[rows], each[rows]) for word, each in zip(KNOWN, known, strict=True)
+            }
+            frame = Frame(
+                Scope({}, {}), {**columns, state.phase: ahead, state.pulls: ahead}, settles=False
+            )
+            least = ball(frame.rough(self.threshold_formula)).lo
+            safe = np.minimum(np.floor((least - worst[rows]) / growth[rows]), span[rows])
+            quiet[rows] = np.fmax(quiet[rows], safe)
+            # Where the threshold falls within the span, a shorter span may get further.
+            span[rows] = np.floor(span[rows] / 2)
+            rows = rows[(span[rows] > quiet[rows])[:, 0]]
+        return quiet
+
+
+@lru_cache(maxsize=64)
+def schedule_of(policy: EliminationPolicy) -> Schedule:
+    rule = {**policy.values, state.mean: state.total / state.pulls}
+    last, target, deviation, threshold = (
+        sympy.sympify(each, strict=True).xreplace(rule)
+        for each in (policy.last_phase, policy.target, policy.deviation, policy.threshold)
+    )
+    change = (
+        _change(deviation) if target == state.phase and not threshold.has(state.total) else None
+    )
+    return Schedule(
+        _numeric(last, "last phase"),
+        _numeric(target, "target", state.phase),
+        _numeric(deviation, "deviation", *_MOVING, _in_play),
+        _numeric(threshold, "threshold", *_MOVING, _in_play),
+        None if change is None else _numeric(change[1], "deviation"),
+        threshold,
+    )

@@ -1,0 +1,168 @@
+"""The choice of an exact method for an elimination policy on Bernoulli arms."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import sympy
+
+from bandit_theory.engine.exact import independent, survivors, words
+from bandit_theory.engine.exact.binomials import FAINT
+from bandit_theory.engine.exact.exits import walls_of
+from bandit_theory.engine.exact.phases import Phases, Summary
+from bandit_theory.engine.exact.plans import Plan, weighted
+from bandit_theory.engine.exact.words import of
+from bandit_theory.model import events, state
+from bandit_theory.model.quantities import (
+    CommitRegret,
+    Expectation,
+    Quantity,
+    Regret,
+    Reward,
+    SimpleRegret,
+)
+from bandit_theory.symbolic.enclose import Value
+from bandit_theory.symbolic.functions import Indicator
+
+_COUNTS = frozenset({events.Pulls, events.StoppingTime})
+_ENDING = frozenset({events.Committed, events.StoppingPhase})
+_NEGLIGIBLE = 1e-14
+
+
+def plan_elimination(quantity: Quantity, phases: Phases) -> Plan | None:
+    if not isinstance(quantity, Regret | Reward | SimpleRegret | CommitRegret | Expectation):
+        return None
+    if isinstance(quantity, Expectation) and quantity.at is not None:
+        return None
+    separately = _independent(quantity, phases) if walls_of(phases.policy) else None
+    return separately or _joint(quantity, phases)
+
+
+def _from_summary(quantity: Quantity, phases: Phases) -> Callable[[Summary], Value] | None:
+    """Return how the quantity follows from a summary, if it does."""
+    if not isinstance(quantity, Expectation):
+        return lambda summary: summary.value(quantity, phases)
+    read = words.observed(quantity.value)
+    if quantity.given is not None or not read or read - _COUNTS:
+        return None
+    pulls = [of(state.pulls, arm) for arm in range(phases.instance.arms)]
+    value = words.for_run(quantity.value, phases.instance.labels, None)
+    value = value.xreplace({words.stopping_time: sympy.Add(*pulls)})
+    if not value.is_polynomial(*pulls):
+        return None
+    slopes = [value.diff(each) for each in pulls]
+    if any(slope.has(*pulls) for slope in slopes):
+        return None
+    terms = [*slopes, value.xreplace(dict.fromkeys(pulls, sympy.S.Zero))]
+    return lambda summary: weighted(
+        zip(map(phases.scope.number, terms), [*summary.before, 1], strict=True)
+    )
+
+
+def _joint(quantity: Quantity, phases: Phases) -> Plan | None:
+    target = phases.policy.target
+    if not (
+        target.xreplace({state.phase: sympy.Dummy(integer=True)}).is_integer
+        or isinstance(target, sympy.ceiling | sympy.floor)
+    ):
+        return None
+    # A simple regret or a probability may be tiny, and must keep its digits.
+    summary = _from_summary(quantity, phases)
+    if summary is not None:
+        shallow = math.exp(-_rarity(phases)) / 1e6
+        floor = survivors.DEEPEST_FLOOR if isinstance(quantity, SimpleRegret) else shallow
+        work, states = survivors.joint_size(phases, floor)
+        return Plan(work, states, lambda: summary(survivors.joint_summary(phases, floor)))
+    assert isinstance(quantity, Expectation)
+    if words.observed(quantity.value, quantity.given) - _COUNTS - _ENDING:
+        return None
+
+    def compute() -> Value:
+        endings = survivors.joint_endings(phases, survivors.DEEPEST_FLOOR)
+        return endings.expect(phases, quantity.value, quantity.given)
+
+    return Plan(*survivors.joint_size(phases, survivors.DEEPEST_FLOOR), compute)
+
+
+def _rarity(phases: Phases) -> float:
+    """Return −log of a mass so small that T times it changes no digit of a regret."""
+    return math.log(phases.horizon * phases.instance.arms / _NEGLIGIBLE)
+
+
+def _depth(phases: Phases, rarity: float) -> float:
+    """Return about the phase by which all the arms but one have left."""
+    over = phases.outlook(rarity)[0].sum(axis=0) <= 1
+    return float(phases.grid[0][over.argmax()]) if over.any() else math.inf
+
+
+def _named_phase(quantity: Expectation, phases: Phases) -> float:
+    """Return the largest number that the formulas compare a phase with."""
+    formulas = [each for each in (quantity.value, quantity.given) if each is not None]
+    relations = (
+        each for formula in formulas for each in formula.atoms(sympy.core.relational.Relational)
+    )
+    sides = (side for each in relations for side in each.args if not side.has(events.Observable))
+    sizes = (
+        abs(float(phases.scope.number(side))) if side.is_finite is not False else math.inf
+        for side in sides
+    )
+    return max(sizes, default=0.0)
+
+
+def _independent(quantity: Quantity, phases: Phases) -> Plan | None:
+    arms, horizon, rarity = phases.instance.arms, phases.horizon, _rarity(phases)
+    kinds, summary = len(set(phases.instance.means)), _from_summary(quantity, phases)
+    depth = _depth(phases, rarity)
+    if summary is None:
+        assert isinstance(quantity, Expectation)
+        read, named = words.observed(quantity.value, quantity.given), _named_phase(quantity, phases)
+        if read == {events.ExitPhase}:
+            return _exits(quantity, phases, int(min(max(named + 1, 1), horizon)))
+        if read - _ENDING:
+            return None
+        if named + 1 > depth / 2:
+            depth = min(2 * (named + 1), max(_depth(phases, -math.log(FAINT)), depth))
+    whole_rounds = horizon // arms
+    if depth > whole_rounds and arms > 2:
+        # Once an arm has left, the pulls that remain depend on when it left.
+        may_have_left = phases.outlook(rarity)[1].any(axis=0)
+        at = min(np.searchsorted(phases.grid[0], whole_rounds), len(may_have_left) - 1)
+        if may_have_left[at] and _depth(phases, rarity) > whole_rounds:
+            return None
+    rounds = int(min(depth, whole_rounds))
+    if rounds < 1:
+        return None
+    work, states = _exit_size(rounds)
+    each = 150 * kinds * (1 + math.log2(arms / kinds))
+    each *= 1 + kinds * arms / 8 * (phases.policy.fallback == "best")
+
+    def compute() -> Value:
+        if summary is not None:
+            return summary(independent.independent_summary(phases, rounds))
+        assert isinstance(quantity, Expectation)
+        return independent.independent_endings(phases, rounds).expect(
+            phases, quantity.value, quantity.given
+        )
+
+    return Plan(kinds * work + each * (rounds + 1000), kinds * states, compute)
+
+
+def _exit_size(depth: int) -> tuple[float, float]:
+    states = depth * min(depth / 2, 20 * math.sqrt(depth))
+    return 1e5 + 600 * depth + states / 12, states
+
+
+def _exits(quantity: Expectation, phases: Phases, depth: int) -> Plan | None:
+    labels = phases.instance.labels
+    value = words.for_run(quantity.value, labels, None)
+    given = None if quantity.given is None else words.for_run(quantity.given, labels, None)
+    read = value.free_symbols | (set() if given is None else given.free_symbols)
+    arms = [arm for arm in range(len(labels)) if of(words.exit_phase, arm) in read]
+    if not isinstance(value, Indicator):
+        depth = phases.horizon
+    (work, states), cells = _exit_size(depth), float(depth + 1) ** min(len(arms), 15)
+    return Plan(
+        len(arms) * work + 10 * cells,
+        len(arms) * states + cells,
+        lambda: independent.expect_exits(phases, depth, arms, value, given),
+    )

@@ -1,0 +1,175 @@
+"""The derivative of a softmax policy's reward, and the score-function expression for it."""
+
+from collections import deque
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import sympy
+
+from bandit_theory.engine.exact import arrays, words
+from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
+from bandit_theory.engine.exact.binomials import Coin, coins_of, likelihood
+from bandit_theory.engine.exact.layers import Layer, advance, first_layer, layer_size, sweep
+from bandit_theory.engine.exact.plans import Plan, weighted
+from bandit_theory.engine.exact.rounds import OF_A_ROUND, Process, formula_process
+from bandit_theory.engine.exact.rules import Rule
+from bandit_theory.model import events
+from bandit_theory.model.instances import BetaPrior, Instance
+from bandit_theory.model.quantities import RewardGradient, ScoreGradient
+from bandit_theory.symbolic.enclose import Value
+
+
+def plan_gradient(
+    quantity: RewardGradient | ScoreGradient,
+    rule: Rule,
+    environment: Instance | BetaPrior,
+    horizon: int,
+) -> Plan | None:
+    process, coins = formula_process(rule, environment, horizon), coins_of(environment)
+    work, states = process.size(horizon)
+    if isinstance(quantity, RewardGradient):
+        return Plan(work, states, lambda: _reward_gradient(rule, coins, horizon))
+    baseline = quantity.baseline
+    if baseline == "none":
+        return Plan(2 * work, states, lambda: _scored_rewards(rule, coins, horizon))
+    if not isinstance(environment, Instance):
+        return None
+    if baseline == "self":
+        size = layer_size(rule, tuple(coin.rewards for coin in coins), horizon)
+        pairs = min(size**2, float(4 * rule.arms**2 - 2 * rule.arms) ** min(horizon, 100))
+        work, states = work + 40 * pairs, states + pairs
+    else:
+        baseline = events.RewardToGo(1) if baseline == "opt" else baseline
+        if isinstance(baseline, str) or words.observed(baseline) - OF_A_ROUND - {events.RewardToGo}:
+            return None
+        work *= 1 + min(horizon, 5) ** min(len(baseline.atoms(events.RewardToGo)), rule.arms)
+
+    def compute() -> Value:
+        if isinstance(baseline, str):
+            subtracted = _scored_twin(rule, coins, horizon)
+        else:
+            subtracted = _scored_baseline(rule, process, baseline, horizon)
+        return weighted([(1, _scored_rewards(rule, coins, horizon)), (-1, subtracted)])
+
+    return Plan(2 * work, states, compute)
+
+
+def _sum(*factors: Numbers) -> Value:
+    result = arrays.ball(factors[0])
+    for factor in factors[1:]:
+        result = arrays.times(result, factor)
+    return arrays.to_value(arrays.total(result))
+
+
+def _layers(rule: Rule, coins: tuple[Coin, ...], last: int) -> list[Layer] | deque[Layer]:
+    return deque(sweep(rule, tuple(coin.rewards for coin in coins), last), maxlen=1)
+
+
+def _reward_gradient(rule: Rule, coins: tuple[Coin, ...], horizon: int) -> Value:
+    """Differentiate the law of the last state."""
+    layer = _layers(rule, coins, horizon)[-1]
+    assert layer.slope is not None
+    odds = likelihood(coins, layer.pulls, layer.totals, horizon)
+    if coins[0].mean is None:
+        return _sum(layer.slope, odds, arrays.whole(layer.totals.sum(axis=0)))
+    # The derivatives of the masses add up to zero, so gaps serve for means, and cancel less.
+    means = [coin.mean or Fraction(0) for coin in coins]
+    return weighted(
+        (mean - max(means), _sum(layer.slope, odds, arrays.whole(pulls)))
+        for mean, pulls in zip(means, layer.pulls, strict=True)
+    )
+
+
+def _scored_rewards(rule: Rule, coins: tuple[Coin, ...], horizon: int) -> Value:
+    """Return the sum over rounds of E[reward · the scores up to that round]."""
+    terms = []
+    for layer in sweep(rule, tuple(coin.rewards for coin in coins), horizon - 1):
+        odds = likelihood(coins, layer.pulls, layer.totals, layer.t)
+        for arm, coin in enumerate(coins):
+            wins = coin.chance(1, layer.pulls[arm], layer.totals[arm])
+            terms.append((1, _sum(layer.sloped(arm), odds, wins)))
+    return weighted(terms)
+
+
+def _scored_baseline(rule: Rule, process: Process, baseline: sympy.Expr, horizon: int) -> Value:
+    """Return the sum over rounds of E[score · baseline].
+
+    The rewards to go are independent of the history and of the arm pulled, so they are binomial.
+    """
+    assert isinstance(process.environment, Instance)
+    coins, labels, terms = coins_of(process.environment), process.environment.labels, []
+    for layer, mass in process.laws(0, horizon - 1):
+        assert isinstance(layer, Layer)
+        if rule.forced(layer.t):
+            continue
+        left = horizon - layer.t
+        for label, arm in enumerate(labels, start=1):
+            formula = words.for_run(baseline, labels, label)
+            read = [j for j in labels if formula.has(words.of(words.reward_to_go, j))]
+            more, weight = layer.chance_columns, arrays.times(mass, layer.pushes[arm])
+            for axis, j in enumerate(read, start=1):
+                totals = np.arange(left + 1).reshape(-1, *[1] * axis)
+                more[words.of(words.reward_to_go, j)] = arrays.whole(totals)
+                odds = coins[j].table(left)[left, totals]
+                weight = arrays.times(weight, arrays.near(odds, 2 * left, left * arrays.TINY))
+            terms.append((1, _sum(weight, layer.frame(process.scope(None), more).value(formula))))
+    return weighted(terms)
+
+
+def _scored_twin(rule: Rule, coins: tuple[Coin, ...], horizon: int) -> Value:
+    """Return the sum over rounds of E[a second run's reward · the first run's scores so far].
+
+    Both runs read one table of rewards, so the law is that of the pair of their states.
+    """
+    supports = tuple(coin.rewards for coin in coins)
+    layer, terms = first_layer(rule), []
+    mine = theirs = np.zeros(1, dtype=np.int64)
+    mass, scored = Ball(np.ones(1), np.ones(1)), Ball(np.zeros(1), np.zeros(1))
+    for t in range(horizon):
+        flows = {}
+        for arm, other in product(range(rule.arms), repeat=2):
+            if rule.forced(t) and not arm == other == t:
+                continue
+            chance, push = (arrays.take(each[arm], mine) for each in (layer.chances, layer.pushes))
+            twin = arrays.take(layer.chances[other], theirs)
+            grown = arrays.add(arrays.times(scored, chance), arrays.times(mass, push))
+            flows[arm, other] = (
+                arrays.times(arrays.times(mass, chance), twin),
+                arrays.times(grown, twin),
+            )
+            terms.append((coins[other].mean or 0, _sum(flows[arm, other][1])))
+        if t + 1 == horizon:
+            break
+        following, moves = advance(layer, supports)
+        after = np.full((rule.arms, 2, layer.size), -1)
+        after[moves.arms, moves.rewards, moves.sources] = moves.targets
+        mine, theirs, mass, scored = _move_pairs(flows, after, mine, theirs, coins)
+        layer = following
+    return weighted(terms)
+
+
+def _move_pairs(
+    flows: dict[tuple[int, int], tuple[Ball, Ball]],
+    after: Array,
+    mine: Array,
+    theirs: Array,
+    coins: tuple[Coin, ...],
+) -> tuple[Array, Array, Ball, Ball]:
+    ends, masses, scores = [], [], []
+    for (arm, other), (mass, scored) in flows.items():
+        for y, z in product(coins[arm].rewards, coins[other].rewards):
+            if arm == other and y != z:
+                continue
+            odds = coins[arm].chance(y, None, None)
+            if arm != other:
+                odds = arrays.times(odds, coins[other].chance(z, None, None))
+            ends.append((after[arm, y, mine], after[other, z, theirs]))
+            masses.append(arrays.times(mass, odds))
+            scores.append(arrays.times(scored, odds))
+    mine, theirs = np.concatenate(ends, axis=1)
+    first, groups = arrays.distinct_rows([mine, theirs])
+    mass, scored = (
+        arrays.gather(arrays.join(each), groups, len(first), len(ends)) for each in (masses, scores)
+    )
+    return mine[first], theirs[first], mass, scored

@@ -1,0 +1,253 @@
+"""Quantities of a policy that pulls one arm a round, from the law of its state in each round."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Protocol
+
+import numpy as np
+import sympy
+
+from bandit_theory.engine.exact import arrays, words
+from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
+from bandit_theory.engine.exact.binomials import coins_of, expected_best_mean, likelihood
+from bandit_theory.engine.exact.formulas import Frame, Scope
+from bandit_theory.engine.exact.layers import possible_rows, sweep, sweep_size
+from bandit_theory.engine.exact.plans import Plan, count, point_of, weighted
+from bandit_theory.engine.exact.rules import Rule, shares
+from bandit_theory.engine.exact.tally import Tally
+from bandit_theory.model import events, state
+from bandit_theory.model.instances import BetaPrior, Instance
+from bandit_theory.model.policies import IndexPolicy, Recommender
+from bandit_theory.model.quantities import (
+    Expectation,
+    Quantity,
+    Regret,
+    Reward,
+    SimpleRegret,
+    SumOverRounds,
+)
+from bandit_theory.symbolic.enclose import Undefined, Value
+
+OF_A_ROUND = frozenset(
+    {events.Round, events.Arm, events.Chance, events.Pulls, events.Mean, events.TopMean}
+)
+AT_COMMITMENT = frozenset({events.Committed, events.Pulls, events.Mean, events.TopMean})
+
+
+class States(Protocol):
+    """The states after t pulls. Counts go by [arm, state]."""
+
+    @property
+    def t(self) -> int: ...
+    @property
+    def pulls(self) -> Array: ...
+    @property
+    def totals(self) -> Array: ...
+    @property
+    def chances(self) -> list[Numbers]: ...
+    def frame(self, scope: Scope, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame: ...
+
+
+@dataclass(frozen=True)
+class Process:
+    """A policy in an environment."""
+
+    environment: Instance | BetaPrior
+    laws: Callable[[int, int], Iterator[tuple[States, Ball]]]
+    """Yields the states and their probabilities after each number of pulls from first to last."""
+    size: Callable[[int], tuple[float, float]]
+    """The work and the states that it takes to make so many pulls."""
+    scope: Callable[[int | None], Scope]
+    """The constants and definitions for events. Given t, the chances after t pulls are defined."""
+
+    def law(self, t: int) -> tuple[States, Ball]:
+        return deque(self.laws(t, t), maxlen=1)[0]
+
+
+def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int) -> Process:
+    coins = coins_of(environment)
+    supports = tuple(coin.rewards for coin in coins)
+    point = {**point_of(environment), state.horizon: Fraction(horizon)}
+    scopes: dict[bool, Scope] = {}
+
+    def laws(first: int, last: int) -> Iterator[tuple[States, Ball]]:
+        for layer in sweep(rule, supports, last):
+            if layer.t >= first:
+                odds = likelihood(coins, layer.pulls, layer.totals, layer.t)
+                yield layer, arrays.times(layer.weight, odds)
+
+    def size(last: int) -> tuple[float, float]:
+        states = sweep_size(rule, supports, last)
+        each = 12 * rule.arms * (2 if rule.parameter else 1)
+        if isinstance(rule.policy, IndexPolicy):
+            draws = isinstance(rule.policy.index, state.BetaDraw)
+            # An index that draws nothing reaches few of the states.
+            each = each + rule.arms**2 * last // 8 if draws else 3 * rule.arms
+        return each * states + 2e4 * rule.arms * (last + 1) + last**2, states
+
+    def scope(t: int | None) -> Scope:
+        spelled = t is not None and not rule.forced(t)
+        if spelled not in scopes:
+            chances = rule.chance_formulas() if spelled else {}
+            scopes[spelled] = Scope(point, {**rule.scope.definitions, **chances})
+        return scopes[spelled]
+
+    return Process(environment, laws, size, scope)
+
+
+def plan_rounds(
+    quantity: Quantity, process: Process, horizon: int, recommender: Recommender | None = None
+) -> Plan | None:
+    """Return the plan for a regret, a reward or an expectation. A condition only restricts.
+
+    With a recommender, ``Committed`` is the arm that it picks.
+    """
+    environment = process.environment
+    compute: Callable[[], Value]
+    last, passes = horizon, 1
+    if isinstance(quantity, Regret | Reward | SimpleRegret):
+        best = best_mean_of(environment)
+        if best is None and not isinstance(quantity, Reward):
+            return None
+
+        def compute() -> Value:
+            law = process.law(horizon)
+            if isinstance(quantity, SimpleRegret):
+                return simple_regret(*law, environment, quantity.recommender)
+            return regret_or_reward(*law, environment, regret=isinstance(quantity, Regret))
+
+    elif isinstance(quantity, Expectation | SumOverRounds):
+        given = getattr(quantity, "given", None)
+        readable = AT_COMMITMENT if recommender else OF_A_ROUND
+        if (
+            not isinstance(environment, Instance)
+            or words.observed(quantity.value, given) - readable
+        ):
+            return None
+        first, last = rounds_read(quantity, point_of(environment), horizon)
+        passes = 1 if first == last else 2
+
+        def compute() -> Value:
+            laws = process.laws(first, last) if first <= last else ()
+            return weighted(
+                (1, _expect(*law, process, quantity.value, given, recommender)) for law in laws
+            )
+
+    else:
+        return None
+    work, states = process.size(last)
+    return Plan(work * passes, states, compute)
+
+
+def rounds_read(
+    quantity: Expectation | SumOverRounds, point: dict[Any, Fraction], horizon: int
+) -> tuple[int, int]:
+    """Return the first and the last number of pulls after which a formula is read."""
+    if isinstance(quantity, SumOverRounds):
+        return count(quantity.first, point, "the first round", 1) - 1, horizon - 1
+    made = horizon if quantity.at is None else count(quantity.at, point, "the round", 1) - 1
+    if made > horizon:
+        raise Undefined(f"round {made + 1} comes after the horizon, {horizon}")
+    return made, made
+
+
+def best_mean_of(environment: Instance | BetaPrior) -> Fraction | None:
+    if isinstance(environment, Instance):
+        return max(environment.means)
+    return expected_best_mean(environment)
+
+
+def _mean(mass: Ball, values: Numbers) -> Value:
+    tally = Tally()
+    tally.add(mass, values)
+    return tally.result()
+
+
+def regret_or_reward(
+    states: States, mass: Ball, environment: Instance | BetaPrior, *, regret: bool
+) -> Value:
+    if isinstance(environment, Instance):
+        worth = environment.gaps if regret else environment.means
+        pairs = zip(worth, states.pulls, strict=True)
+        return weighted((each, _mean(mass, arrays.whole(pulls))) for each, pulls in pairs if each)
+    reward = _mean(mass, arrays.whole(states.totals.sum(axis=0)))
+    return (
+        weighted([(states.t, best_mean_of(environment) or 0), (-1, reward)]) if regret else reward
+    )
+
+
+def recommendation(states: States, recommender: Recommender) -> list[Numbers]:
+    """Return the probability that each arm is recommended. Before any pull, all are alike."""
+    pulls = states.pulls.astype(np.int64)
+    if recommender is Recommender.MPA or states.t == 0:
+        return shares(pulls == pulls.max(axis=0))
+    if recommender is Recommender.EDP:
+        share = arrays.constant(Fraction(1, states.t))
+        return [arrays.multiply(arrays.whole(each), share) for each in pulls]
+    # Fractions with denominators below 2**26 are equal exactly when their floats are.
+    means = np.where(pulls > 0, states.totals / pulls, -1)
+    return shares(means == means.max(axis=0))
+
+
+def simple_regret(
+    states: States, mass: Ball, environment: Instance | BetaPrior, recommender: Recommender
+) -> Value:
+    chances = recommendation(states, recommender)
+    if isinstance(environment, Instance):
+        pairs = zip(environment.gaps, chances, strict=True)
+        return weighted((gap, _mean(mass, chance)) for gap, chance in pairs if gap)
+    coin = coins_of(environment)[0]
+    worth = (
+        arrays.times(chance, coin.chance(1, pulls, totals))
+        for chance, pulls, totals in zip(chances, states.pulls, states.totals, strict=True)
+    )
+    chosen = _mean(mass, arrays.add_all(list(worth)))
+    return weighted([(1, best_mean_of(environment) or 0), (-1, chosen)])
+
+
+def expect_by_arm(
+    frame: Frame,
+    mass: Ball,
+    chances: list[Numbers] | None,
+    instance: Instance,
+    value: sympy.Expr,
+    given: sympy.Basic | None,
+) -> Value:
+    """Return E[value; given], where an arm is chosen with these chances if there are any."""
+    tally, labels = Tally(), instance.labels
+    for label in range(1, instance.arms + 1) if chances else (None,):
+        part, weight = frame, mass
+        if chances and label:
+            chance = chances[labels[label - 1]]
+            rows = possible_rows(chance, len(mass.lo))
+            weight = arrays.times(mass, chance)
+            if len(rows) < len(mass.lo):
+                part, weight = frame.take(rows), arrays.take(weight, rows)
+            if not len(rows):
+                continue
+        condition = None if given is None else words.for_run(given, labels, label)
+        tally.add_formula(weight, part, words.for_run(value, labels, label), condition)
+    return tally.result()
+
+
+def _expect(
+    states: States,
+    mass: Ball,
+    process: Process,
+    value: sympy.Expr,
+    given: sympy.Basic | None,
+    recommender: Recommender | None,
+) -> Value:
+    assert isinstance(process.environment, Instance)
+    read = words.observed(value, given)
+    if events.Chance in read:
+        more = {words.of(state.chance, arm): each for arm, each in enumerate(states.chances)}
+        frame = states.frame(process.scope(states.t), more)
+    else:
+        frame = states.frame(process.scope(None))
+    chances = states.chances if events.Arm in read else None
+    if recommender and events.Committed in read:
+        chances = recommendation(states, recommender)
+    return expect_by_arm(frame, mass, chances, process.environment, value, given)
