@@ -62,6 +62,9 @@ class Quantity(sympy.AtomicExpr):
     def __reduce_ex__(self, protocol: Any) -> tuple[type, tuple[Any, ...]]:
         return type(self), tuple(self._fields().values())
 
+    def xreplace(self, rule: Bindings) -> sympy.Expr:
+        return self._xreplace(rule)[0]
+
     def _xreplace(self, rule: Bindings) -> tuple[sympy.Expr, bool]:
         if self in rule:
             return rule[self], True
