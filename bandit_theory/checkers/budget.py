@@ -1,11 +1,13 @@
 """How much work one check may do. Work is in the engine's unit, about one state visit."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from bandit_theory.claims.findings import Effort
 
 ERROR_PER_CHECK = 1e-12
 """The chance that one check refutes by bad luck, so that 1,000 checks stay under 1e-9."""
+_FEWEST_EXAMPLES = 12
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,19 @@ class Settings:
 
     effort: Effort
     seed: int
+    share: float = 1.0
+    """The part of the budget that is left to one example, or one part, of a statement."""
 
     @property
     def budget(self) -> Budget:
-        return BUDGETS[self.effort]
+        whole = BUDGETS[self.effort]
+        return replace(
+            whole,
+            examples=max(_FEWEST_EXAMPLES, round(whole.examples * self.share)),
+            total=whole.total * self.share,
+            simulated_cases=math.ceil(whole.simulated_cases * self.share),
+        )
+
+    def shared_among(self, parts: int) -> "Settings":
+        """Return the settings for one of several parts, which together get somewhat more."""
+        return replace(self, share=self.share / parts**0.75)

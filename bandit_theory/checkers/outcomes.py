@@ -22,6 +22,7 @@ from bandit_theory.claims.findings import Evidence
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.enclose import (
+    PRECISIONS,
     Undefined,
     Unresolved,
     as_arb,
@@ -35,6 +36,8 @@ from bandit_theory.symbolic.relations import Point, Relation
 SCREENING_ALPHA = 1e-4
 """The error probability of a first simulation. It never refutes: a fresh one does."""
 _CONFIRMATION_EFFORT = 8
+_NODES = 100_000
+"""The most nodes of a formula to visit in one case, which bounds the cost of long sums."""
 _AGREEMENT = 1e-7
 """How narrow, relative to their size, two overlapping enclosures must be to count as equal."""
 _SIMULATED_AGREEMENT = 0.5
@@ -87,11 +90,15 @@ class Trial:
 def judge(relation: Relation, case: Case, trial: Trial) -> Outcome:
     """Return whether a relation holds in a case, exactly if that fits and else by simulation."""
     environment = environment_of(case.instance, trial.shuffled)
-    valuation = Valuation(environment, trial.allowance, trial.sampling)
+    first_look = trial.sampling and replace(trial.sampling, first_look=relation.op != "==")
+    valuation = Valuation(environment, trial.allowance, first_look)
     outcome = _attempt(relation, case, valuation)
-    if outcome.status is not Status.FAILS or not valuation.estimates:
+    if not (valuation.estimates and trial.sampling):
         return outcome
-    assert trial.sampling is not None
+    if outcome.status is Status.UNRESOLVED and relation.op != "==" and not trial.sampling.runs:
+        outcome = _attempt(relation, case, Valuation(environment, trial.allowance, trial.sampling))
+    if outcome.status is not Status.FAILS:
+        return outcome
     number = trial.confirmation
     fresh = Sampling(
         (*trial.sampling.seed, 0, number),
@@ -108,7 +115,9 @@ def judge(relation: Relation, case: Case, trial: Trial) -> Outcome:
 def trivial_truth(relation: Relation, case: Case, valuation: Valuation) -> bool | None:
     """Return the relation's truth where the quantities' trivial ranges settle it."""
     try:
-        truth = holds(relation, case.point, atom=valuation.trivial)
+        truth = holds(
+            relation, case.point, atom=valuation.trivial, precisions=PRECISIONS[:1], work=_NODES
+        )
         if truth is not None or relation.op in ("==", "!="):
             return truth
         small, large = _ordered(relation, *_sides(relation, case.point, valuation.trivial))
@@ -137,7 +146,9 @@ def _compare(relation: Relation, case: Case, valuation: Valuation) -> Outcome:
     has_quantities = bool(atoms([relation], Quantity))
     if has_quantities and trivial_truth(relation, case, valuation):
         return Outcome(case, Status.VACUOUS)
-    truth = holds(relation, case.point, atom=valuation.value if has_quantities else None)
+    # A quantity's enclosure does not narrow with the working precision.
+    precisions = PRECISIONS[:1] if has_quantities else PRECISIONS
+    truth = holds(relation, case.point, atom=valuation.value, precisions=precisions, work=_NODES)
     lhs, rhs = _sides(relation, case.point, valuation.value)
     simulated = bool(valuation.estimates)
     centres = _sides(relation, case.point, valuation.centre) if simulated else (lhs, rhs)
@@ -157,7 +168,10 @@ def _compare(relation: Relation, case: Case, valuation: Valuation) -> Outcome:
 def _sides(
     relation: Relation, point: Point, atom: Callable[[sympy.Expr, Point], Value]
 ) -> tuple[Value, Value]:
-    return enclose(relation.lhs, point, atom=atom), enclose(relation.rhs, point, atom=atom)
+    lhs, rhs = (
+        enclose(side, point, atom=atom, work=_NODES) for side in (relation.lhs, relation.rhs)
+    )
+    return lhs, rhs
 
 
 def _ordered(relation: Relation, lhs: Value, rhs: Value) -> tuple[Value, Value]:

@@ -62,6 +62,7 @@ def _until_fault(parts: Iterable[tuple[str, Finding]]) -> Finding:
 def _all_of(parts: tuple[Statement, ...], task: Task) -> Finding:
     if not parts:
         raise InputError("AllOf needs at least one statement")
+    task = replace(task, settings=task.settings.shared_among(len(parts)))
     return _until_fault((f"Part {k}", check(part, task)) for k, part in enumerate(parts, start=1))
 
 
@@ -71,6 +72,7 @@ def _for_any(statement: ForAny, task: Task) -> Finding:
     examples = list(dict.fromkeys([*stored, *statement.examples]))
     if not examples:
         return Finding(Verdict.UNDECIDED, f"No example of {statement.what} is given to try.")
+    task = replace(task, settings=task.settings.shared_among(len(examples)))
 
     def tried(example: Any) -> tuple[str, Finding]:
         cases = [
@@ -102,12 +104,12 @@ def _there_is(statement: ThereIs, task: Task) -> Finding:
     )
     sole = [each for each in required if isinstance(each, Relation) and _defines(each, name)]
     scope = scope.assuming(*(each for each in required if each not in sole))
-    parts = [("", _with_value(statement.states, name, candidate, replace(task, scope=scope)))]
+    finding = _with_value(statement.states, name, candidate, replace(task, scope=scope))
     for each in sole:
         admissible = check_relation(each.replace({name: candidate}), Task(scope, task.settings))
         if admissible.verdict is not Verdict.PROVED:
-            parts.append((f"The condition {each}", admissible))
-    finding = conjunction(parts) if len(parts) > 1 else parts[0][1]
+            parts = [("The statement", finding), (f"The condition {each}", admissible)]
+            finding = conjunction(parts)
     return _of_candidate(finding, f"With {name} = {candidate}")
 
 

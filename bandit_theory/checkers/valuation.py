@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 import sympy
@@ -24,7 +25,7 @@ _OVERHEAD = 3e4
 _CHEAP = 1e7
 """A case that names its number of runs is simulated, unless exact work is this small."""
 _FEWEST_RUNS = 256
-_MOST_RUNS = 100_000
+_MOST_RUNS = 2_000_000
 
 
 class TooCostly(Exception):
@@ -43,6 +44,9 @@ class Sampling:
     alpha: float
     """The chance that any of the case's intervals misses."""
     runs: int | None = None
+    """By default, as many as the allowance affords."""
+    first_look: bool = False
+    """Whether to make the fewest runs, which is enough for a loose bound."""
 
 
 @dataclass
@@ -114,7 +118,9 @@ class Valuation:
         if work is None:
             raise TooCostly
         affordable = int(min(_MOST_RUNS, (self.allowance - self.spent) / 4 / max(work, 1)))
-        runs = self.sampling.runs or max(_FEWEST_RUNS, affordable)
+        runs = self.sampling.runs or max(
+            _FEWEST_RUNS, 0 if self.sampling.first_look else affordable
+        )
         self._charge(runs * work)
         # The k-th interval gets the share 1/(k(k+1)) of alpha, and these shares sum to 1.
         number = len(self.estimates) + 1
@@ -138,14 +144,19 @@ def close(quantity: sympy.Expr, point: Point) -> Quantity:
     symbols = quantity.free_symbols
     if missing := sorted(map(str, symbols - point.keys())):
         raise Unresolved(f"{quantity} needs a value for {', '.join(missing)}")
-    bindings = {symbol: as_formula(point[symbol]) for symbol in symbols}
+    bindings = {symbol: as_formula(point[symbol]) for symbol in sorted(symbols, key=str)}
     # sympy rounds some logarithms to the wrong integer, so a rounded horizon is certified here.
     for rounded in quantity.horizon.atoms(sympy.ceiling, sympy.floor):
         whole = enclose(rounded, point)
         if not isinstance(whole, Fraction):
             raise Unresolved(f"cannot tell which integer {rounded} is")
         bindings[rounded] = as_formula(whole)
-    return quantity.bind(bindings)
+    return _bound(quantity, tuple(bindings.items()))
+
+
+@lru_cache(maxsize=4096)
+def _bound(quantity: Quantity, bindings: tuple[tuple[sympy.Expr, sympy.Expr], ...]) -> Quantity:
+    return quantity.bind(dict(bindings))
 
 
 def environment_of(instance: Instance | None, shuffled: bool) -> Environment | None:

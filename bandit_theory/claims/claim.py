@@ -1,7 +1,7 @@
 """Papers, their claims, the steps of their proofs and their errata."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
@@ -186,6 +186,8 @@ class Paper:
     """The standing assumptions, in words. Each claim lists those it needs as hypotheses."""
     notation: Mapping[Any, str] = field(default_factory=dict)
     """The paper's LaTeX for a symbol or a family, by its name, or for a whole formula."""
+    experiments: Callable[[], Sequence[Any]] = tuple
+    """Returns the paper's experiments, from stored results, when a report asks for them."""
 
     def __post_init__(self) -> None:
         _require_unique(f"{self.id} has two claims", [claim.id for claim in self.all_claims()])
