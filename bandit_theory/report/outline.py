@@ -55,7 +55,7 @@ def definitions_table(paper: Paper) -> Table:
     used: dict[Definition, None] = {}
     for claim in paper.all_claims():
         used |= dict.fromkeys(claim.definitions)
-    rows = [[[each.name], [each.text], [each.certainty]] for each in used]
+    rows: list[list[Line]] = [[[each.name], [each.text], [each.certainty]] for each in used]
     return Table(["Name", "Definition", "How sure"], rows)
 
 

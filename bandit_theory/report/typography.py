@@ -39,11 +39,12 @@ class Typography(LatexPrinter):
             terms.append(enclosed(self._print(term)) if nested else self._print(term))
         # Papers write a - b, where sympy may write -b + a.
         first, *rest = sorted(terms, key=lambda term: term.startswith("-"))
-        return " ".join([first, *(term if term.startswith("-") else f"+ {term}" for term in rest)])
+        return " ".join([first, *(re.sub(r"^\+ - ?", "- ", f"+ {term}") for term in rest)])
 
     def _print_Mul(self, expr: sympy.Mul) -> str:
         above, below, negative = [], [], False
-        for factor in expr.args:
+        # sympy also sends a negative power here, as a product of one factor.
+        for factor in sympy.Mul.make_args(expr):
             if factor.is_Rational:
                 negative ^= factor.p < 0
                 above += [sympy.Integer(abs(factor.p))] if abs(factor.p) != 1 else []
