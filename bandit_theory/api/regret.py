@@ -9,12 +9,13 @@ from typing import Any, Literal, TypeAlias
 from bandit_theory.engine.exact import exact as exact_value
 from bandit_theory.engine.exact import exact_work
 from bandit_theory.engine.simulate import simulate, simulation_work
-from bandit_theory.model.instances import Environment, Instance, Rewards, Shuffled
+from bandit_theory.model.instances import BetaPrior, Environment, Instance, Rewards, Shuffled
+from bandit_theory.model.notation import min_gap
 from bandit_theory.model.policies import CommitAfter, EliminationPolicy, Policy, Recommender
 from bandit_theory.model.quantities import CommitRegret, Quantity, Regret, SimpleRegret
 from bandit_theory.model.spelling import parse_number, parse_policy, parse_prior, parse_rewards
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.symbolic.enclose import bounds
+from bandit_theory.symbolic.enclose import Undefined, Unresolved, bounds
 from bandit_theory.symbolic.numbers import as_fraction
 
 Number: TypeAlias = int | float | Fraction | str
@@ -76,6 +77,7 @@ def regret(
     """
     policy = parse_policy(policy) if isinstance(policy, str) else policy
     environment = _environment(means, shuffle, prior, arms, rewards)
+    _require_gap(policy, environment)
     name, quantity = _quantity(policy, _count(horizon, "horizon"), recommend, gamma)
     if exact + (runs is not None) + (tolerance is not None) > 1:
         raise InputError("exact, runs and tolerance exclude each other; give one of them")
@@ -84,7 +86,10 @@ def regret(
         work = exact_work(quantity, environment)
         limit = _EXACT_ON_REQUEST if exact or sampling is None else _EXACT_BY_DEFAULT
         if work is not None and work <= limit:
-            low, high = bounds(exact_value(quantity, environment))
+            try:
+                low, high = bounds(exact_value(quantity, environment))
+            except (Undefined, Unresolved) as error:
+                raise InputError(f"{quantity} has no exact value: {error}; try --runs") from None
             return RegretResult(name, (low + high) / 2, low, high, "exact", 0.0, 0)
         if exact:
             cause = "no exact method applies" if work is None else f"it has about {work:.1e} states"
@@ -129,6 +134,14 @@ def _environment(
     if means is None and prior is not None and arms is not None:
         return parse_prior(prior, arms, law)
     raise InputError("name one bandit: give --means 0.6,0.4, or --prior uniform with --arms 10")
+
+
+def _require_gap(policy: Policy, environment: Environment) -> None:
+    if not isinstance(policy, EliminationPolicy) or isinstance(environment, BetaPrior):
+        return
+    instance = environment.instance if isinstance(environment, Shuffled) else environment
+    if instance.gaps.count(0) > 1 and (policy.target.has(min_gap) or policy.threshold.has(min_gap)):
+        raise InputError(f"{policy} needs a positive gap, but two arms are best; lower one mean")
 
 
 def _quantity(

@@ -28,7 +28,7 @@ class Ending:
     """The runs when exploration is over. Arrays are (arm, run) or (run,)."""
 
     pulls: Floats
-    totals: Floats | None
+    totals: Floats
     commitment: Floats | None = None
     """The chance of committing to each arm, given the run. All 0 if the horizon came first."""
     phase: Integers | None = None
@@ -53,10 +53,9 @@ def finish(policy: Policy, horizon: int, draw: Draw, exits: bool = False) -> End
             policy, means, draw.rewards, horizon, generator, exits=exits
         )
         chosen = np.arange(len(draw.means))[:, None] == runs.committed
-        totals = getattr(runs, "totals", None)
         return Ending(
             runs.pulls.T.astype(float),
-            None if totals is None else totals.T,
+            runs.totals.T,
             chosen.astype(float),
             runs.phase,
             runs.exits.T if exits and runs.exits is not None else None,
@@ -88,7 +87,6 @@ def recommend(recommender: Recommender, ending: Ending) -> Floats:
     if recommender is not Recommender.EDP:
         merit = ending.pulls
         if recommender is Recommender.EBA:
-            assert ending.totals is not None
             merit = np.where(merit > 0, ending.totals / np.maximum(merit, 1), -np.inf)
         weights = (merit == merit.max(axis=0)).astype(float)
     chances: Floats = weights / weights.sum(axis=0)

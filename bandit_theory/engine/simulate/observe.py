@@ -80,7 +80,7 @@ class Scene:
         first, last = (self._evaluate(end, indices) for end in ends)
         if not np.max(last) - np.min(first) < _MOST_TERMS:
             raise InputError(f"{series} has over {_MOST_TERMS} terms; sum outside the expectation")
-        total = np.float64(0)
+        total: Any = np.float64(0)
         for value in np.arange(np.min(first), np.max(last) + 1):
             values = self._evaluate(term, {**indices, index: value})
             total = total + np.where((first <= value) & (value <= last), values, 0)
@@ -108,8 +108,7 @@ def during(trace: Trace, draw: Draw, rewards_to_go: Callable[[], Floats] | None 
 
 def after(ending: Ending, draw: Draw) -> Scene:
     """Return the scene when exploration is over."""
-    totals = None if ending.totals is None else ending.totals[:, None]
-    words = _state_words(ending.pulls[:, None], totals)
+    words = _state_words(ending.pulls[:, None], ending.totals[:, None])
     words[events.Round] = lambda: ending.pulls.sum(axis=0) + 1
     if ending.commitment is not None:
         passed = ending.commitment.cumsum(axis=0)
@@ -124,9 +123,7 @@ def after(ending: Ending, draw: Draw) -> Scene:
     return Scene(draw, (1, ending.pulls.shape[1]), words)
 
 
-def _state_words(pulls: Floats, totals: Floats | None) -> dict[type, Callable[[], Any]]:
-    if totals is None:
-        return {events.Pulls: lambda: pulls}
+def _state_words(pulls: Floats, totals: Floats) -> dict[type, Callable[[], Any]]:
     return {
         events.Pulls: lambda: pulls,
         events.Mean: lambda: totals / pulls,
@@ -135,4 +132,4 @@ def _state_words(pulls: Floats, totals: Floats | None) -> dict[type, Callable[[]
 
 
 def _labels_by_position(draw: Draw) -> Floats:
-    return draw.labels.argsort(axis=0) + 1.0
+    return draw.labels.argsort(axis=0).astype(np.float64) + 1

@@ -85,12 +85,12 @@ def plan(policy: FormulaPolicy, arms: int, rewards: Rewards, gradient: Gradient 
     )
     if isinstance(rewards, Beta):
         split.tabulated[concentration] = concentration
-    is_index = isinstance(policy, IndexPolicy)
+    share = policy.uniform_share if isinstance(policy, SoftmaxPolicy) else sympy.S.Zero
     # The two tables fill as the formulas are split, so they are read last.
     return Program(
         choice=policy.ties if isinstance(policy, IndexPolicy) else "softmax",
         key=split(policy.index if isinstance(policy, IndexPolicy) else policy.logit),
-        uniform_share=sympy.S.Zero if is_index else split(policy.uniform_share),
+        uniform_share=split(share),
         each_arm_once=policy.each_arm_once,
         statistics=tuple((each.symbol, split(each.increment, cache=False)) for each in statistics),
         scores=tuple((symbol, split(score)) for symbol, score in scores),

@@ -72,9 +72,13 @@ def _cost(quantity: Quantity, horizon: int, draw: Draw) -> Floats:
     if isinstance(quantity, CommitRegret):
         gamma = float(quantity.gamma)
         discount: Floats = (1 - gamma) * draw.means.max(axis=0) * stopping_time
-        return (gamma * exploring + discount + afterwards) / horizon
-    regret = exploring + afterwards
-    return regret if isinstance(quantity, Regret) else horizon * draw.means.max(axis=0) - regret
+        reg: Floats = (gamma * exploring + discount + afterwards) / horizon
+        return reg
+    regret: Floats = exploring + afterwards
+    if isinstance(quantity, Regret):
+        return regret
+    reward: Floats = horizon * draw.means.max(axis=0) - regret
+    return reward
 
 
 def _observation(quantity: Expectation, horizon: int, draw: Draw) -> Floats:
@@ -112,7 +116,7 @@ def _gradient(quantity: ScoreGradient, horizon: int, draw: Draw) -> Floats:
     batch = CompiledBatch(policy, horizon, draw, Gradient((quantity.parameter,), (named,), scores))
     if not isinstance(baseline, sympy.Basic):
         batch.advance(horizon)
-        return batch.gradients(named)[0]
+        return batch.gradients(named).ravel()
     # A formula may read rewards that are still to come, so the whole run is recorded.
     trace = batch.record(horizon)
     table = _reward_table(trace, draw)
