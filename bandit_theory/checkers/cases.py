@@ -1,11 +1,12 @@
 """A case: an instance and values for the variables, at which a relation can be judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
 import sympy
 
+from bandit_theory.checkers.ladders import Size
 from bandit_theory.checkers.scope import Scope
 from bandit_theory.claims.claim import Values
 from bandit_theory.model.instances import BERNOULLI, Instance
@@ -22,6 +23,8 @@ class Case:
 
     values: tuple[tuple[sympy.Symbol | Member, Fraction], ...]
     instance: Instance | None = None
+    size: Size | None = field(default=None, compare=False)
+    """The size that it was drawn at."""
 
     @classmethod
     def of(cls, values: Values, scope: Scope) -> "Case":

@@ -38,6 +38,9 @@ SCREENING_ALPHA = 1e-4
 _CONFIRMATION_EFFORT = 8
 _NODES = 100_000
 """The most nodes of a formula to visit in one case, which bounds the cost of long sums."""
+_KNOWN_BITS = 10
+"""A side known to fewer bits gives no ratio."""
+_NO_PRESSURE = -1e3
 _AGREEMENT = 1e-7
 """How narrow, relative to their size, two overlapping enclosures must be to count as equal."""
 _SIMULATED_AGREEMENT = 0.5
@@ -66,7 +69,7 @@ class Outcome:
     rhs: str | None = None
     ratio: float | None = None
     """The smaller side over the larger, as claimed."""
-    pressure: float = -1e3
+    pressure: float = _NO_PRESSURE
     """What the search steers by: it grows as the relation nears failure."""
     work: float = 0.0
     remark: str = ""
@@ -197,7 +200,9 @@ def _closeness(relation: Relation, lhs: Value, rhs: Value) -> tuple[float | None
     if relation.op in ("==", "!="):
         size = abs(small) + abs(large)
         return None, 0.0 if size.is_zero() else float(abs(small - large) / size)
+    if any(as_arb(side).rel_accuracy_bits() < _KNOWN_BITS for side in (lhs, rhs)):
+        return None, _NO_PRESSURE
     if small > 0 and large > 0:
         return min(float(small / large), 1e300), max(-500.0, float((small / large).log()))
     difference = float(small - large)
-    return None, math.asinh(difference) if math.isfinite(difference) else -1e3
+    return None, math.asinh(difference) if math.isfinite(difference) else _NO_PRESSURE

@@ -12,6 +12,7 @@ from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from bandit_theory.checkers.budget import Settings
 from bandit_theory.checkers.cases import Case
+from bandit_theory.checkers.ladders import SIZES, Size
 from bandit_theory.checkers.outcomes import SCREENING_ALPHA, Outcome, Status, Trial
 from bandit_theory.checkers.scope import Scope
 from bandit_theory.checkers.strategies import cases
@@ -67,11 +68,13 @@ class Search:
     def explore(self) -> None:
         """Draw cases, steer toward the tightest, and shrink a counterexample.
 
-        The first pass has a fixed seed, so that every run covers the same edges.
+        The first pass has a fixed seed, so that every run covers the same edges. The second
+        keeps to the sizes at which the first found cases that could fail.
         """
-        for seed in (_FIXED_SEED, self.settings.seed):
-            if self.fault is None:
-                self._pass(seed)
+        self._pass(_FIXED_SEED, SIZES)
+        if self.fault is None:
+            telling = {o.case.size for o in self.outcomes.values() if o.status is Status.HOLDS}
+            self._pass(self.settings.seed, [each for each in SIZES if each in telling] or SIZES)
         self._simulate_some()
         self._settle_for_undefined()
 
@@ -79,7 +82,7 @@ class Search:
         """A point where the relation fails says more than one where it is undefined."""
         self.fault = self.fault or next((o for o in self.outcomes.values() if o.is_fault), None)
 
-    def _pass(self, seed: int) -> None:
+    def _pass(self, seed: int, sizes: Sequence[Size]) -> None:
         budget = self.settings.budget
         limit = self.work + budget.total / 2
         shrinking = iter(range(_SHRINKING_CASES))
@@ -97,7 +100,7 @@ class Search:
             suppress_health_check=list(hypothesis.HealthCheck),
             phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
         )
-        @hypothesis.given(cases(self.scope, [self.relation]))
+        @hypothesis.given(cases(self.scope, [self.relation], sizes))
         def probe(case: Case) -> None:
             if case not in self.outcomes:
                 if next(shrinking, None) is None if self.fault else self.work > limit:

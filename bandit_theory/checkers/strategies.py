@@ -87,7 +87,9 @@ def priors(*given: object, max_arms: int = 10) -> st.SearchStrategy[Shuffled | B
     return st.one_of(drawn.map(Shuffled), independent)
 
 
-def cases(scope: Scope, relations: Sequence[Relation]) -> st.SearchStrategy[Case]:
+def cases(
+    scope: Scope, relations: Sequence[Relation], sizes: Sequence[Size] = SIZES
+) -> st.SearchStrategy[Case]:
     """Return a strategy for the cases that meet a scope and give the relations a value."""
     everything = [*relations, *scope.conditions]
     symbols = {symbol for each in everything for symbol in each.free_symbols}
@@ -103,7 +105,7 @@ def cases(scope: Scope, relations: Sequence[Relation]) -> st.SearchStrategy[Case
         def pick(options: Sequence[Any]) -> Any:
             return options[draw(_positions(len(options)))]
 
-        size = pick(SIZES[:1] if families else SIZES)
+        size = pick(SIZES[:1] if families else sizes)
         instance = _found(_instance(pick, scope, size, steps[None])) if scope.bandit else None
         point = instance_point(instance) if instance else {}
         values = {}
@@ -114,7 +116,7 @@ def cases(scope: Scope, relations: Sequence[Relation]) -> st.SearchStrategy[Case
         for member in (family[index] for family in families for index in range(_MEMBERS + 1)):
             known = [r for r in written_out if _completes(member, r, point)]
             values[member] = point[member] = _found(draw_value(pick, member, known, point, None))
-        case = Case(tuple(values.items()), instance)
+        case = Case(tuple(values.items()), instance, size)
         if not all(certainly(each, case.point) for each in (*steps[None], *on_members)):
             reject()
         return case
@@ -190,7 +192,8 @@ def _means(pick: Pick, scope: Scope, arms: int, pinned: dict[Any, Fraction]) -> 
     bandit = scope.require_bandit()
     rewards = pick(bandit.rewards)
     unbounded = isinstance(rewards, Gaussian)
-    best = pinned.get(best_mean, pinned.get(means[1], pick(BEST_MEANS)))
+    drawn_best: Fraction = pick(BEST_MEANS)
+    best = pinned.get(best_mean, pinned.get(means[1], drawn_best))
     options = GAPS if bandit.unique_best else (*GAPS, Fraction(0))
     stretch = pick([1, 4]) if unbounded else 1
     drawn = [pinned.get(min_gap, pick(options) * stretch)]

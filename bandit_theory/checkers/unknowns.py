@@ -54,7 +54,7 @@ def with_unknowns(goal: Relation, conditions: Sequence[Condition], bounded: bool
         name = shapes.setdefault(shape, f"Q{len(shapes) + 1}")
         names[node] = Family(name)[varying[0]] if varying else sympy.Symbol(name)
         for fact in _trivial_range(node, bounded) if isinstance(node, Quantity) else ():
-            ranges += [Each(*span, fact) for span in spans if [span[0]] == varying]
+            ranges += [Each(index, a, b, fact) for index, a, b in spans if [index] == varying]
             if not varying or any(varying[0] in each.free_symbols for each in everything):
                 ranges.append(fact)
     named, *rest = (replace_in(each, names) for each in (*everything, *ranges))
