@@ -265,7 +265,7 @@ def compare(x: Numbers, y: Numbers, *, strict: bool) -> tuple[Array, Array]:
 def select(yes: Array, no: Array, x: Numbers, y: Numbers) -> Numbers:
     """Return x where ``yes``, y where ``no``, and an interval that holds both elsewhere."""
     if isinstance(x, Ratio) and isinstance(y, Ratio) and np.all(yes | no):
-        num, den = np.where(yes, x.num, y.num)[()], np.where(yes, x.den, y.den)[()]
+        num, den = np.where(yes, x.num, y.num), np.where(yes, x.den, y.den)
         return Ratio(num, den, max(x.top, y.top), max(x.bottom, y.bottom))
     x, y = ball(x), ball(y)
     return Ball(

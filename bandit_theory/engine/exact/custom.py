@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import sympy
@@ -34,9 +35,9 @@ class _Machine:
         self.policy, self.coins = policy, coins
         self.states: list[Hashable] = [policy.start(len(coins), horizon)]
         self._numbers = {self.states[0]: 0}
-        self._asked = np.zeros(1, dtype=bool)
-        self.chance = np.zeros((1, len(coins)))
-        self.after = np.zeros((1, len(coins), 2), dtype=np.int64)
+        self._asked: Array = np.zeros(1, dtype=bool)
+        self.chance: Array = np.zeros((1, len(coins)))
+        self.after: Array = np.zeros((1, len(coins), 2), dtype=np.int64)
 
     def ask(self, numbers: Array) -> None:
         """Fill in the chances and the successors of these states."""
@@ -57,7 +58,8 @@ class _Machine:
                     self.after[number, arm, reward] = index
 
     def _choice(self, memory: Hashable) -> dict[int, Fraction]:
-        choice, arms = self.policy.choose(memory), len(self.coins)
+        choice: Any = self.policy.choose(memory)
+        arms = len(self.coins)
         if isinstance(choice, int | Integral):
             if 0 <= int(choice) < arms:
                 return {int(choice): Fraction(1)}

@@ -1,4 +1,4 @@
-"""The phase in which one arm leaves, when each phase is a round and the rule reads that arm alone."""
+"""When an arm leaves, if each phase is a round and the rule reads that arm alone."""
 
 from dataclasses import dataclass
 from fractions import Fraction

@@ -106,7 +106,7 @@ def _rows(event: _Event, rows: Array) -> _Event:
 def _best_of_the_last(
     laws: list[ExitLaw], gone: list[_Event], counts: list[int], kind: int, depth: int
 ) -> _Event:
-    """Return, by phase, the event that all the arms left go at once, and this one has the best mean.
+    """Return, by phase, the event that the last arms go at once, and this one has the best mean.
 
     Ties go by a uniform lot, which the quadrature integrates out.
     """
@@ -134,7 +134,7 @@ def _best_of_the_last(
 
 
 def _standing(own: ExitLaw, other: ExitLaw) -> tuple[Ball, Ball]:
-    """Return, for each way to leave, the mass with which another arm leaves then, below and level."""
+    """Return, for each way to leave, the mass of another arm's leaving then, below and level."""
     width = len(own.dropped) + 2
     keys = other.phase * width + other.total
     start, level, end = (
@@ -215,7 +215,7 @@ def _solve(phases: Phases, depth: int) -> _Solution:
 def _unfinished(
     phases: Phases, depth: int, ends: list[tuple[Ball, Ball]], counts: list[int]
 ) -> tuple[Ball, float]:
-    """Return the mass that the horizon cuts off with every arm in play, and the rest that goes on."""
+    """Return the mass that the horizon cuts off with every arm in play, and what else goes on."""
     groups = (
         _Group(_Event(gone), _Event(stays)) ** n
         for (gone, stays), n in zip(ends, counts, strict=True)

@@ -179,7 +179,7 @@ def _carry(layer: Layer, branches: Sequence[tuple[int, int, Array]]) -> dict[sym
 
 
 class _Memo:
-    """The first layers of recent sweeps. It changes the time that a value takes, never the value."""
+    """The first layers of recent sweeps. It changes how long a value takes, never the value."""
 
     def __init__(self) -> None:
         self._sweeps: OrderedDict[tuple[Rule, Supports], list[Layer]] = OrderedDict()

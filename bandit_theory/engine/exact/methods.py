@@ -13,6 +13,7 @@ from bandit_theory.engine.exact import rules, words
 from bandit_theory.engine.exact.custom import plan_custom
 from bandit_theory.engine.exact.elimination import plan_elimination
 from bandit_theory.engine.exact.gradients import plan_gradient
+from bandit_theory.engine.exact.optimal import plan_optimal
 from bandit_theory.engine.exact.phases import Phases
 from bandit_theory.engine.exact.plans import Plan, combined, count, known, point_of, weighted
 from bandit_theory.engine.exact.round_robin import is_round_robin, plan_round_robin
@@ -22,6 +23,7 @@ from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment, Ins
 from bandit_theory.model.library import unif
 from bandit_theory.model.notation import best_mean, min_gap
 from bandit_theory.model.policies import (
+    BayesOptimal,
     CommitAfter,
     CustomPolicy,
     EliminationPolicy,
@@ -71,6 +73,9 @@ def plan(quantity: Quantity, environment: Environment) -> Plan | None:
 
 def _restricted(quantity: Quantity, environment: Environment) -> Plan | None:
     """Return the plan for a quantity, with E[value; condition] in place of a conditional."""
+    policy = quantity.policy
+    if isinstance(policy.explore if isinstance(policy, CommitAfter) else policy, BayesOptimal):
+        return plan_optimal(quantity, environment)
     if not isinstance(environment, Shuffled):
         return _ordered(quantity, environment)
     instance = environment.instance
@@ -166,7 +171,7 @@ def _commit_after(
     wanted: int,
     phase: int | None = None,
 ) -> Plan | None:
-    """Return the plan for exploring for the pulls wanted, if the horizon allows, then committing."""
+    """Return the plan for making the pulls wanted and committing, if the horizon allows."""
     made = min(wanted, horizon)
     if isinstance(quantity, Expectation):
         if quantity.at is not None:

@@ -53,7 +53,7 @@ class Phases:
 
     @cached_property
     def grid(self) -> tuple[Array, Array]:
-        """A sample of the phases, dense at first, and about how many pulls each brings an arm to."""
+        """A sample of the phases, dense at first, and about how many pulls an arm has by each."""
         first = self.policy.first_phase
         span = max(min(self.last - first + 1, self.horizon + 1), 1)
         phases = np.unique(np.geomspace(1, float(span), 2 + int(25 * math.log(span))).round())

@@ -69,13 +69,13 @@ class _Sweep:
             self.roundings += 3 * sum(self.grew.values()) + 6 * arms
             self.grew = {}
             blocks, made = [_stacked(each) for each in parts.values()], made + more
-        committed, phase, pulls, mass = (
+        committed, stops, pulls, mass = (
             np.concatenate(each) for each in zip(*self.ends, strict=True)
         )
         columns: dict[sympy.Symbol, Numbers] = {
             of(state.pulls, arm): arrays.whole(pulls[:, arm]) for arm in range(arms)
         }
-        columns[words.stopping_phase] = arrays.whole(phase)
+        columns[words.stopping_phase] = arrays.whole(stops)
         columns[words.stopping_time] = arrays.whole(pulls.sum(axis=1))
         lost_from = (self.lost_from or phases.policy.first_phase) - 1
         return Endings(
