@@ -8,7 +8,8 @@ import sympy
 
 from bandit_theory.engine.exact import independent, survivors, words
 from bandit_theory.engine.exact.binomials import FAINT
-from bandit_theory.engine.exact.exits import walls_of
+from bandit_theory.engine.exact.exit_events import named_phases, plan_exit_event
+from bandit_theory.engine.exact.exits import exit_size, walls_of
 from bandit_theory.engine.exact.phases import Phases, Summary
 from bandit_theory.engine.exact.plans import Plan, weighted
 from bandit_theory.engine.exact.words import of
@@ -22,7 +23,6 @@ from bandit_theory.model.quantities import (
     SimpleRegret,
 )
 from bandit_theory.symbolic.enclose import Value
-from bandit_theory.symbolic.functions import Indicator
 
 _COUNTS = frozenset({events.Pulls, events.StoppingTime})
 _ENDING = frozenset({events.Committed, events.StoppingPhase})
@@ -74,7 +74,7 @@ def _joint(quantity: Quantity, phases: Phases) -> Plan | None:
         work, states = survivors.joint_size(phases, floor)
         return Plan(work, states, lambda: summary(survivors.joint_summary(phases, floor)))
     assert isinstance(quantity, Expectation)
-    if words.observed(quantity.value, quantity.given) - _COUNTS - _ENDING:
+    if words.observed(quantity.value, quantity.given) - words.OF_AN_ENDING:
         return None
 
     def compute() -> Value:
@@ -95,33 +95,21 @@ def _depth(phases: Phases, rarity: float) -> float:
     return float(phases.grid[0][over.argmax()]) if over.any() else math.inf
 
 
-def _named_phase(quantity: Expectation, phases: Phases) -> float:
-    """Return the largest number that the formulas compare a phase with."""
-    formulas = [each for each in (quantity.value, quantity.given) if each is not None]
-    relations = (
-        each for formula in formulas for each in formula.atoms(sympy.core.relational.Relational)
-    )
-    sides = (side for each in relations for side in each.args if not side.has(events.Observable))
-    sizes = (
-        abs(float(phases.scope.number(side))) if side.is_finite is not False else math.inf
-        for side in sides
-    )
-    return max(sizes, default=0.0)
-
-
 def _independent(quantity: Quantity, phases: Phases) -> Plan | None:
     arms, horizon, rarity = phases.instance.arms, phases.horizon, _rarity(phases)
     kinds, summary = len(set(phases.instance.means)), _from_summary(quantity, phases)
     depth = _depth(phases, rarity)
     if summary is None:
         assert isinstance(quantity, Expectation)
-        read, named = words.observed(quantity.value, quantity.given), _named_phase(quantity, phases)
-        if read == {events.ExitPhase}:
-            return _exits(quantity, phases, int(min(max(named + 1, 1), horizon)))
+        read = words.observed(quantity.value, quantity.given)
+        if events.ExitPhase in read:
+            return plan_exit_event(quantity, phases)
         if read - _ENDING:
             return None
-        if named + 1 > depth / 2:
-            depth = min(2 * (named + 1), max(_depth(phases, -math.log(FAINT)), depth))
+        named = max(named_phases(quantity, phases, events.StoppingPhase) or [0])
+        if named > depth / 2:
+            # An event about late phases is rare, and keeps its digits only if we go well past them.
+            depth = min(2 ** (named.bit_length() + 1), _depth(phases, -math.log(FAINT)))
     whole_rounds = horizon // arms
     if depth > whole_rounds and arms > 2:
         # Once an arm has left, the pulls that remain depend on when it left.
@@ -132,7 +120,7 @@ def _independent(quantity: Quantity, phases: Phases) -> Plan | None:
     rounds = int(min(depth, whole_rounds))
     if rounds < 1:
         return None
-    work, states = _exit_size(rounds)
+    work, states = exit_size(rounds)
     each = 150 * kinds * (1 + math.log2(arms / kinds))
     each *= 1 + kinds * arms / 8 * (phases.policy.fallback == "best")
 
@@ -145,24 +133,3 @@ def _independent(quantity: Quantity, phases: Phases) -> Plan | None:
         )
 
     return Plan(kinds * work + each * (rounds + 1000), kinds * states, compute)
-
-
-def _exit_size(depth: int) -> tuple[float, float]:
-    states = depth * min(depth / 2, 20 * math.sqrt(depth))
-    return 1e5 + 600 * depth + states / 12, states
-
-
-def _exits(quantity: Expectation, phases: Phases, depth: int) -> Plan | None:
-    labels = phases.instance.labels
-    value = words.for_run(quantity.value, labels, None)
-    given = None if quantity.given is None else words.for_run(quantity.given, labels, None)
-    read = value.free_symbols | (set() if given is None else given.free_symbols)
-    arms = [arm for arm in range(len(labels)) if of(words.exit_phase, arm) in read]
-    if not isinstance(value, Indicator):
-        depth = phases.horizon
-    (work, states), cells = _exit_size(depth), float(depth + 1) ** min(len(arms), 15)
-    return Plan(
-        len(arms) * work + 10 * cells,
-        len(arms) * states + cells,
-        lambda: independent.expect_exits(phases, depth, arms, value, given),
-    )

@@ -1,5 +1,6 @@
 """When an arm leaves, if each phase is a round and the rule reads that arm alone."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -133,3 +134,9 @@ def exit_law(phases: Phases, mean: Fraction, depth: int) -> ExitLaw:
         ways_out,
         dropped,
     )
+
+
+def exit_size(depth: int) -> tuple[float, float]:
+    """Return an estimate of the work and the states of one exit law."""
+    states = depth * min(depth / 2, 20 * math.sqrt(depth))
+    return 1e5 + 500 * depth + states / 20, states

@@ -4,7 +4,6 @@ One exit law for each distinct mean gives the law of the stopping phase and of t
 Only sums of products of non-negative numbers occur, so rare endings keep their digits.
 """
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
@@ -19,12 +18,9 @@ from bandit_theory.engine.exact import arrays, words
 from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
 from bandit_theory.engine.exact.draws import quadrature
 from bandit_theory.engine.exact.exits import ExitLaw, exit_law
-from bandit_theory.engine.exact.formulas import Frame
 from bandit_theory.engine.exact.phases import Endings, Phases, Summary, summed
 from bandit_theory.engine.exact.plans import weighted
 from bandit_theory.engine.exact.round_robin import round_robin_pulls
-from bandit_theory.engine.exact.tally import Tally
-from bandit_theory.symbolic.enclose import Value
 
 _CHUNK = 8192
 _ZERO, _ONE = (Ball(np.float64(each), np.float64(each)) for each in (0, 1))
@@ -262,28 +258,3 @@ def independent_endings(phases: Phases, depth: int) -> Endings:
     return Endings(
         np.append(np.repeat(np.arange(arms), depth), -1), mass, columns, solved.lost, depth
     )
-
-
-def expect_exits(
-    phases: Phases, depth: int, arms: list[int], value: sympy.Expr, given: sympy.Basic | None
-) -> Value:
-    """Return the expectation of a formula in those arms' exit phases, followed to that depth."""
-    tally, laws = Tally(), [exit_law(phases, phases.instance.means[arm], depth) for arm in arms]
-    early = [np.flatnonzero(law.leaves.hi) for law in laws]
-    never = arrays.whole(math.inf)
-    late = never if depth == phases.horizon else Ball(np.float64(depth + 1), np.float64(math.inf))
-    for stayed in np.ndindex(*[2] * len(arms)):
-        cells = np.meshgrid(
-            *(np.full(1, -1) if on else rows for on, rows in zip(stayed, early, strict=True))
-        )
-        mass, columns = Ball(np.ones(1), np.ones(1)), {}
-        for arm, law, on, rows in zip(arms, laws, stayed, map(np.ravel, cells), strict=True):
-            mass = arrays.times(mass, arrays.take(law.stays if on else law.leaves, rows))
-            columns[words.of(words.exit_phase, arm)] = late if on else arrays.whole(rows + 1)
-        if not mass.hi.any():
-            continue
-        if any(stayed) and late is not never:
-            tally.add_rough(mass, Frame(phases.scope, columns, settles=False), value, given)
-        else:
-            tally.add_formula(mass, Frame(phases.scope, columns), value, given)
-    return tally.result()

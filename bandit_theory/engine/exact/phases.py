@@ -110,6 +110,8 @@ class Endings:
         anything = dict.fromkeys(self.columns, Ball(np.float64(0), horizon))
         latest = np.float64(min(phases.last, phases.horizon + phases.policy.first_phase))
         anything[words.stopping_phase] = Ball(np.float64(self.lost_from), latest)
+        for arm in labels:
+            anything[of(words.exit_phase, arm)] = Ball(np.float64(0), np.float64(math.inf))
         unfollowed = Frame(phases.scope, anything, settles=False)
         for label, arm in enumerate((-1, *labels)):
             formula = words.for_run(value, labels, label)

@@ -19,6 +19,9 @@ top_mean = sympy.Symbol("top_mean")
 stopping_time = sympy.Symbol("stopping_time")
 stopping_phase = sympy.Symbol("stopping_phase")
 
+OF_AN_ENDING = frozenset(
+    {events.Pulls, events.StoppingTime, events.Committed, events.StoppingPhase}
+)
 _OF_AN_ARM = {
     events.Pulls: state.pulls,
     events.Mean: state.mean,

@@ -34,6 +34,7 @@ from bandit_theory.model.quantities import (
 )
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.enclose import bounds
+from bandit_theory.symbolic.functions import Indicator
 
 GAMMA = Rational(3, 4)
 TWO, THREE = Instance([0.7, 0.3]), Instance([0.5, 0.8, 0.2])
@@ -165,6 +166,19 @@ def test_exit_phases_are_independent_and_ignore_the_commitment():
     event = (ExitPhase(1) <= 4) & (ExitPhase(3) > 7)
     assert close(Probability(banded("best"), 50, event), THREE, (1 - stays(0.8, 4)) * stays(0.2, 7))
     assert exact(Probability(sec1(), 10**9, ExitPhase(1) <= 20), TWO) == 0
+
+
+@pytest.mark.parametrize("fallback", ["random", "best"])
+@pytest.mark.parametrize("horizon", [7, 14, 20])
+def test_exit_phases_can_be_mixed_with_the_ending(fallback, horizon):
+    policy, sure = banded(fallback), Indicator(ExitPhase(1) >= 1)
+    for value in (StoppingPhase() * Committed(), Pulls(2) ** 2 * Pulls(3) + StoppingTime()):
+        apart = float(exact(Expectation(policy, horizon, value), THREE))
+        assert close(Expectation(policy, horizon, value * sure), THREE, apart)
+    outlived = (
+        Eq(Committed(), 2) & (ExitPhase(2) > StoppingPhase()) & (ExitPhase(1) > StoppingPhase())
+    )
+    assert exact(Probability(policy, horizon, outlived), THREE) == 0
 
 
 @pytest.mark.parametrize(

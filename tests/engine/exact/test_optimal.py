@@ -54,6 +54,7 @@ def best_reward(posterior, arms, horizon, gamma, stops):
 MEANS = (Fraction(9, 10), Fraction(1, 2), Fraction(1, 5), Fraction(1, 2))
 
 
+@cache
 def shuffled_posterior(counts, arm):
     odds = {
         order: math.prod(m**s * (1 - m) ** f for m, (s, f) in zip(order, counts, strict=True))
