@@ -1,5 +1,7 @@
 """Searches for a counterexample. The search only suggests: rationals and Arb certify."""
 
+import re
+from itertools import islice
 from random import Random
 
 import sympy
@@ -11,10 +13,16 @@ from bandit_theory.prover.refute.families import Case, cases, size_variables
 from bandit_theory.prover.refute.probe import Failure, Probe
 from bandit_theory.prover.refute.search import find_failure
 from bandit_theory.prover.refute.space import Space, arrange
+from bandit_theory.prover.refute.special import special_cases
 from bandit_theory.symbolic.certified.arithmetic import Number
 from bandit_theory.symbolic.certified.evaluator import exported
 from bandit_theory.symbolic.enclose import show
-from bandit_theory.symbolic.relations import Each
+from bandit_theory.symbolic.relations import Each, Relation
+from bandit_theory.symbolic.substitute import substitute
+from bandit_theory.symbolic.tidy import tidy
+
+_THOROUGH = 100_000
+"""With this much work, irrational witnesses and isolated poles are looked for too."""
 
 
 def refute(problem: Problem, *, work: int, seed: int = 0) -> Finding:
@@ -44,11 +52,17 @@ def refute(problem: Problem, *, work: int, seed: int = 0) -> Finding:
     random = Random(seed)
     integers = problem.integers.union(size_variables(problem))
     finite = cases(problem, most=min(12, 3 + work // 50_000))
+    plan = [(case, work // len(finite)) for case in finite]
+    if work >= _THOROUGH and finite:
+        special = list(islice(special_cases(finite[0], integers), 20))
+        plan += [(case, work // 50) for case in special]
     undefined, inside = None, 0
-    for case in finite:
+    for case, share in plan:
         symbols = case.goal.free_symbols.union(*(each.free_symbols for each in case.given))
+        # A variable that cancels from a special case still needs a value.
+        symbols = symbols.union(*(each.free_symbols for each in case.fixed.values()))
         space = arrange(symbols, case.given, integers)
-        probe = Probe(case.goal, space, work // len(finite))
+        probe = Probe(case.goal, space, share)
         if failure := find_failure(probe, random):
             if failure.sides:
                 return _finding(case, space, failure)
@@ -59,16 +73,17 @@ def refute(problem: Problem, *, work: int, seed: int = 0) -> Finding:
 
 
 def _finding(case: Case, space: Space, failure: Failure) -> Finding:
-    values = {str(symbol): str(value) for symbol, value in case.fixed.items()}
-    for axis in sorted(space.axes, key=lambda axis: str(axis.symbol)):
-        value = failure.point[axis.symbol]
-        if type(value) is fmpq:
-            values[str(axis.symbol)] = str(value)
-        elif axis.definition and axis.definition.lhs == axis.symbol:
-            values[str(axis.symbol)] = str(axis.definition.rhs)
+    exact: dict[sympy.Symbol, sympy.Expr] = {}
+    for axis in space.axes:
+        value, definition = failure.point[axis.symbol], axis.definition
+        if type(value) is fmpq or definition is None:
+            exact[axis.symbol] = sympy.Rational(int(value.p), int(value.q))
         else:
-            values[str(axis.symbol)] = f"the solution of {axis.definition}"
-    where = ", ".join(f"{name} = {value}" for name, value in values.items())
+            exact[axis.symbol] = tidy(substitute(_solved(definition, axis.symbol), exact))
+    exact |= {symbol: tidy(substitute(each, exact)) for symbol, each in case.fixed.items()}
+    named = [each for each in exact if not isinstance(each, sympy.Dummy)]
+    values = {str(each): _written(exact[each]) for each in sorted(named, key=str)}
+    where = ", ".join(f"{name} = {_brief(value)}" for name, value in values.items())
     opening = f"At {where}, " if where else ""
     if failure.sides is None:
         summary = _sentence(f"{opening}a side is undefined: it has {failure.fault}.")
@@ -76,6 +91,22 @@ def _finding(case: Case, space: Space, failure: Failure) -> Finding:
     left, right = _apart(*failure.sides)
     summary = _sentence(f"{opening}the left side is {left} and the right side is {right}.")
     return Finding(Verdict.REFUTED, summary, (Evidence.SYMBOLIC,), Witness(values, left, right))
+
+
+def _solved(equation: Relation, symbol: sympy.Symbol) -> sympy.Expr:
+    """Return the root of an equation that is linear in a symbol."""
+    difference = equation.lhs - equation.rhs
+    at_zero, at_one = (difference.xreplace({symbol: sympy.Integer(each)}) for each in (0, 1))
+    return at_zero / (at_zero - at_one)
+
+
+def _written(value: sympy.Expr) -> str:
+    # FLINT prints integers of any length, which Python refuses to.
+    return str(fmpq(value.p, value.q) if value.is_Rational else value)
+
+
+def _brief(value: str) -> str:
+    return re.sub(r"\b([0-9]+?)(0{12,})\b", lambda long: f"{long[1]}e{len(long[2])}", value)
 
 
 def _sentence(text: str) -> str:

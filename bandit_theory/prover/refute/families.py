@@ -23,7 +23,8 @@ class Case:
 
     goal: Relation
     given: tuple[Relation, ...]
-    fixed: Mapping[sympy.Symbol, int] = field(default_factory=dict)
+    fixed: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
+    """What was put in place of some of the original variables."""
 
 
 class _Unsuited(Exception):
@@ -77,7 +78,7 @@ def _written_out(problem: Problem) -> Iterator[Case]:
             writer = _Writer()
             values = {symbol: sympy.Integer(each) for symbol, each in fixed.items()}
             given = [each for one in problem.given for each in writer.hypothesis(one, values)]
-            yield Case(writer.relation(problem.goal, values), tuple(given), fixed)
+            yield Case(writer.relation(problem.goal, values), tuple(given), values)
         except (_Unsuited, Undefined, Unresolved):
             continue
 

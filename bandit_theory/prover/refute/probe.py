@@ -46,7 +46,7 @@ class Probe:
 
     def __init__(self, goal: Relation, space: Space, work: int) -> None:
         self.goal, self.space, self.work = goal, space, work
-        self.most_per_point = max(work // 4, 20_000)
+        self.most_per_point = 30_000 + work // 20
         self.undefined: Failure | None = None
         self.inside = 0
         """How many points met the hypotheses."""

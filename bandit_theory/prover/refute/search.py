@@ -10,55 +10,83 @@ from flint import fmpq
 
 from bandit_theory.prover.refute.descent import descend
 from bandit_theory.prover.refute.probe import UNKNOWN, Failure, Found, Probe, Spent
-from bandit_theory.prover.refute.simplest import SIMPLE, roundings, simplest
+from bandit_theory.prover.refute.simplest import SIMPLE, length, roundings, simplest
 from bandit_theory.prover.refute.space import REACH, Axis, Coordinate
 
 Sample = tuple[tuple[float, float], list[float]]
 
 
+_LADDER = (3, 4, 6, 9, 12, 16, 22, 30, 50, 100, 300, 1000, 3000)
+"""Powers of ten to try."""
+_SHORT_WITNESS = 7
+
+
 def find_failure(probe: Probe, random: Random) -> Failure | None:
     """Return a simple counterexample, or else a point where the goal is undefined, or None."""
+    failure = _first_failure(probe, random, REACH)
+    if failure is None:
+        return probe.undefined and simplest(probe, probe.undefined)
+    # A long witness often has a short cousin, far away and among moderate numbers.
+    for reach in (1.5, 2.3, 3.0, 3.7):
+        if length(probe, failure) <= _SHORT_WITNESS * len(probe.space.free):
+            break
+        probe.work = 30_000
+        other = _first_failure(probe, random, reach)
+        failure = min(failure, other or failure, key=lambda each: length(probe, each))
+    return failure
+
+
+def _first_failure(probe: Probe, random: Random, reach: float) -> Failure | None:
     try:
         with suppress(Spent):
-            _explore(probe, random)
+            _explore(probe, random, reach)
     except Found as found:
         return simplest(probe, found.failure)
-    return probe.undefined and simplest(probe, probe.undefined)
+    return None
 
 
-def _explore(probe: Probe, random: Random) -> None:
+def _explore(probe: Probe, random: Random, reach: float) -> None:
     axes, budget = probe.space.free, probe.work
     if not axes:
-        probe.undefined = probe.certify([], work=30 * budget)
+        probe.undefined = probe.certify([], work=min(10 * budget, 1_500_000))
         if probe.undefined and probe.undefined.sides:
             raise Found(probe.undefined)
         return
-    for coordinates in _simple_points(axes):
-        probe.scores(coordinates)
-        if probe.work < 0.85 * budget:
-            break
+    for points in (_simple_points(axes), _far_points(axes, random)) if reach == REACH else ():
+        until = probe.work - budget / 8
+        for coordinates in points:
+            probe.scores(coordinates)
+            if probe.work < until:
+                break
     samples: list[Sample] = []
     for round_number in count():
-        # Each round spends as much on new samples as on descents from the samples so far.
+        # Each round spends on new samples, then twice that on descents from all samples so far.
         share = min(budget / 8, 4000 * len(axes) * 2 ** min(round_number, 4))
         until = probe.work - share
         while probe.work > until:
-            position = [_draw(random) for _ in axes]
+            # Far points of a long sum cost a thousand times more, and are drawn less often.
+            costly = (budget - probe.work) > 1000 * (probe.inside + 1) and random.random() < 0.9
+            position = [_draw(random, min(reach, 3.5) if costly else reach) for _ in axes]
             samples.append((probe.scores(position), position))
+            if random.random() < 0.1:
+                for coordinates in islice(roundings(probe, position), 1):
+                    probe.scores(coordinates)
         until = probe.work - 2 * share
         for objective, start in _starts(samples, random):
-            _descend(probe, start, objective, random)
+            _descend(probe, start, objective, random, reach)
             if probe.work < until:
                 break
 
 
 def _simple_points(axes: Sequence[Axis]) -> Iterator[list[Coordinate]]:
-    """Yield points of small numbers and ends of ranges, the simplest first."""
+    """Yield points of small numbers and closed ends of ranges, the simplest first."""
     integers = [fmpq(each) for each in (1, 0, 2, 3, -1, 4, 5, -2)]
     integers += [fmpq(each) for each in range(6, 3000 if len(axes) == 1 else 60)]
-    ends = [-REACH, REACH]
-    choices = [
-        [*integers[:4], REACH, *integers[4:]] if axis.integer else [*SIMPLE[:5], *ends, *SIMPLE[5:]]
+    ends = [-math.inf, math.inf]
+    choices: list[list[Coordinate]] = [
+        [*integers[:4], math.inf, *integers[4:]]
+        if axis.integer
+        else [*SIMPLE[:5], *ends, *SIMPLE[5:]]
         for axis in axes
     ]
     for newest in range(max(map(len, choices))):
@@ -68,17 +96,25 @@ def _simple_points(axes: Sequence[Axis]) -> Iterator[list[Coordinate]]:
                 yield [each[pick] for each, pick in zip(choices, picks, strict=True)]
 
 
-def _draw(random: Random) -> float:
+def _far_points(axes: Sequence[Axis], random: Random) -> Iterator[list[Coordinate]]:
+    """Yield points with one variable ever further out, or ever nearer to an end of its range."""
+    for power in _LADDER:
+        far = math.asinh(power * math.log(10))
+        for position, axis in enumerate(axes):
+            for side in (1,) if axis.integer and axis.bounds else (1, -1):
+                others = [random.gauss(0, 1) for _ in axes]
+                yield [*others[:position], side * far, *others[position + 1 :]]
+
+
+def _draw(random: Random, reach: float) -> float:
     kind = random.random()
     if kind < 0.1:
-        return random.choice((-REACH, REACH))
+        return random.choice((-math.inf, math.inf))
     if kind < 0.15:
-        return random.choice((-1, 1)) * math.exp(-20 * random.random())
-    return (
-        random.gauss(0, 1.4)
-        if kind < 0.7
-        else random.uniform(-REACH, REACH) * random.random() ** 0.3
-    )
+        return random.choice((-1, 1)) * math.exp(-5 * min(reach, 4) * random.random())
+    if kind < 0.7:
+        return max(-reach, min(reach, random.gauss(0, 1.4)))
+    return random.uniform(-1, 1) * (reach if kind > 0.95 else min(reach, 5.5))
 
 
 def _starts(samples: list[Sample], random: Random) -> Iterator[tuple[int, list[float]]]:
@@ -101,14 +137,19 @@ def _starts(samples: list[Sample], random: Random) -> Iterator[tuple[int, list[f
         yield objective, min(rivals, key=lambda each: each[0][objective])[1]
 
 
-def _descend(probe: Probe, start: list[float], objective: int, random: Random) -> None:
-    moving = [k for k, each in enumerate(start) if abs(each) < REACH] or range(len(start))
+def _descend(
+    probe: Probe, start: list[float], objective: int, random: Random, reach: float
+) -> None:
+    moving = [k for k, each in enumerate(start) if math.isfinite(each)]
+    if not moving:
+        probe.work -= 20
+        return
     if len(moving) > 6:
         moving = random.sample(moving, 6)
 
     def placed(position: Sequence[float]) -> list[float]:
         moved = dict(zip(moving, position, strict=True))
-        return [moved.get(k, each) for k, each in enumerate(start)]
+        return [max(-reach, min(reach, moved[k])) if k in moved else x for k, x in enumerate(start)]
 
     step = random.choice((-1, 1)) * random.choice((0.05, 0.3, 0.8))
     best = descend(

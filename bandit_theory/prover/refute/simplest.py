@@ -1,5 +1,6 @@
 """Trades a witness for the simplest one nearby. Each trade is certified again."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -28,10 +29,19 @@ def _size(value: Number) -> float:
     )
 
 
+def length(probe: Probe, failure: Failure) -> float:
+    """Return about how many characters a witness takes."""
+    return sum(_size(failure.point[axis.symbol]) for axis in probe.space.free)
+
+
+def _decade(value: Number) -> int:
+    return math.floor(float(arb(abs(value)).log_base(10)))
+
+
 def _to_digits(value: Number, digits: int) -> Number:
     if value == 0:
         return value
-    unit = fmpq(10) ** (len(str(abs(value.p) * 10**400 // value.q)) - 400 - digits)
+    unit = fmpq(10) ** (_decade(value) + 1 - digits)
     return (value / unit + fmpq(1, 2)).floor() * unit
 
 
@@ -59,10 +69,12 @@ def _neighbours(value: Number, integer: bool) -> list[Number]:
     near = {*SIMPLE, *map(fmpq, range(13))}
     near |= {_to_fraction(value, largest) for largest in (1, 2, 5, 10, 30, 100, 1000)}
     near |= {_to_digits(value * scale, 1) for scale in (fmpq(1, 2), fmpq(1, 10), 2, 10)}
-    if value != 0:
-        decade = int(float(arb(abs(value)).log()) / 2.302585)
-        shares = (0.1, 0.25, 0.5, 0.75, 0.9, 1)
-        near |= {fmpq(10) ** int(decade * each) * (1 if value > 0 else -1) for each in shares}
+    # Smaller steps away from zero, and from the simple number that the value hugs.
+    for anchor in (fmpq(0), _to_fraction(value, 100)):
+        if value != anchor:
+            decade, side = _decade(value - anchor), 1 if value > anchor else -1
+            powers = {int(decade * share / 12) for share in range(13)} | {decade - 1, decade + 1}
+            near |= {anchor + side * fmpq(10) ** each for each in powers}
     for digits in _DIGITS:
         rounded = _to_digits(value, digits)
         near |= {rounded, _to_digits(2 * value - rounded, digits)}

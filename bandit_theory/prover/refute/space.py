@@ -10,18 +10,25 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import sympy
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from bandit_theory.symbolic.certified.arithmetic import ONE, ZERO, Number, Unresolved, is_integer
+from bandit_theory.symbolic.certified.arithmetic import (
+    ONE,
+    ZERO,
+    Number,
+    Unresolved,
+    as_rational,
+    is_integer,
+)
 from bandit_theory.symbolic.certified.evaluator import Evaluator
 from bandit_theory.symbolic.certified.taylor import depends
 from bandit_theory.symbolic.relations import Relation
 
 Coordinate: TypeAlias = Any
-"""A float is a position within the variable's range. An ``fmpq`` is a value that is wished for."""
+"""A float is a position in the variable's range, infinite at its ends. An ``fmpq`` is a wished value."""
 
-REACH = 6.5
-"""Coordinates up to this size span magnitudes from about 1e-144 to 1e144."""
+REACH = 9.6
+"""Coordinates up to this size span magnitudes from about 1e-3200 to 1e3200."""
 
 
 class Outside(Exception):
@@ -139,7 +146,7 @@ def _position(axis: Axis, coordinate: Coordinate, evaluator: Evaluator) -> Numbe
         if type(root) is arb:
             if root.is_exact() and not root.is_finite() and (root > 0) == upper:
                 continue
-            root = rational(root.lower() if upper else root.upper())
+            root = as_rational(root.lower() if upper else root.upper())
         if axis.integer:
             inner = root.floor() if upper else root.ceil()
             root, strict = fmpq(inner + (strict and root == inner) * (-1 if upper else 1)), False
@@ -158,33 +165,28 @@ def _position(axis: Axis, coordinate: Coordinate, evaluator: Evaluator) -> Numbe
             value = _mapped(-2.0, low, high) if low_open else low
         elif high is not None and value >= high:
             value = _mapped(2.0, low, high) if high_open else high
-    elif coordinate <= -REACH and not low_open:
-        value = low
-    elif coordinate >= REACH and not high_open:
-        value = high
+    elif coordinate == -math.inf:
+        value = _mapped(-1.5, low, high) if low_open else low
+    elif coordinate == math.inf:
+        value = _mapped(1.5, low, high) if high_open else high
     else:
-        value = _mapped(max(-REACH, min(REACH, coordinate)), low, high)
+        value = _mapped(coordinate, low, high)
     return fmpq((value + fmpq(1, 2)).floor()) if axis.integer else value
 
 
 def _mapped(coordinate: float, low: Number, high: Number) -> Number:
-    stretch = math.sinh(coordinate)
+    stretch = arb(math.sinh(coordinate))
     if low is None and high is None:
-        return _exact(math.sinh(stretch))
+        return _short(stretch.sinh())
     if low is None:
-        return high - _exact(math.exp(-stretch))
+        return high - _short((-stretch).exp())
     if high is None:
-        return low + _exact(math.exp(stretch))
-    share = (high - low) * _exact(1 / (1 + math.exp(abs(stretch))))
+        return low + _short(stretch.exp())
+    share = (high - low) * _short(1 / (1 + abs(stretch).exp()))
     return low + share if stretch < 0 else high - share
 
 
-def _exact(number: float) -> Number:
-    return fmpq(*number.as_integer_ratio())
-
-
-def rational(exact: arb) -> Number:
-    """Return an exact ball as a rational, if that is of a manageable size."""
-    if not exact.is_finite() or abs(exact.man_exp()[1]) > 10_000:
-        raise Unresolved("a bound is too large or too small")
-    return exact.fmpq()
+def _short(ball: arb) -> Number:
+    # The same coordinate must give the same point at every precision.
+    with ctx.workprec(53):
+        return (ball.mid() * 1).mid().fmpq()

@@ -111,8 +111,19 @@ def rounded(x: Number, *, up: bool) -> Number:
     if type(x) is fmpq:
         return fmpq(x.ceil() if up else x.floor())
     ball = x.ceil() if up else x.floor()
-    whole = ball.unique_fmpz() if abs(ball) < arb(2) ** exact_bits() else None
-    return ball if whole is None else fmpq(whole)
+    return as_rational(ball) if ball.is_exact() and is_moderate(ball) else ball
+
+
+def is_moderate(ball: Number) -> bool:
+    """Return whether a ball's centre can be written out. FLINT aborts the process if not."""
+    return bool(ball.is_finite() and abs(ball.mid().man_exp()[1]) <= exact_bits())
+
+
+def as_rational(ball: Number) -> Number:
+    """Return the centre of a ball, exactly."""
+    if not is_moderate(ball):
+        raise Unresolved("a number is too large or too small to write out")
+    return ball.mid().fmpq()
 
 
 def largest(values: Sequence[Number]) -> Number:

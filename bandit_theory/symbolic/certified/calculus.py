@@ -79,7 +79,7 @@ def _integral(
     adder = Quadrature(term, x, evaluator, discrete=False)
     try:
         ends = [None if end.is_infinite else evaluator.value(end) for end in (low, high)]
-        exact = [end if type(end) is not arb else end.mid().fmpq() for end in ends]
+        exact = [end if type(end) is not arb else real.as_rational(end) for end in ends]
         anchor = next((end for end in exact if end is not None), ZERO)
         total = ZERO
         for sign, end, ball, rational in zip((-1, 1), (low, high), ends, exact, strict=True):

@@ -1,5 +1,6 @@
 """The walk over a formula that gives its certified value at one point."""
 
+import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -140,9 +141,9 @@ class Evaluator:
     def settled(self, expr: sympy.Expr, *, near_integer: bool = False) -> Number:
         """Return a value, exactly if it is zero (or an integer) in disguise: log(8)/log(2)."""
         value = self.value(expr)
-        if type(value) is arb and _is_narrow(value) and abs(value) < 2**62:
-            whole = value.unique_fmpz() if near_integer else 0 if value.contains(0) else None
-            if whole is not None and self._tie(expr, sympy.Integer(int(whole))):
+        if type(value) is arb and _is_narrow(value) and abs(value) < 2**52:
+            whole = round(float(value)) if near_integer else 0
+            if value.contains(whole) and self._tie(expr, sympy.Integer(whole)):
                 return fmpq(whole)
         return value
 
@@ -212,12 +213,26 @@ class Evaluator:
     def _add(self, expr: sympy.Expr) -> Number:
         exact, ball = ZERO, None
         for term in expr.args:
-            value = self.value(term)
+            if type(term) is Phi or (term.is_Mul and type(term.args[-1]) is Phi):
+                whole, value = self._normal_term(term)
+                exact += whole
+            else:
+                value = self.value(term)
             if type(value) is fmpq:
                 exact += value
             else:
                 ball = value if ball is None else ball + value
         return real.trimmed(exact) if ball is None else ball + exact
+
+    def _normal_term(self, term: sympy.Expr) -> tuple[Number, Number]:
+        """Return c*Phi(x) as two parts, so that 1 - Phi(x) keeps its digits for large x."""
+        *factors, normal = sympy.Mul.make_args(term)
+        if not all(each.is_Rational for each in factors):
+            return ZERO, self.value(term)
+        factor, x = math.prod(map(self.value, factors), start=ONE), self.value(normal.args[0])
+        if x > 1:
+            return factor, -factor * real.normal_distribution(-x)
+        return ZERO, factor * real.normal_distribution(x)
 
     def _multiply(self, expr: sympy.Expr) -> Number:
         exact, ball = ONE, None

@@ -17,7 +17,7 @@ from flint import arb, fmpq
 from bandit_theory.symbolic.certified import arithmetic as real
 from bandit_theory.symbolic.certified.arithmetic import HALF, ONE, ZERO, Number, TooHard, Unresolved
 from bandit_theory.symbolic.certified.evaluator import Evaluator
-from bandit_theory.symbolic.certified.taylor import depends
+from bandit_theory.symbolic.certified.taylor import as_repetition, depends
 from bandit_theory.symbolic.functions import Phi, kl
 
 Exponent: TypeAlias = Mapping[Any, Number]
@@ -142,6 +142,9 @@ class Growth:
             return _constant(self.evaluator.value(expr))
         if expr == self.variable:
             return self.in_terms_of_t
+        if self.discrete and (repeated := as_repetition(expr, self.variable, self.evaluator)):
+            count, term = map(self.terms, repeated)
+            return self._multiply(count, term) if self._positive(count) else []
         known = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Function, sympy.Max, sympy.Min)
         if not isinstance(expr, known) or isinstance(expr, sympy.Piecewise):
             raise TooHard(f"cannot bound the growth of {type(expr).__name__}")
@@ -157,7 +160,12 @@ class Growth:
         if not args[0] and self._positive(args[1]):
             return []
         if self._positive(args[0]):
-            return self._exp(self._multiply(self._log(args[0]), args[1]))
+            # Taking exp and log of e's power in turn would spoil an exact cancellation.
+            factors = sympy.Mul.make_args(expr.base)
+            powers = [each.as_base_exp()[1] for each in factors if each.as_base_exp()[0] is sympy.E]
+            others = [self.terms(each) for each in factors if each.as_base_exp()[0] is not sympy.E]
+            rest = self._log(reduce(self._multiply, others, _constant(ONE)))
+            return self._exp(self._multiply(self._add(rest, *map(self.terms, powers)), args[1]))
         nodes = sympy.preorder_traversal(expr.exp)
         if not self.discrete or not all(
             each.is_Add or each.is_Mul or each.is_Integer or each == self.variable for each in nodes
@@ -186,8 +194,11 @@ class Growth:
         if kind is Phi:
             if (size := self.bounded(x)) is not None:
                 return _constant(real.normal_distribution(size))
-            # Either tail is at most exp(-x**2/2)/2.
-            tail = _scaled(self._exp(_scaled(self._multiply(x, x), -HALF)), real.between(0, HALF))
+            # Mills' ratio lies between 1/x - 1/x**3 and 1/x.
+            inverse = self._power(x if self._positive(x) else _scaled(x, -ONE), -ONE)
+            ratio = self._add(inverse, _scaled(self._power(inverse, fmpq(3)), real.between(-1, 0)))
+            density = self._exp(_scaled(self._multiply(x, x), -HALF))
+            tail = _scaled(self._multiply(density, ratio), (2 * arb.pi()).rsqrt())
             return self._add(one, _scaled(tail, -ONE)) if self._positive(x) else tail
         if kind is kl:
             flipped = [self._add(one, _scaled(each, -ONE)) for each in args]

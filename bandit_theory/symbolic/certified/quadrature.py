@@ -27,7 +27,7 @@ class Quadrature:
     ) -> None:
         self.term, self.variable, self.evaluator = term, variable, evaluator
         self.discrete = discrete
-        self.taylor: Taylor | None = Taylor(variable, evaluator)
+        self.taylor: Taylor | None = Taylor(variable, evaluator, discrete=discrete)
         self.bits = min(int(ctx.prec) // 2, 120)
         self.order = 2 * (self.bits // 6 + 1)
         self.scale = arb(0)
@@ -55,8 +55,12 @@ class Quadrature:
                 # The half nearer zero goes first: it is usually the larger, and sets the scale.
                 stack += [(middle, high), (low, middle)][:: 1 if middle > 0 else -1]
             else:
+                if not arb(piece).is_finite():
+                    raise Unresolved("a term is too large to enclose")
                 total = real.trimmed(total + piece)
-                self.scale = self.scale.max(arb(piece).abs_lower())
+                # An error already made is one that later pieces may make too.
+                ball = arb(piece)
+                self.scale = self.scale.max(ball.abs_lower()).max(ball.rad() * 2 ** (self.bits - 2))
         return total
 
     def _piece(self, low: Number, high: Number, narrowest: Number) -> Any:
@@ -93,11 +97,13 @@ class Quadrature:
     ) -> Any:
         last = taylor.coefficients(self.term, stretch, self.order + 1)[-1]
         error = arb(0, (last.abs_upper() * arb(radius) ** self.order * width).upper())
-        if not self._accurate((arb(self.value(centre)) * width).mid() + error):
+        # The centre may be no integer, so its value comes from the series and not from the term.
+        series = taylor.coefficients(self.term, centre, self.order)
+        if not self._accurate((series[0] * width).mid() + error):
             return None
         total = error
         # Odd powers cancel about the centre. Even ones add up to Bernoulli polynomials.
-        for power, each in enumerate(taylor.coefficients(self.term, centre, self.order)[::2]):
+        for power, each in enumerate(series[::2]):
             degree = 2 * power + 1
             if self.discrete:
                 moment = 2 * arb(radius + 1).bernoulli_poly(degree) / degree

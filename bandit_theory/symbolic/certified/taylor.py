@@ -30,6 +30,24 @@ def depends(expr: sympy.Basic, variable: sympy.Expr) -> bool:
     return variable in expr.free_symbols
 
 
+def as_repetition(
+    expr: sympy.Expr, variable: sympy.Expr, evaluator: Evaluator
+) -> tuple[sympy.Expr, sympy.Expr] | None:
+    """Return the count and the term of a sum of equal terms, whose ends move with an integer."""
+    if not isinstance(expr, sympy.Sum):
+        return None
+    *inner, (index, low, high) = expr.limits
+    term = sympy.Sum(expr.function, *inner) if inner else expr.function
+    if depends(term, index) or not (depends(low, variable) or depends(high, variable)):
+        return None
+    for end in (low, high):
+        if not depends(end, variable):
+            evaluator.integer(end, "a limit of a sum")
+        elif not (end - variable).is_Integer:
+            return None
+    return high - low + 1, term
+
+
 @contextmanager
 def _terms_kept(count: int) -> Iterator[None]:
     # python-flint silently cuts every series at this global length.
@@ -43,8 +61,10 @@ def _terms_kept(count: int) -> Iterator[None]:
 class Taylor:
     """Expands formulas in one variable. The other symbols keep the evaluator's values."""
 
-    def __init__(self, variable: sympy.Expr, evaluator: Evaluator) -> None:
-        self.variable = variable
+    def __init__(
+        self, variable: sympy.Expr, evaluator: Evaluator, *, discrete: bool = False
+    ) -> None:
+        self.variable, self.discrete = variable, discrete
         self.evaluator = evaluator
         self.constants: dict[sympy.Expr, Number] = {}
 
@@ -107,6 +127,10 @@ class Taylor:
         return (_log(series) * self._series(exponent)).exp()
 
     def _fold(self, expr: sympy.Expr) -> Any:
+        if self.discrete and (repeated := as_repetition(expr, self.variable, self.evaluator)):
+            count = self._series(repeated[0])
+            _smooth(count[0] > 0)
+            return count * self._series(repeated[1])
         *inner, (index, low, high) = expr.limits
         if depends(low, self.variable) or depends(high, self.variable) or high is sympy.oo:
             raise TooHard("cannot expand a sum whose length varies or is infinite")

@@ -29,9 +29,11 @@ statement: clause ((COMMA | AND) clause)* [quantifier]
 ?clause: item | membership
 membership: sum IN (LPAR | LSQB) sum COMMA sum (RPAR | RSQB) -> interval
           | sum IN LSQB sum RSQB -> first_integers
+          | sum IN span -> within
           | sum IN NAME -> number_set
           | sum INTEGER -> integer
-quantifier: FOR NAME [(IN | RELATION) span]
+          | INTEGER NAME -> integer
+quantifier: FOR NAME ((IN | RELATION) span | IN LSQB sum RSQB)?
 ?item: sum | chain
 chain: sum (RELATION (sum | span))+
 span: sum DOTS sum
