@@ -98,9 +98,9 @@ def test_a_spelling_gives_its_name_and_arguments():
 
 
 _PIECES = (
-    "x y n 0 1 2 0.5 1e3 e pi oo + - * / ^ ( ) ( ) [ ] { } | ! , <= = .. log sqrt( Sum( Limit( max( "
-    "diff( Integral( kl( ceil( Indicator( "
-    ",(t,1,n)) ,x) ,x,0) Δ_t a[ _ ' ² ⁻ √ ⌈ ⌉ for in \\ \0 é ٣"
+    "x y n 0 1 2 0.5 1e3 e pi oo + - * / ^ ( ) ( ) [ ] { } | ! , <= = .. log sqrt( Sum( Limit( "
+    "max( diff( Integral( kl( ceil( Indicator( ,(t,1,n)) ,x) ,x,0) Δ_t a[ _ ' ² ⁻ √ ⌈ ⌉ for in "
+    "\\ \0 é ٣"
 )
 
 

@@ -25,7 +25,7 @@ from bandit_theory.symbolic.certified.taylor import depends
 from bandit_theory.symbolic.relations import Relation
 
 Coordinate: TypeAlias = Any
-"""A float is a position in the variable's range, infinite at its ends. An ``fmpq`` is a wished value."""
+"""A float is a position in a range, infinite at its ends. An ``fmpq`` is a wished value."""
 
 REACH = 9.6
 """Coordinates up to this size span magnitudes from about 1e-3200 to 1e3200."""

@@ -41,13 +41,13 @@ def parse_formula(text: str, *, functions: Functions = _NONE) -> sympy.Expr:
     return builder.formula(node)
 
 
-def parse_chain(text: str) -> tuple[Relation, ...]:
+def parse_chain(text: str, *, functions: Functions = _NONE) -> tuple[Relation, ...]:
     """Return the links of a relation, or of a chain of them.
 
     >>> [str(link) for link in parse_chain("0 < x ≤ 1e-3")]
     ['0 < x', 'x <= 1/1000']
     """
-    builder, node = _builder(text, _NONE)
+    builder, node = _builder(text, functions)
     return builder.links(node)
 
 

@@ -126,7 +126,9 @@ class Builder:
         if is_node(left, "name") and opens_bracket(right):
             name = str(left.children[0])
             known = [*nodes.NAMES, *self.functions]
-            if name not in self.names.numbers and name not in nodes.CONSTANTS:
+            # Nobody writes a product as T(N), even where T is a number elsewhere.
+            lone = is_node(right, "group") and all(is_node(each, "name") for each in items(right))
+            if (lone or name not in self.names.numbers) and name not in nodes.CONSTANTS:
                 if len(name) > 2 and (near := get_close_matches(name, sorted(known), 1, 0.65)):
                     raise self.source.error(
                         left, f"unknown function {name!r}; did you mean {near[0]!r}?"

@@ -112,8 +112,9 @@ class _Tokens(Lexer):
     def __init__(self, configuration: Any) -> None:
         pass
 
-    def lex(self, tokens: Any) -> Any:
-        return iter(tokens)
+    def lex(self, lexer_state: Any, parser_state: Any = None) -> Any:
+        # ``read`` hands lark its tokens in place of a text.
+        return iter(lexer_state)
 
 
 @cache
@@ -134,7 +135,7 @@ def read(text: object, start: str, functions: Collection[str]) -> Source:
     if not tokens:
         raise InputError("the formula is empty; write one such as 'log(1+x) <= x'")
     try:
-        tree = _parser().parse(tokens, start=start)  # type: ignore[arg-type]
+        tree = _parser().parse(tokens, start=start)
     except lark.UnexpectedToken as error:
         if error.token.type == "$END":
             unclosed = "a bracket is not closed" if error.expected & _CLOSERS else "more is needed"
