@@ -90,7 +90,10 @@ def _finding(case: Case, space: Space, failure: Failure) -> Finding:
         return Finding(Verdict.ILL_POSED, summary, (Evidence.SYMBOLIC,), Witness(values))
     left, right = _apart(*failure.sides)
     summary = _sentence(f"{opening}the left side is {left} and the right side is {right}.")
-    return Finding(Verdict.REFUTED, summary, (Evidence.SYMBOLIC,), Witness(values, left, right))
+    # No point breaks a false limit, so one without parameters has no witness.
+    pointless = not values and any(each.has(sympy.Limit) for each in (case.goal.lhs, case.goal.rhs))
+    witness = None if pointless else Witness(values, left, right)
+    return Finding(Verdict.REFUTED, summary, (Evidence.SYMBOLIC,), witness)
 
 
 def _solved(equation: Relation, symbol: sympy.Symbol) -> sympy.Expr:

@@ -50,14 +50,14 @@ def test_a_false_claim_gets_a_rational_witness_that_meets_the_hypotheses(claim, 
         ("log(n)^7 <= 750.974*n", "n >= 1", "n", {"n": "1097"}),
         ("log(1 + x) >= x - x^2", "x >= -0.684", "", {"x": "-171/250"}),
         ("x*w <= 2", "w == sqrt(8); 0 <= x <= 1", "", {"w": "2*sqrt(2)", "x": "1"}),
-        ("Limit(n^2*kl(1/2, 1/2 + 1/n), n, oo) == 4", "", "", {}),
-        ("Limit(log(n)^0.1/log(log(n)), n, oo) == 0", "", "", {}),
+        ("Limit(n^2*kl(1/2, 1/2 + 1/n), n, oo) == 4", "", "", None),
+        ("Limit(log(n)^0.1/log(log(n)), n, oo) == 0", "", "", None),
         ("Limit((1 - a/n)^n, n, oo) == exp(a)", "a > 0", "", {"a": "1"}),
     ],
 )
 def test_the_witness_is_simple(claim, given, integers, values):
     finding = refute(problem(claim, given, integers), work=100_000)
-    assert (finding.verdict, finding.witness.values) == ("refuted", values)
+    assert (finding.verdict, finding.witness and finding.witness.values) == ("refuted", values)
 
 
 @pytest.mark.parametrize(
