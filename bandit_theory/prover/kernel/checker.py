@@ -1,0 +1,94 @@
+"""Certificates, and the replay that alone can say that a claim is proved."""
+
+from dataclasses import dataclass
+
+from bandit_theory.prover.kernel.knowledge import at_index, obligations
+from bandit_theory.prover.kernel.rules import analysis, bisection, library, logic, sums
+from bandit_theory.prover.kernel.rules.base import Rule, require
+from bandit_theory.prover.kernel.sequents import Sequent
+from bandit_theory.prover.kernel.terms import in_order, subterms
+from bandit_theory.prover.kernel.translate import Reading
+
+RULES = (
+    logic.Immediate,
+    logic.Algebra,
+    logic.Simplify,
+    logic.Cases,
+    logic.Cut,
+    logic.Forget,
+    logic.Let,
+    logic.Replace,
+    logic.Divide,
+    logic.Increasing,
+    logic.Instance,
+    analysis.Monotone,
+    analysis.Concave,
+    analysis.TakeLimit,
+    analysis.Converges,
+    analysis.Antiderivative,
+    bisection.Bisect,
+    sums.Termwise,
+    sums.Multiple,
+    sums.Telescope,
+    sums.SplitRange,
+    sums.Reindex,
+    sums.OneTerm,
+    sums.Induction,
+    sums.Descent,
+    library.UseLemma,
+)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A rule, and a proof of each premise. It holds no sequent: the checker derives those."""
+
+    rule: Rule
+    main: tuple["Proof", ...] = ()
+    side: tuple["Proof", ...] = ()
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """A proof that a claim is well posed, and a proof of the claim."""
+
+    conditions: tuple[Proof, ...]
+    proof: Proof
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A step that the checker has accepted, with the sequent that it establishes."""
+
+    sequent: Sequent
+    rule: Rule
+    main: tuple["Checked", ...]
+    side: tuple["Checked", ...]
+
+
+def replay(sequent: Sequent, proof: Proof) -> Checked:
+    """Return the checked proof of a sequent, or raise Rejected."""
+    require(type(proof.rule) in RULES, "that is not a rule")
+    premises = proof.rule.premises(sequent)
+    counts = len(premises.main), len(premises.side)
+    require(counts == (len(proof.main), len(proof.side)), "a premise has no proof")
+    side = tuple(map(replay, premises.side, proof.side))
+    return Checked(sequent, proof.rule, tuple(map(replay, premises.main, proof.main)), side)
+
+
+def tasks(reading: Reading) -> tuple[list[Sequent], Sequent]:
+    """Return the conditions of a claim's definedness that need proof, and the claim itself."""
+    sequent = reading.sequent
+    terms = (*sequent.terms, *(each.fact.term for each in reading.needs))
+    indices = {each.args[0] for each in subterms(*terms) if each.op == "member"}
+    for index in in_order(indices):
+        if index.op == "num" or (index.op == "var" and index.free <= sequent.names):
+            sequent = at_index(sequent, index)
+    return obligations(sequent, reading.needs), sequent
+
+
+def check(reading: Reading, certificate: Certificate) -> tuple[tuple[Checked, ...], Checked]:
+    """Return the checked proofs of a claim's conditions and of the claim, or raise Rejected."""
+    conditions, claim = tasks(reading)
+    require(len(conditions) == len(certificate.conditions), "a condition has no proof")
+    return tuple(map(replay, conditions, certificate.conditions)), replay(claim, certificate.proof)

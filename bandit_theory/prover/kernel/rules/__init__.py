@@ -1,0 +1,1 @@
+"""The rules of proof. Each turns a sequent into the sequents that would establish it."""

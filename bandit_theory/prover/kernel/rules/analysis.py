@@ -1,0 +1,256 @@
+"""Rules that remove a variable by calculus, and that evaluate limits and integrals."""
+
+from dataclasses import dataclass
+
+from bandit_theory.prover.kernel.calculus import bind, body_at, derivative, fresh, replace
+from bandit_theory.prover.kernel.knowledge import definedness, knowledge, obligations
+from bandit_theory.prover.kernel.limits import converges, limit
+from bandit_theory.prover.kernel.rules.base import Premises, Rule, require, require_sign
+from bandit_theory.prover.kernel.rules.logic import occurs, sides
+from bandit_theory.prover.kernel.sequents import (
+    Fact,
+    Sequent,
+    between,
+    conditions,
+    smoothness,
+)
+from bandit_theory.prover.kernel.terms import INFINITY, ONE, ZERO, Rejected, Term, subterms, var
+
+
+@dataclass(frozen=True)
+class Bound:
+    """An end of a variable's range, free of that variable."""
+
+    term: Term
+    strict: bool = False
+    by_limit: bool = False
+    """Whether a function's value at this end is to be found as a limit."""
+
+
+@dataclass(frozen=True)
+class Span:
+    """A variable with bounds on either side. For fixed other variables, they cut out an interval."""
+
+    name: str
+    lower: tuple[Bound, ...]
+    upper: tuple[Bound, ...]
+
+    def facts(self, inside: bool = False) -> list[Fact]:
+        x = var(self.name)
+        gaps = [(x - b.term, b.strict) for b in self.lower] + [
+            (b.term - x, b.strict) for b in self.upper
+        ]
+        return [Fact(gap, ">" if strict or inside else ">=") for gap, strict in gaps]
+
+    def side(self, sequent: Sequent) -> list[Sequent]:
+        """Return what puts the variable in the interval."""
+        ends = [each.term for each in (*self.lower, *self.upper)]
+        require(not any(self.name in each.free for each in ends), "a bound holds its variable")
+        return definedness(sequent, *ends) + sides(sequent, *self.facts())
+
+    def others(self, sequent: Sequent) -> Sequent:
+        """Return what is still known of the other variables, once this one is gone."""
+        gaps = [
+            Fact(high.term - low.term, ">" if low.strict or high.strict else ">=")
+            for low in self.lower
+            for high in self.upper
+        ]
+        rest, ranges = sequent.without(self.name), knowledge(sequent).ranges
+        for name in sorted(sequent.goal.term.free - {self.name}):
+            gaps += ranges.bounds(var(name))
+        return rest.given(*(each for each in gaps if not knowledge(rest).ranges.shows(each)))
+
+
+def defined(sequent: Sequent, term: Term, at: dict[Term, Term] | None = None) -> list[Sequent]:
+    """Return what makes a term defined, perhaps at a point, with nothing taken from the goal."""
+    taken = sequent.names.union(term.free, *(each.free for each in (at or {}).values()))
+    moved = frozenset().union(*(each.free for each in at or ()))
+    needs = conditions(term, sequent.integers - moved, taken, frozenset())
+    return obligations(sequent, (each.replace(at or {}) for each in needs))
+
+
+def smooth(sequent: Sequent, term: Term, name: str) -> list[Sequent]:
+    """Return what makes a term differentiable in a variable."""
+    return defined(sequent, term) + obligations(
+        sequent, smoothness(term, name, sequent.names | term.free)
+    )
+
+
+def _end_value(
+    sequent: Sequent, term: Term, name: str, end: Bound | None, side: int
+) -> tuple[Term, list[Sequent]]:
+    """Return a function's value at an end, or its limit coming from the given side.
+
+    Each function that has a derivative here is continuous wherever it is defined, except for a
+    power of zero whose exponent moves.
+    """
+    x = var(name)
+    require(end is None or end.strict or not end.by_limit, "a limit needs an open end")
+    if end is not None and not end.by_limit:
+        return replace(term, {x: end.term}), defined(sequent, term, {x: end.term})
+    path = -side * x if end is None else end.term + side / x
+    return bind("limit", name, replace(term, {x: path})), []
+
+
+def _require_continuous(term: Term, name: str) -> None:
+    require(
+        term.op != "power" or name not in term.args[1].free,
+        "a power must first be written as an exponential",
+    )
+    for each in term.args:
+        _require_continuous(each, name)
+
+
+@dataclass(frozen=True)
+class Monotone(Rule):
+    """The goal's term grows away from one end of an interval, and the goal holds at that end.
+
+    This is the mean value theorem. The end is the first bound on its side, and no other bound may
+    stand there; with none, it is at infinity. At an infinite end, the limit is taken.
+    """
+
+    span: Span
+    rising: bool
+    """Whether the end is the lower one."""
+    strictly: bool = False
+    """Whether a strict goal owes its strictness to the slope, and not to the end."""
+
+    def premises(self, sequent: Sequent) -> Premises:
+        goal, span, name = sequent.goal, self.span, self.span.name
+        require_sign(goal.op, (">",) if self.strictly else (">=", ">", "=="))
+        _require_continuous(goal.term, name)
+        near, sign = (span.lower, 1) if self.rising else (span.upper, -1)
+        require(len(near) <= 1, "the end is not unique")
+        side, others = span.side(sequent), span.others(sequent)
+        inside = others.given(*span.facts(inside=True))
+        value, needs = _end_value(others, goal.term, name, near[0] if near else None, sign)
+        if self.strictly and near:
+            side += sides(sequent, Fact((var(name) - near[0].term) * sign, ">"))
+        weak = "==" if goal.op == "==" else ">="
+        slope = Fact(derivative(goal.term, name) * sign, ">" if self.strictly else weak)
+        start = Fact(value, weak if self.strictly else goal.op)
+        side += smooth(inside, goal.term, name) + needs
+        return Premises([inside.asking(slope), others.asking(start)], side)
+
+
+@dataclass(frozen=True)
+class Concave(Rule):
+    """The goal's term is concave on an interval, so it is least at an end."""
+
+    span: Span
+
+    def premises(self, sequent: Sequent) -> Premises:
+        goal, span, name = sequent.goal, self.span, self.span.name
+        require_sign(goal.op, (">=", ">"))
+        _require_continuous(goal.term, name)
+        require(len(span.lower) == len(span.upper) == 1, "the interval needs two ends")
+        side, others = span.side(sequent), span.others(sequent)
+        inside = others.given(*span.facts(inside=True))
+        bend = derivative(derivative(goal.term, name), name)
+        main = [inside.asking(Fact(-bend))]
+        side += smooth(inside, goal.term, name)
+        for end, sign in ((span.lower[0], 1), (span.upper[0], -1)):
+            value, needs = _end_value(others, goal.term, name, end, sign)
+            main.append(others.asking(Fact(value, goal.op)))
+            side += needs
+        return Premises(main, side)
+
+
+@dataclass(frozen=True)
+class TakeLimit(Rule):
+    """Replace a limit in the goal by its value, from an asymptotic expansion.
+
+    A limit is known to exist only once this rule has found it. So the goals that hold one
+    without that knowledge hold it once, as a summand, where no proof can avoid this rule.
+    """
+
+    limit: Term
+
+    def premises(self, sequent: Sequent) -> Premises:
+        goal = sequent.goal
+        require(self.limit in set(subterms(goal.term)), "the limit is not in the goal")
+        value = limit(self.limit, knowledge(sequent))
+        if value not in (INFINITY, -INFINITY):
+            if goal == Fact(self.limit, "finite"):
+                return Premises()
+            return Premises([sequent.replace({self.limit: value})])
+        slope = replace(goal.term, {self.limit: ONE}) - replace(goal.term, {self.limit: ZERO})
+        rest = goal.term - slope * self.limit
+        require(slope.op == "num" and rest == replace(rest, {self.limit: ZERO}), "it is infinite")
+        upward = slope.data * (1 if value == INFINITY else -1)
+        require(
+            (goal.op == "!=" and upward) or (goal.op in (">", ">=") and upward > 0),
+            "it is infinite",
+        )
+        return Premises()
+
+
+@dataclass(frozen=True)
+class Converges(Rule):
+    """A series converges, by the size of its terms; an integral, as its integrand is continuous."""
+
+    def premises(self, sequent: Sequent) -> Premises:
+        whole = sequent.goal.term
+        require_sign(sequent.goal.op, ("finite",))
+        if whole.op == "sum":
+            require(converges(whole, knowledge(sequent)), "the terms are too large")
+            return Premises()
+        require(whole.op == "integral" and not {INFINITY, -INFINITY} & set(whole.args), "no test")
+        name = fresh("x", sequent.names)
+        body = body_at(whole, var(name))
+        derivative(body, name)
+        _require_continuous(body, name)
+        return Premises(
+            [], defined(sequent.given(*between(var(name), whole.args[1], whole.args[2])), body)
+        )
+
+
+@dataclass(frozen=True)
+class Antiderivative(Rule):
+    """Evaluate an integral by the fundamental theorem of calculus, with limits at its ends."""
+
+    integral: Term
+    name: str
+    primitive: Term
+
+    def premises(self, sequent: Sequent) -> Premises:
+        asked = sequent.goal == Fact(self.integral, "finite")
+        require(
+            self.integral.op == "integral" and (asked or occurs(self.integral, sequent)),
+            "no such integral",
+        )
+        require(self.name not in sequent.names, "the variable is not new")
+        _require_continuous(self.primitive, self.name)
+        x, (_, first, last) = var(self.name), self.integral.args
+        inside = sequent.given(*between(x, first, last, ">"))
+        slope = derivative(self.primitive, self.name) - body_at(self.integral, x)
+        side, values = smooth(inside, self.primitive, self.name), []
+        for end, sign in ((first, 1), (last, -1)):
+            infinite = end == INFINITY * -sign
+            # Where the primitive is plainly defined at an end, its value there is its limit.
+            closed = not infinite and self._is_plain_at(sequent, end)
+            value, _ = _end_value(
+                sequent,
+                self.primitive,
+                self.name,
+                None if infinite else Bound(end, True, not closed),
+                sign,
+            )
+            values.append(value)
+            if not closed:
+                side += [sequent.asking(Fact(value, "finite"))] if value.op == "limit" else []
+                side += sides(
+                    sequent,
+                    *([] if {INFINITY, -INFINITY} & {first, last} else [Fact(last - first, ">")]),
+                )
+        main = [inside.asking(Fact(slope, "=="))]
+        if not asked:
+            main.append(sequent.replace({self.integral: values[1] - values[0]}))
+        return Premises(main, side)
+
+    def _is_plain_at(self, sequent: Sequent, end: Term) -> bool:
+        try:
+            needs = defined(sequent, self.primitive, {var(self.name): end})
+        except Rejected:
+            return False
+        return all(knowledge(each).shows(each.goal) for each in needs)

@@ -1,0 +1,196 @@
+"""Rules of logic and algebra."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from bandit_theory.prover.kernel.algebra import entails
+from bandit_theory.prover.kernel.knowledge import definedness, knowledge, obligations
+from bandit_theory.prover.kernel.ring import is_zero
+from bandit_theory.prover.kernel.rules.base import (
+    Premises,
+    Rule,
+    require,
+    require_new,
+    require_sign,
+)
+from bandit_theory.prover.kernel.sequents import Condition, Fact, Sequent, between, is_integer
+from bandit_theory.prover.kernel.simplify import simplify
+from bandit_theory.prover.kernel.terms import Term, exp, log, subterms, var
+
+
+def sides(sequent: Sequent, *facts: Fact) -> list[Sequent]:
+    """Return the sequents for some side conditions."""
+    return obligations(sequent, map(Condition, facts))
+
+
+@dataclass(frozen=True)
+class Immediate(Rule):
+    """The goal follows from the ranges of its parts, or cancels to nothing."""
+
+    def premises(self, sequent: Sequent) -> Premises:
+        goal = sequent.goal
+        plain = knowledge(sequent).ranges.shows(goal)
+        require(plain or (goal.op in ("==", ">=") and is_zero(goal.term)), "it is not immediate")
+        return Premises()
+
+
+@dataclass(frozen=True)
+class Algebra(Rule):
+    """The goal follows by polynomial arithmetic from the axioms of its functions."""
+
+    level: int
+
+    def premises(self, sequent: Sequent) -> Premises:
+        require(entails(knowledge(sequent).ranges, sequent.goal, self.level), "z3 does not show it")
+        return Premises()
+
+
+@dataclass(frozen=True)
+class Simplify(Rule):
+    """Rewrite the goal and the facts by what the facts make plain."""
+
+    fully: bool
+
+    def premises(self, sequent: Sequent) -> Premises:
+        known = knowledge(sequent)
+        goal, *facts = (
+            Fact(simplify(each.term, known, self.fully), each.op)
+            for each in (sequent.goal, *sequent.facts)
+        )
+        kept = (
+            each
+            for each in facts
+            if each.term.op != "num" or not known.ranges.of(each.term).shows(each.op)
+        )
+        return Premises(
+            [Sequent(goal, tuple(dict.fromkeys(kept)), sequent.integers, sequent.families)]
+        )
+
+
+@dataclass(frozen=True)
+class Cases(Rule):
+    """Prove the goal where a fact holds, and where it does not."""
+
+    fact: Fact
+
+    def premises(self, sequent: Sequent) -> Premises:
+        cases = [sequent.given(self.fact), sequent.given(self.fact.negated())]
+        return Premises(cases, definedness(sequent, self.fact.term))
+
+
+@dataclass(frozen=True)
+class Cut(Rule):
+    """Prove a fact, and then use it."""
+
+    fact: Fact
+
+    def premises(self, sequent: Sequent) -> Premises:
+        require_sign(self.fact.op)
+        steps = [sequent.asking(self.fact), sequent.given(self.fact)]
+        return Premises(steps, definedness(sequent, self.fact.term))
+
+
+@dataclass(frozen=True)
+class Forget(Rule):
+    """Do without some facts."""
+
+    facts: tuple[Fact, ...]
+
+    def premises(self, sequent: Sequent) -> Premises:
+        kept = tuple(each for each in sequent.facts if each not in self.facts)
+        return Premises([Sequent(sequent.goal, kept, sequent.integers, sequent.families)])
+
+
+@dataclass(frozen=True)
+class Let(Rule):
+    """Give a term a new name, and write that for it wherever it stands."""
+
+    name: str
+    term: Term
+    remember: bool = True
+    """Whether to keep the definition. Without it the claim becomes more general."""
+
+    def premises(self, sequent: Sequent) -> Premises:
+        require_new(self.name, sequent.given(Fact(self.term)))
+        whole = [self.name] if is_integer(self.term, sequent.integers) else []
+        definition = [Fact(var(self.name) - self.term, "==")] if self.remember else []
+        renamed = sequent.replace({self.term: var(self.name)}).given(*definition, integers=whole)
+        return Premises([renamed], definedness(sequent, self.term))
+
+
+@dataclass(frozen=True)
+class Replace(Rule):
+    """Show that two terms are equal, and then write the second for the first."""
+
+    old: Term
+    new: Term
+
+    def premises(self, sequent: Sequent) -> Premises:
+        equal = sequent.asking(Fact(self.old - self.new, "=="))
+        return Premises(
+            [equal, sequent.replace({self.old: self.new})], definedness(sequent, self.old, self.new)
+        )
+
+
+@dataclass(frozen=True)
+class Divide(Rule):
+    """Write the goal as a positive factor times a simpler term. An equation needs less."""
+
+    factor: Term
+    rest: Term
+
+    def premises(self, sequent: Sequent) -> Premises:
+        goal = sequent.goal
+        require_sign(goal.op)
+        require(is_zero(goal.term - self.factor * self.rest), "the factors are not the goal's")
+        side = definedness(sequent, self.factor, self.rest)
+        if goal.op != "==":
+            side += sides(sequent, Fact(self.factor, goal.op))
+        return Premises([sequent.asking(Fact(self.rest, goal.op))], side)
+
+
+@dataclass(frozen=True)
+class Increasing(Rule):
+    """Apply exp, log or a positive power to both sides of the goal: each is strictly increasing."""
+
+    function: str | Fraction
+    left: Term
+    right: Term
+
+    def premises(self, sequent: Sequent) -> Premises:
+        goal, pair = sequent.goal, (self.left, self.right)
+        require_sign(goal.op)
+        require(is_zero(goal.term - self.left + self.right), "these are not the goal's sides")
+        side = definedness(sequent, *pair)
+        if self.function == "exp":
+            left, right = map(exp, pair)
+        elif self.function == "log":
+            side += sides(sequent, *(Fact(each, ">") for each in pair))
+            left, right = map(log, pair)
+        else:
+            require(isinstance(self.function, Fraction) and self.function > 0, "not increasing")
+            side += sides(sequent, *map(Fact, pair))
+            left, right = (each ** Fraction(self.function) for each in pair)
+        return Premises([sequent.asking(Fact(left - right, goal.op))], side)
+
+
+@dataclass(frozen=True)
+class Instance(Rule):
+    """Use the hypothesis on each member of a family at one index."""
+
+    family: int
+    index: Term
+
+    def premises(self, sequent: Sequent) -> Premises:
+        require(0 <= self.family < len(sequent.families), "there is no such hypothesis")
+        family = sequent.families[self.family]
+        inside = between(self.index, family.over.args[1], family.over.args[2])
+        side = definedness(sequent, self.index) + sides(
+            sequent, Fact(self.index, "integer"), *inside
+        )
+        return Premises([sequent.given(family.at(self.index))], side)
+
+
+def occurs(term: Term, sequent: Sequent) -> bool:
+    """Return whether a term is defined wherever the sequent's own terms are."""
+    return term in set(subterms(*sequent.terms))

@@ -1,0 +1,210 @@
+"""A checked proof as lines that a person can follow."""
+
+from collections.abc import Iterator, Sequence
+
+from bandit_theory.claims.findings import ProofLine
+from bandit_theory.prover.formulas import as_latex, as_relation, as_sympy
+from bandit_theory.prover.kernel.checker import Checked
+from bandit_theory.prover.kernel.rules import analysis, bisection, library, logic, sums
+from bandit_theory.prover.kernel.sequents import FALSE, Fact
+from bandit_theory.prover.kernel.terms import Term
+from bandit_theory.prover.lemmas import LEMMAS
+
+LONGEST_FORMULA = 400
+"""A term with more nodes than this helps no reader."""
+
+
+def _walk(step: Checked) -> Iterator[Checked]:
+    yield step
+    for each in (*step.side, *step.main):
+        yield from _walk(each)
+
+
+def cited_lemmas(*proofs: Checked) -> tuple[str, ...]:
+    """Return the library's lemmas that the proofs use, each with its source."""
+    rules = (step.rule for proof in proofs for step in _walk(proof))
+    names = dict.fromkeys(rule.name for rule in rules if isinstance(rule, library.UseLemma))
+    return tuple(f"lemma {name} ({LEMMAS[name].source})" for name in names)
+
+
+def proof_lines(conditions: Sequence[Checked], claim: Checked) -> tuple[ProofLine, ...]:
+    """Return a proof from the claim down. Each line's formula is shown by the lines after it."""
+    lines = []
+    for each in conditions:
+        lines += _block(0, "for the claim to be defined, we need", each)
+    opening = "the hypotheses clash" if claim.sequent.goal == FALSE else "we show"
+    return (*lines, *_block(0, opening, claim))
+
+
+def _line(depth: int, reason: str, fact: Fact | None = None) -> ProofLine:
+    if fact is None or fact == FALSE:
+        return ProofLine(depth, reason)
+    if fact.term.size > LONGEST_FORMULA:
+        return ProofLine(depth, f"{reason} (a long formula)")
+    return ProofLine(depth, reason, as_relation(fact), as_latex(fact))
+
+
+def _is_tidying(step: Checked) -> bool:
+    return isinstance(step.rule, logic.Simplify | logic.Forget)
+
+
+def _block(depth: int, reason: str, step: Checked) -> list[ProofLine]:
+    """Return a line that states what is to be shown, and its proof."""
+    while _is_tidying(step) and depth:
+        step = step.main[0]
+    if not step.main and not _hard_sides(step):
+        return [_line(depth, f"{reason}, {_closing(step)},", step.sequent.goal)]
+    return [_line(depth, reason, step.sequent.goal), *_steps(depth + 1, step)]
+
+
+def _hard_sides(step: Checked) -> list[Checked]:
+    """Return the side conditions that take more than arithmetic."""
+    easy = (logic.Immediate, logic.Algebra, logic.Simplify, logic.Replace, analysis.TakeLimit)
+    return [side for side in step.side if not all(isinstance(s.rule, easy) for s in _walk(side))]
+
+
+def _closing(step: Checked) -> str:
+    match step.rule:
+        case logic.Algebra(level=level):
+            facts = ("", " and monotonicity", " and exp(x) >= 1 + x", " and exp(x) >= 1 + x")
+            plain = all(not each.height and not _has_function(each) for each in step.sequent.terms)
+            return f"by polynomial arithmetic{'' if plain else facts[level]}"
+        case bisection.Bisect():
+            return "by bisection in ball arithmetic"
+        case analysis.TakeLimit():
+            return "by an asymptotic expansion"
+        case analysis.Converges():
+            return (
+                "by the size of its terms"
+                if step.sequent.goal.term.op == "sum"
+                else "by continuity"
+            )
+    return "by evaluation" if not step.sequent.goal.term.free else "by inspection"
+
+
+def _has_function(term: Term) -> bool:
+    return term.op in ("exp", "log", "Phi") or any(map(_has_function, term.args))
+
+
+def _steps(depth: int, step: Checked) -> list[ProofLine]:
+    lines = [line for side in _hard_sides(step) for line in _block(depth, "we need", side)]
+    if not step.main:
+        return [*lines, _line(depth, f"this holds {_closing(step)}")]
+    rule, last = step.rule, step.main[-1]
+    if isinstance(rule, logic.Cases):
+        for fact, case in zip((rule.fact, rule.fact.negated()), step.main, strict=True):
+            lines += [_line(depth, "case", fact), *_steps(depth + 1, case)]
+        return lines
+    if titles := _branches(step):
+        return lines + [
+            line
+            for title, each in zip(titles, step.main, strict=True)
+            for line in _block(depth, title, each)
+        ]
+    if len(step.main) == 2 and not (
+        isinstance(step.main[0].rule, logic.Immediate)
+        and isinstance(rule, logic.Cut | logic.Replace)
+    ):
+        lines += _block(depth, _first_premise(step), step.main[0])
+    while (
+        _is_tidying(last)
+        and last.main[0].sequent.goal != last.sequent.goal
+        and not _is_tidying(step)
+    ):
+        last = last.main[0]
+    if last.sequent.goal != step.sequent.goal:
+        lines.append(_line(depth, f"{_rewriting(step)}, it remains to show", last.sequent.goal))
+    elif not isinstance(
+        rule, logic.Cut | logic.Simplify | logic.Forget | logic.Replace | logic.Let
+    ):
+        lines.append(_line(depth, _gain(step), step.main[-1].sequent.facts[-1]))
+    return lines + _steps(depth, last)
+
+
+def _end(bounds: Sequence[analysis.Bound], name: str, infinity: str) -> str:
+    if not bounds:
+        return f"as {name} -> {infinity}"
+    return f"{'as' if bounds[0].by_limit else 'at'} {name} {'->' if bounds[0].by_limit else '='} {as_sympy(bounds[0].term)}"
+
+
+def _branches(step: Checked) -> list[str]:
+    """Return a title for each premise of a rule whose premises stand side by side."""
+    match step.rule:
+        case analysis.Monotone(span=span, rising=rising):
+            trend = (
+                "is constant" if step.sequent.goal.op == "==" else "rises" if rising else "falls"
+            )
+            end = (
+                _end(span.lower, span.name, "-oo") if rising else _end(span.upper, span.name, "oo")
+            )
+            return [f"the difference of the sides {trend} in {span.name}, since", f"and {end}"]
+        case analysis.Concave(span=span):
+            ends = [f"and {_end(side, span.name, '')}" for side in (span.lower, span.upper)]
+            return [f"the difference of the sides is concave in {span.name}, since", *ends]
+        case sums.Induction(name=name, base=base):
+            return [
+                f"by induction on {name}: at {name} = {as_sympy(base)}",
+                f"and if it holds at {name}, then at {name} + 1",
+            ]
+        case sums.Descent(name=name):
+            return [
+                f"the difference of the sides falls from {name} to {name} + 1, since",
+                f"and as {name} -> oo",
+            ]
+    return []
+
+
+def _first_premise(step: Checked) -> str:
+    match step.rule:
+        case (
+            sums.Termwise(index=index)
+            | sums.Telescope(index=index)
+            | sums.OneTerm(index=index)
+            | sums.Multiple(index=index)
+        ):
+            return f"for each {index} in the range"
+        case analysis.Antiderivative(primitive=primitive):
+            return f"the integrand has the primitive {as_sympy(primitive)}, since"
+    return "first"
+
+
+def _rewriting(step: Checked) -> str:
+    match step.rule:
+        case logic.Let(name=name, term=term):
+            return f"with {name} = {as_sympy(term)}"
+        case logic.Replace(old=old, new=new):
+            return (
+                f"since {as_sympy(old)} = {as_sympy(new)}" if old.op == "var" else "with that value"
+            )
+        case logic.Divide(factor=factor):
+            return (
+                f"dividing by {as_sympy(factor)}"
+                if factor.size < 30
+                else "dividing by factors of known sign"
+            )
+        case logic.Increasing(function=function):
+            return {"exp": "exponentiating", "log": "taking logarithms"}.get(
+                str(function), f"raising both sides to the power {function}"
+            )
+        case analysis.TakeLimit():
+            return "taking the limit by an asymptotic expansion"
+        case analysis.Antiderivative():
+            return "integrating"
+        case sums.SplitRange(middle=middle):
+            return f"splitting the range after {as_sympy(middle)}"
+        case sums.Reindex():
+            return "shifting the index"
+    return "simplifying"
+
+
+def _gain(step: Checked) -> str:
+    match step.rule:
+        case library.UseLemma(name=name):
+            return f"by the lemma {name}"
+        case logic.Instance():
+            return "by hypothesis"
+        case sums.Telescope():
+            return "so, telescoping,"
+        case sums.SplitRange() | sums.Reindex():
+            return "regrouping a sum,"
+    return "so"

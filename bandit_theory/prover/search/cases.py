@@ -1,0 +1,90 @@
+"""Tactics that split a goal into cases."""
+
+from collections.abc import Iterator
+
+from bandit_theory.prover.kernel.knowledge import knowledge
+from bandit_theory.prover.kernel.ring import factorisation
+from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut
+from bandit_theory.prover.kernel.sequents import Fact, Sequent, between
+from bandit_theory.prover.kernel.terms import ONE, ZERO, Term, var
+from bandit_theory.prover.search import samples as sampling
+from bandit_theory.prover.search.plans import Move, move
+from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear
+from bandit_theory.prover.search.variables import replaced
+
+
+def _test(atom: Term) -> Fact:
+    if atom.op == "if":
+        return Fact(atom.args[0], atom.data)
+    return Fact(atom.args[0] if atom.op == "abs" else atom.args[0] - atom.args[1])
+
+
+def branches(sequent: Sequent) -> Iterator[Move]:
+    """Split on a maximum, a minimum, an absolute value or a condition."""
+    goal, known = sequent.goal, knowledge(sequent)
+    found = atoms(goal.term, "if", "abs", "max", "min")
+    for atom in found[::-1]:
+        pair = linear(goal.term, atom) if atom.op in ("max", "min") and goal.op != "==" else None
+        # One argument may do for all cases, and then no awkward condition is needed.
+        if pair and known.sign(pair[0]) == (1 if atom.op == "max" else -1):
+            for option in atom.args:
+                weaker = goal.replace({atom: option})
+                if sampling.is_plausible(sequent.asking(weaker)):
+                    yield move(*replaced(weaker), cost=0)
+    found += [each for fact in sequent.facts for each in atoms(fact.term, "if")]
+    for atom in found[:1]:
+        yield move(Cases(_test(atom)), cost=0, final=True)
+
+
+def _first_open(sequent: Sequent, facts: list[Fact]) -> Fact | None:
+    known = knowledge(sequent)
+    return next((f for f in facts if not known.shows(f) and not known.shows(f.negated())), None)
+
+
+def powers(sequent: Sequent) -> Iterator[Move]:
+    """Split off a base of zero, so that a power becomes an exponential."""
+    bases = [Fact(each.args[0], ">") for each in atoms(sequent.goal.term, "power")]
+    if fact := _first_open(sequent, bases):
+        yield move(Cases(fact), cost=0, final=True)
+
+
+def edges(sequent: Sequent) -> Iterator[Move]:
+    """Split off the edges at which kl or a binomial has another formula, or a root no slope."""
+    term, facts = sequent.goal.term, []
+    for each in atoms(term, "kl"):
+        facts += between(each.args[0], ZERO, ONE, ">")
+    for each in atoms(term, "binomial"):
+        facts += between(each.args[1], ZERO, each.args[0], ">")
+    if fact := _first_open(sequent, facts):
+        yield move(Cases(fact), cost=0)
+    bases = [each.args[0] for each in atoms(term, "pow") if each.data.denominator > 1]
+    if len(term.free) > 1 and (fact := _first_open(sequent, [Fact(b, ">") for b in bases])):
+        yield move(Cases(fact), cost=1)
+
+
+def factors(sequent: Sequent) -> Iterator[Move]:
+    """Find the sign of one factor of a product, or split on it."""
+    goal, known = sequent.goal, knowledge(sequent)
+    parts = [part for part, count in factorisation(goal.term)[1] if known.sign(part) is None]
+    if goal.op == "!=" and (seen := sampling.signs(goal.term, sampling.samples(sequent))):
+        for sign in (1, -1):
+            if seen == {sign} or goal.term.height:
+                yield move(Cut(Fact(goal.term * sign, ">")), Algebra(0), cost=0)
+    if len(parts) < 2 or is_algebraic(goal.term):
+        return
+    for part in parts[:2]:
+        seen = sampling.signs(part, sampling.samples(sequent)) - {0}
+        if len(seen) == 1 and not known.shows(Fact(part * min(seen))):
+            yield move(Cut(Fact(part * min(seen), ">" if goal.op == ">" else ">=")))
+        elif len(seen) == 2:
+            yield move(Cases(Fact(part)))
+
+
+def signs(sequent: Sequent) -> Iterator[Move]:
+    """Split off a variable's closed end, where a formula for a turning point may break down."""
+    known = knowledge(sequent)
+    names = sorted(sequent.goal.term.free)
+    if len(names) > 1 and not is_algebraic(sequent.goal.term):
+        closed = [f for name in names for f in known.ranges.bounds(var(name)) if f.op == ">="]
+        if fact := _first_open(sequent, [Fact(each.term, ">") for each in closed]):
+            yield move(Cases(fact), cost=2)

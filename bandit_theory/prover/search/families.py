@@ -1,0 +1,238 @@
+"""Tactics for sums over the members of a family."""
+
+import itertools
+from collections.abc import Iterator
+
+from bandit_theory.prover.kernel.calculus import bind, body_at, derivative, fresh, replace
+from bandit_theory.prover.kernel.knowledge import knowledge, within
+from bandit_theory.prover.kernel.rules.base import Rule
+from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Instance, Let, Simplify
+from bandit_theory.prover.kernel.rules.sums import OneTerm, Reindex, SplitRange, Termwise
+from bandit_theory.prover.kernel.sequents import Fact, Sequent, between
+from bandit_theory.prover.kernel.simplify import simplify
+from bandit_theory.prover.kernel.terms import INFINITY, ZERO, Term, add, subterms, var
+from bandit_theory.prover.search.plans import Move, Plan, chain, move
+from bandit_theory.prover.search.samples import holds_on, samples, unknowns
+from bandit_theory.prover.search.shapes import atoms, linear
+
+
+def _families(term: Term) -> frozenset[str]:
+    own = frozenset([term.data]) if term.op == "member" else frozenset()
+    return own.union(*map(_families, term.args))
+
+
+def _members(sequent: Sequent) -> list[Term]:
+    return [each for each in subterms(*sequent.terms) if each.op == "member"]
+
+
+def _inside(sequent: Sequent, index: Term, total: Term) -> bool:
+    facts = (Fact(index, "integer"), *between(index, total.args[1], total.args[2]))
+    return all(map(knowledge(sequent).shows, facts))
+
+
+def members(sequent: Sequent) -> Iterator[Move]:
+    """Use the hypotheses on a family at each index that the goal mentions."""
+    known, rules = knowledge(sequent), []
+    for index in dict.fromkeys(each.args[0] for each in atoms(sequent.goal.term, "member")):
+        for place, family in enumerate(sequent.families):
+            fact = family.at(index)
+            present = {each.data for each in _members(sequent) if each.args[0] == index}
+            told = fact in sequent.facts or known.shows(
+                Fact(simplify(fact.term, known, False), fact.op)
+            )
+            if _families(fact.term) & present and not told and _inside(sequent, index, family.over):
+                rules.append(Instance(place, index))
+    if rules:
+        yield move(*rules, cost=0, final=True)
+
+
+def align(sequent: Sequent) -> Iterator[Move]:
+    """Cut sums to a common range, where they have the same terms or nearly the same ends."""
+    known = knowledge(sequent)
+    mine = atoms(sequent.goal.term, "sum", "product")
+    totals = list(dict.fromkeys(mine + [s for f in sequent.facts for s in atoms(f.term, "sum")]))
+    index = var(fresh("k", sequent.names))
+    for a, b in itertools.permutations(totals, 2):
+        if a.op != b.op or not (a in mine or b in mine) or a.args[1:] == b.args[1:]:
+            continue
+        (_, first, last), (_, start, stop) = a.args, b.args
+        shift = start - first
+        if (
+            shift != ZERO
+            and a.op == "sum"
+            and a.size > b.size
+            and body_at(a, index - shift) == body_at(b, index)
+        ):
+            yield move(Reindex(a, index.data, shift), cost=0, final=True)
+        same = a.args[0] == b.args[0]
+        for middle, gap in ((start - 1, start - first), (stop, last - stop)):
+            near = gap.op == "num" and 0 < gap.data <= 3 and (a in mine and b in mine)
+            if middle == INFINITY or gap == ZERO or not (same or near):
+                continue
+            if (last == INFINITY and middle == stop) or known.shows(Fact(gap)):
+                if all(map(known.shows, between(middle, first - 1, last))):
+                    yield move(SplitRange(a, middle), cost=0, final=same and gap.op == "num")
+                    if same or near:
+                        return
+
+
+def _combination(sequent: Sequent, totals: list[Term], index: Term) -> tuple[Term, Term] | None:
+    """Return one term of the goal's sums taken together, and what stands outside them."""
+    rest, terms = sequent.goal.term, []
+    for total in totals:
+        pair = linear(rest, total)
+        if pair is None or set(atoms(pair[0], total.op)) & set(totals):
+            return None
+        terms.append(pair[0] * body_at(total, index))
+        rest = pair[1]
+    return add(terms), rest
+
+
+def termwise(sequent: Sequent) -> Iterator[Move]:
+    """Prove a goal that is linear in sums over one range, term by term."""
+    goal, known = sequent.goal, knowledge(sequent)
+    groups: dict[tuple[str, Term, Term], list[Term]] = {}
+    for each in atoms(goal.term, "sum", "integral"):
+        groups.setdefault((each.op, each.args[1], each.args[2]), []).append(each)
+    index = var(fresh("i", sequent.names))
+    for (op, first, last), totals in groups.items() if goal.op != "!=" else ():
+        found = _combination(sequent, totals, index)
+        if found is None:
+            continue
+        term, rest = found
+        sign = "==" if goal.op == "==" else ">="
+        if last == INFINITY or op == "integral":
+            yield from _paired(sequent, totals, index)
+            continue
+        count = last - first + 1
+        outside = Fact(rest, goal.op)
+        shares = [ZERO] if len(groups) > 1 or holds_on(outside, samples(sequent)) else []
+        if rest != ZERO and not rest.height:
+            shares.append(rest / count)
+        for share in shares:
+            strict = goal.op == ">" and (share != ZERO or rest == ZERO)
+            plan = chain(
+                Termwise(index.data, term + share, ZERO, first, last, ">" if strict else sign),
+                Simplify(False),
+            )
+            plan = (
+                chain(plan, Algebra(0))
+                if share != ZERO or rest == ZERO
+                else chain(plan, *_forgetting(sequent, totals))
+            )
+            if share != ZERO and not known.shows(Fact(count, ">")):
+                plan = Plan(Cases(Fact(count, ">")), (plan, None))
+            yield Move(plan, cost=int(not _families(term) and rest != ZERO))
+    if len(groups) > 1 and goal.op != "==":
+        yield from _paired(sequent, atoms(goal.term, "sum"), index)
+
+
+def _paired(sequent: Sequent, totals: list[Term], index: Term) -> Iterator[Move]:
+    """Compare two series or integrals, which linearity does not take apart."""
+    if len(totals) == 2 and totals[0].args[1:] == totals[1].args[1:]:
+        for a, b in (totals, totals[::-1]):
+            rule = Termwise(
+                index.data,
+                body_at(a, index),
+                body_at(b, index),
+                a.args[1],
+                a.args[2],
+                "==" if sequent.goal.op == "==" else ">=",
+                a.op,
+            )
+            yield move(rule, Algebra(1))
+
+
+def _forgetting(sequent: Sequent, terms: list[Term]) -> list[Rule]:
+    """Return rules that make each term a variable."""
+    rules: list[Rule] = []
+    taken = set(sequent.names)
+    for term in sorted(terms, key=lambda each: -each.size):
+        stem = (
+            "s"
+            if term.op != "member"
+            else f"{term.data}_{term.args[0].data}"
+            if not term.args[0].args
+            else term.data
+        )
+        name = fresh(stem, taken)
+        taken.add(name)
+        rules.append(Let(name, term, remember=False))
+    return rules
+
+
+def bounded(sequent: Sequent) -> Iterator[Move]:
+    """Note what the range of its terms says of each sum, and then treat it as a variable."""
+    known = knowledge(sequent)
+    totals = atoms(sequent.goal.term, "sum", "integral")
+    if not totals:
+        return
+    totals = list(dict.fromkeys(totals + [s for f in sequent.facts for s in atoms(f.term, "sum")]))
+    index, rules = var(fresh("i", sequent.names)), []
+    for total in totals[:8]:
+        op, (_, first, last), term = total.op, total.args, body_at(total, index)
+        inner = knowledge(
+            within(sequent, index.data, first, last)
+            if op == "sum"
+            else sequent.given(*between(index, first, last, ">"))
+        )
+        finite = op == "sum" and last != INFINITY
+        filled = op == "sum" and all(map(known.shows, between(first, first, last)))
+        facts = inner.ranges.bounds(term) if finite else []
+        facts += [fact for fact in (Fact(term, ">"), Fact(term)) if inner.shows(fact)][:1]
+        facts += [
+            f.at(index)
+            for f in sequent.families
+            if finite
+            and _families(f.over) <= _families(total)
+            and f.at(index) in inner.context.facts
+            and f.op != "!="
+        ]
+        for fact in dict.fromkeys(facts):
+            weak = ">=" if fact.op == ">" and not filled else fact.op
+            rules.append(Termwise(index.data, fact.term, ZERO, first, last, weak, op))
+        if op == "sum" and inner.shows(Fact(term)):
+            places = dict.fromkeys(
+                each.args[0] for each in _members(sequent) if each.data in _families(total)
+            )
+            rules += [
+                OneTerm(total, index.data, at) for at in places if _inside(sequent, at, total)
+            ]  # type: ignore[misc]
+    cost = int(not all(_families(each) for each in totals))
+    yield move(*rules, Simplify(False), *_forgetting(sequent, totals), cost=cost)
+
+
+def rename(sequent: Sequent) -> Iterator[Move]:
+    """Treat the members of a family as variables, once no sum is left in the goal."""
+    if not sequent.goal.term.height:
+        found = [u for term in sequent.terms for u in unknowns(term) if u.op in ("member", "call")]
+        present = [each for each in subterms(*sequent.terms) if each in found]
+        if present:
+            yield move(*_forgetting(sequent, present), cost=0, final=True)
+
+
+def tangents(sequent: Sequent) -> Iterator[Move]:
+    """Bound a sum of a function of the members by its tangent at their mean, as Jensen does."""
+    index, x = var(fresh("i", sequent.names)), var("#member")
+    totals = [each for term in sequent.terms for each in atoms(term, "sum")]
+    for total in atoms(sequent.goal.term, "sum"):
+        _, first, last = total.args
+        term = body_at(total, index)
+        inside = [each for each in atoms(term, "member") if index.data in each.free]
+        if len(inside) != 1 or term == inside[0] or last == INFINITY:
+            continue
+        plain = bind("sum", index.data, inside[0], first, last)
+        curve, count = replace(term, {inside[0]: x}), last - first + 1
+        if index.data in curve.free:
+            continue
+        means = [plain / count] if plain in totals else []
+        means += [
+            -p[1] / p[0] / count
+            for f in sequent.facts
+            if (p := linear(f.term, plain)) and not p[1].height
+        ]
+        for mean in means[::-1]:
+            tangent = replace(curve + derivative(curve, "#member") * (inside[0] - x), {x: mean})
+            for larger, smaller in ((tangent, term), (term, tangent)):
+                rule = Termwise(index.data, larger, smaller, first, last)
+                yield move(rule, Simplify(False), *_forgetting(sequent, [total, plain]))

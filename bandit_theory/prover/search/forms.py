@@ -1,0 +1,182 @@
+"""Tactics that close a goal by algebra, or give it a better form."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from bandit_theory.prover.kernel.calculus import expand
+from bandit_theory.prover.kernel.knowledge import Knowledge, knowledge
+from bandit_theory.prover.kernel.ring import factored, is_zero
+from bandit_theory.prover.kernel.rules.logic import (
+    Algebra,
+    Cases,
+    Cut,
+    Divide,
+    Immediate,
+    Increasing,
+    Simplify,
+)
+from bandit_theory.prover.kernel.sequents import Fact, Sequent
+from bandit_theory.prover.kernel.simplify import simplify
+from bandit_theory.prover.kernel.terms import ONE, Term, add, split_number, subterms, summands
+from bandit_theory.prover.search.plans import Move, Plan, move
+from bandit_theory.prover.search.samples import samples, signs
+from bandit_theory.prover.search.shapes import (
+    atoms,
+    is_algebraic,
+    linear,
+    signed_parts,
+    stripped,
+    tidy,
+)
+
+
+def normalise(sequent: Sequent) -> Iterator[Move]:
+    if sequent.goal.op != "finite" and Simplify(False).premises(sequent).main[0] != sequent:
+        yield move(Simplify(False), cost=0, final=True)
+
+
+def identity(sequent: Sequent) -> Iterator[Move]:
+    if sequent.goal.op in ("==", ">=") and is_zero(simplify(sequent.goal.term, knowledge(sequent))):
+        yield move(Simplify(True), Immediate(), cost=0)
+
+
+def polynomial(sequent: Sequent) -> Iterator[Move]:
+    if all(map(is_algebraic, sequent.terms)):
+        yield move(Algebra(0), cost=0)
+        return
+    yield move(Algebra(1), cost=0)
+    if any(each.free for term in sequent.terms for each in atoms(term, "exp", "log")):
+        yield move(Algebra(2), cost=0)
+
+
+def last_resort(sequent: Sequent) -> Iterator[Move]:
+    goal = sequent.goal
+    if goal.op == "==":
+        yield move(Cut(Fact(goal.term)), Cut(Fact(-goal.term)), Algebra(0), cost=2)
+    if is_algebraic(goal.term):
+        yield move(Algebra(3), cost=2)
+
+
+def spell_out(sequent: Sequent) -> Iterator[Move]:
+    if simplify(sequent.goal.term, knowledge(sequent)) != sequent.goal.term:
+        yield move(Simplify(True), cost=0, final=True)
+
+
+def _weight(term: Term) -> tuple[int, int]:
+    """Return how many variables a term has, and how many functions of them."""
+    return len(term.free), sum(
+        each.op not in ("add", "mul", "pow", "var") for each in subterms(term) if each.free
+    )
+
+
+def strip(sequent: Sequent) -> Iterator[Move]:
+    """Divide by the factors whose sign is plain, where that removes a variable or a function."""
+    goal = sequent.goal
+    factor, rest = stripped(goal.term, knowledge(sequent), goal.op)
+    if _weight(rest) < _weight(goal.term) or (is_algebraic(rest) and factor.op != "num"):
+        yield move(Divide(factor, rest), cost=0, final=True)
+
+
+def _collected(term: Term) -> Term:
+    """Return the term as a sum over its products of functions, with tidy coefficients."""
+    groups: dict[Term, list[Term]] = {}
+    for each in summands(expand(term)):
+        key = ONE
+        for factor in each.args if each.op == "mul" else (each,):
+            key = key if is_algebraic(factor) else key * factor
+        groups.setdefault(key, []).append(each / key)
+    return add(key * tidy(add(parts)) for key, parts in groups.items())
+
+
+def reshape(sequent: Sequent) -> Iterator[Move]:
+    """Put the goal in a form in which a derivative, or z3, gets rid of a function."""
+    goal, known = sequent.goal, knowledge(sequent)
+    if is_algebraic(goal.term) and not _roots(goal.term):
+        return
+    yield from _logarithms(sequent)
+    for atom in [each for each in atoms(goal.term, "Phi", "log")[::-1] if each.free][:4]:
+        pair = linear(goal.term, atom)
+        if pair and pair[0].free & atom.free:
+            yield from _divided(sequent, pair[0], known)
+    yield from _exponentiated(sequent)
+    for root in _roots(goal.term)[:2]:
+        pair = linear(goal.term, root)
+        if pair and (ordered := _ordered(pair[0] * root, pair[1], sequent)):
+            yield move(Increasing(Fraction(root.data.denominator), *ordered))
+    factor, rest = stripped(goal.term, known, goal.op)
+    if factor.free:
+        yield move(Divide(factor, rest))
+
+
+def _roots(term: Term) -> list[Term]:
+    found = [each for each in atoms(term, "pow") if each.data.denominator > 1 and each.free]
+    return [each for each in found[::-1] if not is_algebraic(each) or each.data.denominator > 6]
+
+
+def _divided(sequent: Sequent, coefficient: Term, known: Knowledge) -> Iterator[Move]:
+    goal = sequent.goal
+    seen = signs(coefficient, samples(sequent))
+    if {1, -1} <= seen:
+        yield move(Cases(Fact(stripped(coefficient, known, ">")[1], ">")))
+        return
+    size = -coefficient if -1 in seen else coefficient
+    plan = Plan(Divide(size, _collected(goal.term / size)))
+    if not known.shows(Fact(size, ">")) and is_algebraic(size):
+        plan = Plan(Cases(Fact(stripped(size, known, ">")[1], "==")), (None, plan))
+    yield Move(plan, cost=0)
+
+
+def _ordered(a: Term, b: Term, sequent: Sequent) -> tuple[Term, Term] | None:
+    """Return the sum a + b as a difference of two terms that seem to be nonnegative."""
+    points = samples(sequent)
+    left, right = signs(a, points) - {0}, signs(b, points) - {0}
+    if (left, right) == ({1}, {-1}):
+        return a, -b
+    return (b, -a) if (left, right) == ({-1}, {1}) else None
+
+
+def _logarithms(sequent: Sequent) -> Iterator[Move]:
+    """Take logarithms, where the goal sets an exponential against the rest."""
+    term, known = sequent.goal.term, knowledge(sequent)
+    moving = [each for each in atoms(term, "exp", "factorial")[::-1] if each.free]
+    if not moving or any(each.free for each in atoms(term, "Phi")):
+        return
+    splits = [(pair[0] * each, pair[1]) for each in moving[:3] if (pair := linear(term, each))]
+    if not splits:
+        positive, negative = signed_parts(term)
+        splits = [(positive, -negative)]
+    for a, b in splits:
+        ordered = _ordered(a, b, sequent)
+        crowded = any(
+            each.op == "add" and not is_algebraic(each) for side in (a, b) for each in _bases(side)
+        )
+        if ordered:
+            plan = Plan(Increasing("log", *ordered))
+            for side in ordered:
+                rest = stripped(side, known, ">")[1]
+                if not known.shows(Fact(rest, ">")) and is_algebraic(rest):
+                    plan = Plan(Cases(Fact(rest, ">")), (plan, None))
+            yield Move(
+                plan, cost=int(crowded or (len(moving) == 1 and is_algebraic(moving[0].args[0])))
+            )
+        elif {1, -1} <= signs(b, samples(sequent)) and not crowded:
+            yield move(Cases(Fact(b)), cost=1)
+
+
+def _bases(term: Term) -> list[Term]:
+    whole = factored(term)
+    return [
+        each.args[0] if each.op == "pow" else each
+        for each in (whole.args if whole.op == "mul" else (whole,))
+    ]
+
+
+def _exponentiated(sequent: Sequent) -> Iterator[Move]:
+    """Exponentiate a goal that is a combination of logarithms with small rational weights."""
+    term = sequent.goal.term
+    parts = [split_number(each) for each in summands(term)]
+    if all(rest.op == "log" or not rest.free for _, rest in parts) and atoms(term, "log"):
+        unit = min((abs(number) for number, rest in parts if rest.op == "log"), default=Fraction(1))
+        left, right = signed_parts(term / unit)
+        if all((number / unit).denominator <= 4 for number, rest in parts if rest.op == "log"):
+            yield move(Divide(ONE * unit, term / unit), Increasing("exp", left, right))

@@ -1,0 +1,85 @@
+"""Tactics for one variable: bisect where the goal has room, and cut off the awkward ends."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+from flint import ctx
+
+from bandit_theory.prover.kernel.balls import as_ball
+from bandit_theory.prover.kernel.calculus import derivative
+from bandit_theory.prover.kernel.intervals import Interval
+from bandit_theory.prover.kernel.knowledge import knowledge
+from bandit_theory.prover.kernel.rules.bisection import Bisect
+from bandit_theory.prover.kernel.rules.logic import Cases
+from bandit_theory.prover.kernel.sequents import Fact, Sequent
+from bandit_theory.prover.kernel.terms import Rejected, Term, var
+from bandit_theory.prover.search.plans import Move, move
+from bandit_theory.prover.search.samples import PRECISION, unknowns, value
+from bandit_theory.prover.search.shapes import is_algebraic
+
+
+def _sign(term: Term, x: Term, at: Fraction) -> int:
+    with ctx.workprec(PRECISION):
+        found = value(term, {x: as_ball(at)})
+    return 1 if found > 0 else -1 if found < 0 else 0
+
+
+def _has_room(sequent: Sequent, x: Term, end: Fraction | float) -> bool:
+    return not isinstance(end, float) and _sign(sequent.goal.term, x, end) > 0
+
+
+def bisection(sequent: Sequent) -> Iterator[Move]:
+    goal, ranges = sequent.goal, knowledge(sequent).ranges
+    xs = unknowns(goal.term)
+    if not 0 < len(xs) <= 3 or any(x.op != "var" for x in xs) or goal.op == "==":
+        return
+    if any(isinstance(end, float) for x in xs for end in ranges.of(x)[:2]):
+        return
+    if goal.term.free <= sequent.integers:
+        yield move(Bisect(3000), cost=0)
+    elif len(xs) > 1:
+        yield move(Bisect(4000), cost=3)
+    elif all(_has_room(sequent, x, end) for x in xs for end in ranges.of(x)[:2]):
+        yield move(Bisect(600), cost=0)
+        yield move(Bisect(6000), cost=3)
+
+
+def _grid(span: Interval) -> list[Fraction]:
+    """Return short numbers across a range, crowded toward its ends."""
+    steps = [Fraction(10) ** power * digit for power in range(-6, 4) for digit in (1, 2, 3, 5, 7)]
+    steps += [Fraction(10) ** power for power in (*range(4, 30), 40, 60, 100)]
+    low, high = span[:2]
+    points = (
+        {sign * step for step in steps for sign in (1, -1)} if math.inf in (-low, high) else set()
+    )
+    for end, sign in ((low, 1), (high, -1)):
+        if not isinstance(end, float):
+            points.update(end.limit_denominator(1000) + sign * step for step in steps[:45])
+    if not isinstance(low, float) and not isinstance(high, float):
+        points.update((low + (high - low) * k / 20).limit_denominator(1000) for k in range(1, 20))
+    return sorted(each for each in points if low < each < high)
+
+
+def pieces(sequent: Sequent) -> Iterator[Move]:
+    """Cut off an end that bisection cannot reach, so that the goal is monotone on that piece."""
+    goal = sequent.goal
+    if len(goal.term.free) != 1 or goal.op not in (">=", ">") or is_algebraic(goal.term):
+        return
+    (x,) = map(var, goal.term.free)
+    span = knowledge(sequent).ranges.of(x)
+    whole = x.data in sequent.integers
+    try:
+        slope = derivative(goal.term, x.data)
+    except Rejected:
+        if whole and span.high == math.inf and not isinstance(span.low, float):
+            yield move(Cases(Fact(x - span.low - 12)), cost=2)
+        return
+    grid = [(at, sign) for at in _grid(span) if (sign := _sign(slope, x, at))]
+    for end, points, direction in ((span.high, grid[::-1], 1), (span.low, grid, -1)):
+        turn = next((k for k, (_, sign) in enumerate(points) if sign != points[0][1]), 0)
+        if turn and (whole or not _has_room(sequent, x, end)) and not (whole and direction < 0):
+            # One step back from the turn leaves the slope some room.
+            at = points[max(turn - 2, 0)][0]
+            yield move(Cases(Fact((x - (math.ceil(at) if whole else at)) * direction)), cost=0)
+            return

@@ -1,0 +1,129 @@
+"""Tactics that remove a variable by the sign of a derivative."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace as changed
+
+from bandit_theory.prover.kernel.calculus import derivative, replace
+from bandit_theory.prover.kernel.knowledge import definedness, knowledge
+from bandit_theory.prover.kernel.rules.analysis import Bound, Concave, Monotone, Span, defined
+from bandit_theory.prover.kernel.rules.logic import Cases
+from bandit_theory.prover.kernel.sequents import Fact, Sequent
+from bandit_theory.prover.kernel.terms import ONE, ZERO, Rejected, Term, subterms, var
+from bandit_theory.prover.search.plans import Move, Plan, move
+from bandit_theory.prover.search.samples import holds_on, is_plausible, samples, signs, value
+from bandit_theory.prover.search.shapes import ALGEBRAIC, is_algebraic, roots, stripped
+from bandit_theory.prover.search.spans import is_defined, span_of
+
+MOST_VARIABLES = 5
+
+
+def slopes(sequent: Sequent) -> list[tuple[str, Term]]:
+    """Return the goal's derivatives, starting with those that have the fewest functions left."""
+    term, found = sequent.goal.term, []
+    for name in sorted(term.free):
+        with suppress(Rejected):
+            slope = derivative(term, name)
+            rest = stripped(slope, knowledge(sequent))[1]
+            left = sum(each.op not in ALGEBRAIC and bool(each.free) for each in subterms(rest))
+            found.append((left, rest.size, name, slope))
+    return [(name, slope) for _, _, name, slope in sorted(found)][:MOST_VARIABLES]
+
+
+def _as_end(sequent: Sequent, span: Span, bound: Bound) -> Bound:
+    """Return the bound, marked for a limit if the goal is not plainly defined there."""
+    try:
+        needs = defined(span.others(sequent), sequent.goal.term, {var(span.name): bound.term})
+    except Rejected:
+        return changed(bound, by_limit=bound.strict)
+    return changed(bound, by_limit=bound.strict and not all(map(is_plausible, needs)))
+
+
+def _from_ends(sequent: Sequent, name: str, rising: bool) -> Iterator[Plan]:
+    span = span_of(sequent, name)[0]
+    near = span.lower if rising else span.upper
+    for ends in [(_as_end(sequent, span, each),) for each in near] or [()]:
+        chosen = Span(name, ends, span.upper) if rising else Span(name, span.lower, ends)
+        yield Plan(Monotone(chosen, rising))
+        if sequent.goal.op == ">" and all(each.strict for each in ends):
+            yield Plan(Monotone(chosen, rising, strictly=True))
+    if len(near) == 2:
+        gap = Fact(near[0].term - near[1].term)
+        if signs(gap.term, samples(sequent)) >= {1, -1}:
+            yield Plan(Cases(gap))
+
+
+def monotone(sequent: Sequent) -> Iterator[Move]:
+    """Follow a variable in which the goal seems monotone, to the end where the goal is least."""
+    goal = sequent.goal
+    if goal.op == "!=" or (is_algebraic(goal.term) and len(goal.term.free) < 2):
+        return
+    for name, slope in slopes(sequent):
+        seen = signs(slope, samples(sequent)) - {0}
+        if len(seen) < 2:
+            for rising in [1 in seen] if seen else [True, False]:
+                yield from map(Move, _from_ends(sequent, name, rising))
+
+
+def turning_points(sequent: Sequent) -> Iterator[Move]:
+    """Split at a formula for the point where the goal turns."""
+    goal, points = sequent.goal, samples(sequent)
+    if goal.op not in (">=", ">") or (is_algebraic(goal.term) and len(goal.term.free) < 2):
+        return
+    later = []
+    for name, slope in slopes(sequent):
+        if not signs(slope, points) >= {1, -1}:
+            continue
+        x, known = var(name), knowledge(sequent)
+        others = [var(each) for each in sorted(goal.term.free - {name})]
+        solved = roots(stripped(slope, known)[1], x)
+        guesses = [ZERO, ONE, *others, ONE / 2, -ONE, *(1 - each for each in others)]
+        guesses += [root for each in subterms(slope) if each.op == "log" for root in roots(each, x)]
+        for root in dict.fromkeys((*solved, *guesses)):
+            if not signs(x - root, points) >= {1, -1}:
+                continue
+            if (
+                root not in solved
+                and not _vanishes(slope, x, root, sequent)
+                and not _vanishes(goal.term, x, root, sequent)
+            ):
+                continue
+            lowest = holds_on(Fact((x - root) * slope), points)
+            if not is_defined(sequent, root):
+                later.append(move(_guarded(sequent, root, Plan(Cases(Fact(x - root)))), cost=1))
+            elif lowest:
+                yield move(Cases(Fact(x - root)), cost=0)
+            else:
+                later.append(move(Cases(Fact(x - root)), cost=1))
+    yield from later
+
+
+def _guarded(sequent: Sequent, root: Term, plan: Plan) -> Plan:
+    """Return the plan, within the cases in which a formula is defined."""
+    for need in definedness(sequent, root):
+        if not knowledge(need).shows(need.goal) and need.facts == sequent.facts:
+            fact = Fact(stripped(need.goal.term, knowledge(sequent), ">")[1], need.goal.op)
+            return Plan(Cases(fact)) if not is_plausible(need) or is_algebraic(fact.term) else plan
+    return plan
+
+
+def _vanishes(term: Term, x: Term, root: Term, sequent: Sequent) -> bool:
+    try:
+        there = replace(term, {x: root})
+    except Rejected:
+        return False
+    values = [value(there, each) for each in samples(sequent)[:6]]
+    return any(each.is_finite() for each in values) and all(each.contains(0) for each in values)
+
+
+def concave(sequent: Sequent) -> Iterator[Move]:
+    """Check a goal that seems concave in a variable at the two ends of its range."""
+    if sequent.goal.op not in (">=", ">"):
+        return
+    for name, slope in slopes(sequent):
+        if 1 not in signs(derivative(slope, name), samples(sequent)):
+            span = span_of(sequent, name)[0]
+            for low in span.lower[:2]:
+                for high in span.upper[:2]:
+                    ends = _as_end(sequent, span, low), _as_end(sequent, span, high)
+                    yield move(Concave(Span(name, ends[:1], ends[1:])))

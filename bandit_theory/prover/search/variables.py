@@ -1,0 +1,158 @@
+"""Tactics that remove a variable, or trade it for a better one."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bandit_theory.prover.kernel.calculus import fresh, replace
+from bandit_theory.prover.kernel.knowledge import definedness, knowledge
+from bandit_theory.prover.kernel.rules.analysis import Monotone, Span
+from bandit_theory.prover.kernel.rules.base import Rule
+from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Let, Replace
+from bandit_theory.prover.kernel.sequents import Fact, Sequent
+from bandit_theory.prover.kernel.simplify import simplify
+from bandit_theory.prover.kernel.terms import Rejected, Term, as_term, subterms, var
+from bandit_theory.prover.search.plans import Move, move
+from bandit_theory.prover.search.samples import holds_on, samples
+from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, roots, stripped
+from bandit_theory.prover.search.spans import span_of
+
+
+def replaced(stronger: Fact) -> tuple[Rule, ...]:
+    """Return the rules that prove a goal from a stronger one."""
+    return Cut(stronger), Algebra(1)
+
+
+def equations(sequent: Sequent) -> Iterator[Move]:
+    """Remove a variable whose value the facts fix."""
+    known = knowledge(sequent)
+    used = frozenset().union(sequent.goal.term.free, *(each.term.free for each in sequent.facts))
+    for name in sorted(used):
+        low, high, *_ = known.ranges.of(var(name))
+        if low == high and not isinstance(low, float):
+            yield move(Replace(var(name), as_term(low)), cost=0, final=True)
+    weak = {each.term for each in sequent.facts if each.op == ">="}
+    zeros = [
+        each.term
+        for each in sequent.facts
+        if each.op == "==" or (each.op == ">=" and -each.term in weak)
+    ]
+    zeros += [f.term for f in sequent.facts[-1:] if f.op == ">=" and known.shows(Fact(-f.term))]
+    for term in zeros:
+        options = [(root, x) for x in map(var, sorted(term.free)) for root in roots(term, x)]
+        options.sort(key=lambda pair: (pair[1].data in sequent.integers, pair[0].size))
+        for root, x in options:
+            # An integer keeps its name unless what replaces it is one too.
+            loses = x.data in sequent.integers and not known.shows(Fact(root, "integer"))
+            if (
+                not loses
+                and is_algebraic(root) >= is_algebraic(term)
+                and known.shows(Fact(x - root, "=="))
+            ):
+                if all(knowledge(each).shows(each.goal) for each in definedness(sequent, root)):
+                    yield move(Replace(x, root), cost=0, final=True)
+                    break
+        else:
+            for total in [
+                each for each in atoms(term, "sum") if each in set(subterms(sequent.goal.term))
+            ]:
+                if (pair := linear(term, total)) and pair[0].op == "num" and not pair[1].height:
+                    yield move(Replace(total, -pair[1] / pair[0]), cost=0)
+
+
+def linear_unknowns(sequent: Sequent) -> Iterator[Move]:
+    """Put for a variable its one bound, where the goal is linear in it. Nothing is lost."""
+    goal, known = sequent.goal, knowledge(sequent)
+    if goal.op not in (">=", ">") or len(goal.term.free) < 2:
+        return
+    for name in sorted(goal.term.free - sequent.integers):
+        pair = linear(goal.term, var(name))
+        if (
+            not pair
+            or name in pair[0].free | pair[1].free
+            or any(name in f.over.free for f in sequent.families)
+        ):
+            continue
+        sign = next((sign for sign in (1, -1) if known.shows(Fact(pair[0] * sign))), 0)
+        span, complete = span_of(sequent, name) if sign else (None, False)
+        if span and complete:
+            near = span.lower if sign > 0 else span.upper
+            if len(near) == 1 and (goal.op == ">=" or not near[0].strict):
+                far = span.upper if sign > 0 else span.lower
+                if len(far) <= 1:
+                    yield move(
+                        Monotone(Span(name, span.lower, span.upper), sign > 0), cost=0, final=True
+                    )
+
+
+def named(sequent: Sequent, term: Term, *facts: Fact, stem: str = "u") -> list[Rule]:
+    """Return the rules that make a term a variable, of which only its range and facts are known."""
+    known = knowledge(sequent)
+    kept = [*facts, *known.ranges.bounds(term)]
+    if not known.ranges.shows(Fact(term, ">")):
+        kept += [f for f in (Fact(term, ">"), Fact(term), Fact(-term)) if known.shows(f)][:1]
+    return [*map(Cut, kept), Let(fresh(stem, sequent.names), term, remember=False)]
+
+
+def roundings(sequent: Sequent) -> Iterator[Move]:
+    """Keep of a floor or a ceiling only that it is an integer within one of its argument."""
+    found = [each for term in sequent.terms for each in atoms(term, "floor", "ceil") if each.free]
+    for atom in [each for each in found if each.free & sequent.goal.term.free][:1]:
+        gap = atom - atom.args[0] if atom.op == "ceil" else atom.args[0] - atom
+        yield move(*named(sequent, atom, Fact(gap), Fact(1 - gap, ">"), stem="m"), cost=0)
+        low, high, *_ = knowledge(sequent).ranges.of(atom)
+        if not isinstance(low, float) and low < high:
+            yield move(Cases(Fact(atom - low, ">")), cost=2)
+
+
+def _arguments(term: Term) -> list[Term]:
+    found = atoms(term, "exp", "log", "Phi", "floor", "ceil", "pow")
+    inner = [each.args[0] for each in found if each.op != "pow" or each.data.denominator > 1]
+    parts = [part for each in inner if each.op == "add" for part in each.args]
+    return list(
+        dict.fromkeys(each for each in (*inner, *parts) if len(each.free) > 1 and not each.height)
+    )
+
+
+def substitutions(sequent: Sequent) -> Iterator[Move]:
+    """Take a function's argument as the variable, where the goal then has fewer variables."""
+    goal, known = sequent.goal, knowledge(sequent)
+    if is_algebraic(goal.term) or len(goal.term.free) < 2:
+        return
+    name = fresh("u", sequent.names)
+    for argument in _arguments(goal.term)[:5]:
+        if not replace(goal.term, {argument: var(name)}).free & argument.free:
+            yield move(*named(sequent, argument), cost=0)
+            return
+        for rules, x, root in changes(sequent, name, argument):
+            with suppress(Rejected):
+                changed = sequent.given(*known.ranges.bounds(argument)).replace(
+                    {argument: var(name)}
+                )
+                changed = changed.replace({x: root})
+                after = knowledge(changed)
+                term = simplify(changed.goal.term, after)
+                if len(stripped(term, after, goal.op)[1].free) < len(goal.term.free):
+                    yield move(*rules, cost=0)
+                    return
+
+
+def changes(sequent: Sequent, name: str, term: Term) -> Iterator[tuple[list[Rule], Term, Term]]:
+    """Yield rules that trade a variable for a term, each with that variable and its new formula."""
+    ranges = knowledge(sequent).ranges
+    for x in sorted(map(var, sorted(term.free)), key=lambda x: x.data in sequent.integers):
+        for root in roots(term - var(name), x):
+            if holds_on(Fact(replace(root, {var(name): term}) - x, "=="), samples(sequent)):
+                cuts = [Cut(each) for each in ranges.bounds(term)]
+                yield [*cuts, Let(name, term), Replace(x, root)], x, root
+                break
+
+
+def generalise(sequent: Sequent) -> Iterator[Move]:
+    """Forget all but the range of a part that holds every occurrence of some variable."""
+    term = sequent.goal.term
+    if is_algebraic(term):
+        return
+    spare = var(fresh("u", sequent.names))
+    for atom in atoms(term, "exp", "log", "Phi", "pow", "kl")[::-1]:
+        if atom.free and not is_algebraic(atom) and atom.free - replace(term, {atom: spare}).free:
+            yield move(*named(sequent, atom), cost=1)
