@@ -7,12 +7,15 @@ from bandit_theory.claims.hypotheses import Bandit
 from bandit_theory.claims.statements import ForAny
 from bandit_theory.model.events import Pulls, RewardToGo
 from bandit_theory.model.library import exp3, softelim
+from bandit_theory.model.notation import K
 from bandit_theory.model.policies import AnyPolicy
 from bandit_theory.model.quantities import RewardGradient, ScoreGradient
 from bandit_theory.papers.gradband import histories
 from bandit_theory.papers.gradband.notation import (
     baselines_definition,
     exp3_definition,
+    mu_1,
+    mu_2,
     n,
     smooth_policy,
     softelim_definition,
@@ -66,13 +69,15 @@ theorem_2a = Claim(
 theorem_2b = Claim(
     "gradband/theorem-2b",
     title="The identity for SoftElim over 200 rounds",
-    given=[setting, equal(n, 200)],
+    given=[setting, equal(n, 200), equal(w, 1), equal(K, 2), equal(mu_1, 0.6), equal(mu_2, 0.4)],
     states=ForAny(
         equal(RewardGradient(softelim(w), n), ScoreGradient(softelim(w), n, baseline=b)),
         name=b,
         what="baseline of GradBand",
         examples=("none", "opt", "self"),
     ),
-    cases=[{"means": (0.6, 0.4), n: 200, w: 1}],
+    cases=[{"means": (0.6, 0.4), n: 200, w: 1, "runs": 100_000}],
     definitions=[softelim_definition, baselines_definition],
+    note="At this size the left side is simulated too, with the baseline 'opt', so this shows that "
+    "the baselines agree. The package's tests compare each with the exact derivative.",
 )

@@ -16,9 +16,9 @@ theorem_4 = Claim(
     states=Regret(softelim(w=sqrt(8)), n) <= softelim_bound(n),
     # The bound says nothing until n is in the thousands, even at the widest gap.
     cases=[
-        {"means": (0.9, 0.1), n: 10_000},
-        {"means": (0.6, 0.4), n: 30_000},
-        {"means": (0.9, 0.2, 0.1), n: 10_000},
+        {"means": (0.9, 0.1), n: 10_000, "runs": 400},
+        {"means": (0.6, 0.4), n: 30_000, "runs": 400},
+        {"means": (0.9, 0.2, 0.1), n: 10_000, "runs": 400},
     ],
     sweep=(n, {n: [100, 300, 1000, 3000, 10_000, 30_000, 100_000], "means": (0.6, 0.4)}),
     definitions=[softelim_definition],

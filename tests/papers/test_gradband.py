@@ -1,0 +1,111 @@
+"""The GradBand paper's results get their verdicts, and faults planted in them are caught."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from bandit_theory.checkers import check_statement
+from bandit_theory.claims.findings import Effort, Evidence, Verdict
+from bandit_theory.engine.exact import exact
+from bandit_theory.engine.simulate import simulate
+from bandit_theory.model import library, state
+from bandit_theory.model.events import Arm, RewardToGo
+from bandit_theory.model.instances import Gaussian, Instance
+from bandit_theory.model.quantities import Regret, Reward, RewardGradient, ScoreGradient
+from bandit_theory.papers.gradband import etc_reward, histories, lemma_3, paper, softelim_bound
+from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
+from bandit_theory.papers.gradband.notation import n, w
+from bandit_theory.symbolic.enclose import bounds, enclose
+from bandit_theory.symbolic.relations import equal
+
+CLAIMS = {claim.id.removeprefix("gradband/"): claim for claim in paper.all_claims()}
+TWO_ARMS = Instance([0.6, 0.4])
+
+
+def check(claim):
+    return check_statement(claim, effort=Effort.QUICK, seed=0)
+
+
+def midpoint(value):
+    return sum(bounds(value)) / 2
+
+
+@pytest.mark.parametrize(
+    "name", ["theorem-1", "theorem-1b", "theorem-2a", "lemma-3", "lemma-3-score-repaired"]
+)
+def test_the_symbolic_results_are_proved(name):
+    assert check_statement(CLAIMS[name], effort=Effort.STANDARD, seed=0).verdict == Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    ("horizon", "h", "best", "gap", "expected"),
+    [(200, 10, 0.6, 0.2, 106.215024771666), (11, 5, 1, 1, 5.94307685099667)],
+)
+def test_the_closed_form_has_its_reference_values(horizon, h, best, gap, expected):
+    value = midpoint(enclose(etc_reward(horizon, h, best, gap), {}))
+    assert value == pytest.approx(expected, rel=1e-13)
+
+
+def test_the_closed_form_lies_in_a_simulated_interval_a_thousandth_wide():
+    gaussian = Instance([0.6, 0.4], Gaussian())
+    found = simulate(Reward(library.etc(10), 200), gaussian, runs=2_000_000, seed=0)
+    assert found.lower <= midpoint(enclose(etc_reward(200, 10, 0.6, 0.2), {})) <= found.upper
+    assert found.upper - found.lower <= 1e-3 * found.value
+
+
+def test_the_gradient_identity_holds_on_short_runs():
+    found = check(CLAIMS["theorem-2"])
+    assert found.verdict == Verdict.CONSISTENT
+    assert Evidence.EXACT in found.evidence
+
+
+@pytest.mark.parametrize(("baseline", "slack"), [("none", 4), ("opt", 0.25), ("self", 0.25)])
+def test_the_simulated_gradient_matches_the_derivative_over_200_rounds(baseline, slack):
+    gradient = ScoreGradient(library.softelim(1), 200, baseline=baseline)
+    found = simulate(gradient, TWO_ARMS, runs=100_000, seed=0)
+    assert found.stderr < slack
+    assert abs(found.value + 6.9859350375) <= 4 * found.stderr
+
+
+def test_lemma_3_is_not_the_score_of_exp3():
+    policy = library.exp3(Fraction(1, 2))
+    derivative = midpoint(exact(RewardGradient(policy, 3), TWO_ARMS))
+    printed = midpoint(exact(ScoreGradient(policy, 3, score=lemma_as_score), TWO_ARMS))
+    assert derivative == pytest.approx(-5.2576322372271e-4, rel=1e-12)
+    assert printed == pytest.approx(-5.30213238146644e-4, rel=1e-12)
+    assert check(CLAIMS["lemma-3-score"]).verdict == Verdict.REFUTED
+
+
+def test_softelim_meets_its_bound_where_the_bound_says_something():
+    found = check(CLAIMS["theorem-4"])
+    assert found.verdict == Verdict.CONSISTENT
+    assert 0.001 < found.tightness.ratio < 0.1
+
+
+def test_a_flipped_sign_in_lemma_3_is_refuted():
+    claim = CLAIMS["lemma-3"]
+    flipped = lemma_3.printed_score(lemma_3.V_i / lemma_3.V, -lemma_3.centred)
+    assert check(replace(claim, states=equal(claim.states.lhs, flipped))).verdict == Verdict.REFUTED
+
+
+def test_a_baseline_that_sees_the_pulled_arm_is_refuted():
+    claim = CLAIMS["theorem-2"]
+    peeking = replace(claim.states.states, examples=(RewardToGo(Arm()),))
+    planted = replace(claim, states=replace(claim.states, states=peeking))
+    assert check(planted).verdict == Verdict.REFUTED
+
+
+def test_a_baseline_that_sees_the_pulled_arm_is_refuted_on_the_histories():
+    peeking = histories.score_gradient(lambda history: sympy.Integer(history[-1]))
+    planted = replace(CLAIMS["theorem-2a"], states=equal(histories.reward_gradient, peeking))
+    assert check(planted).verdict == Verdict.REFUTED
+
+
+def test_a_softelim_that_ignores_the_pulls_is_refuted():
+    policy = library.softelim(sympy.sqrt(8))
+    forgetful = replace(policy, logit=policy.logit.subs(state.pulls, 1))
+    assert forgetful.logit.has(w)
+    planted = replace(CLAIMS["theorem-4"], states=Regret(forgetful, n) <= softelim_bound(n))
+    assert check(planted).verdict == Verdict.REFUTED
