@@ -93,26 +93,35 @@ class Trial:
 def judge(relation: Relation, case: Case, trial: Trial) -> Outcome:
     """Return whether a relation holds in a case, exactly if that fits and else by simulation."""
     environment = environment_of(case.instance, trial.shuffled)
-    first_look = trial.sampling and replace(trial.sampling, first_look=relation.op != "==")
-    valuation = Valuation(environment, trial.allowance, first_look)
-    outcome = _attempt(relation, case, valuation)
-    if not (valuation.estimates and trial.sampling):
+    outcome = _look_twice(relation, case, Valuation(environment, trial.allowance, trial.sampling))
+    if outcome.status is not Status.FAILS or outcome.evidence is not Evidence.SIMULATED:
         return outcome
-    if outcome.status is Status.UNRESOLVED and relation.op != "==" and not trial.sampling.runs:
-        outcome = _attempt(relation, case, Valuation(environment, trial.allowance, trial.sampling))
-    if outcome.status is not Status.FAILS:
-        return outcome
+    assert trial.sampling is not None
     number = trial.confirmation
-    fresh = Sampling(
-        (*trial.sampling.seed, 0, number),
-        ERROR_PER_CHECK / (number * (number + 1)),
-        trial.sampling.runs and trial.sampling.runs * _CONFIRMATION_EFFORT,
+    fresh = replace(
+        trial.sampling,
+        seed=(*trial.sampling.seed, 0, number),
+        # Half for each look. The shares 1/(k(k+1)) of the confirmations sum to 1.
+        alpha=ERROR_PER_CHECK / (2 * number * (number + 1)),
+        scale=_CONFIRMATION_EFFORT,
     )
-    again = Valuation(environment, trial.allowance * _CONFIRMATION_EFFORT, fresh)
-    confirmed = _attempt(relation, case, again)
+    allowance = trial.allowance * _CONFIRMATION_EFFORT
+    confirmed = _look_twice(relation, case, Valuation(environment, allowance, fresh))
     status = Status.FAILS if confirmed.status is Status.FAILS else Status.UNRESOLVED
     remark = "" if status is Status.FAILS else "a second simulation did not confirm a failure"
     return replace(confirmed, status=status, work=outcome.work + confirmed.work, remark=remark)
+
+
+def _look_twice(relation: Relation, case: Case, valuation: Valuation) -> Outcome:
+    """Simulate briefly, which settles a loose bound or a gross error, and then in full."""
+    sampling = valuation.sampling
+    if sampling and not sampling.runs:
+        brief = Valuation(valuation.environment, valuation.allowance, replace(sampling, brief=True))
+        outcome = _attempt(relation, case, brief)
+        settled = [Status.FAILS] if relation.op == "==" else [Status.FAILS, Status.HOLDS]
+        if not brief.estimates or outcome.status in settled:
+            return outcome
+    return _attempt(relation, case, valuation)
 
 
 def trivial_truth(relation: Relation, case: Case, valuation: Valuation) -> bool | None:

@@ -25,7 +25,8 @@ _OVERHEAD = 3e4
 _CHEAP = 1e7
 """A case that names its number of runs is simulated, unless exact work is this small."""
 _FEWEST_RUNS = 256
-_MOST_RUNS = 2_000_000
+_MOST_SAMPLING = 1e8
+"""The most work for one simulation whose case does not name its number of runs."""
 
 
 class TooCostly(Exception):
@@ -45,8 +46,10 @@ class Sampling:
     """The chance that any of the case's intervals misses."""
     runs: int | None = None
     """By default, as many as the allowance affords."""
-    first_look: bool = False
-    """Whether to make the fewest runs, which is enough for a loose bound."""
+    brief: bool = False
+    """Whether to make the fewest runs."""
+    scale: int = 1
+    """The factor on the number of runs."""
 
 
 @dataclass
@@ -117,10 +120,9 @@ class Valuation:
         work = simulation_work(quantity, environment)
         if work is None:
             raise TooCostly
-        affordable = int(min(_MOST_RUNS, (self.allowance - self.spent) / 4 / max(work, 1)))
-        runs = self.sampling.runs or max(
-            _FEWEST_RUNS, 0 if self.sampling.first_look else affordable
-        )
+        spare = min(_MOST_SAMPLING, (self.allowance - self.spent) / 4 / self.sampling.scale)
+        affordable = 0 if self.sampling.brief else int(spare / max(work, 1))
+        runs = self.sampling.scale * (self.sampling.runs or max(_FEWEST_RUNS, affordable))
         self._charge(runs * work)
         # The k-th interval gets the share 1/(k(k+1)) of alpha, and these shares sum to 1.
         number = len(self.estimates) + 1
