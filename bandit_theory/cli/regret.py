@@ -1,6 +1,7 @@
 """The ``regret`` command."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,24 +13,51 @@ def regret(
     policy: Annotated[str, Argument(help="Such as ucb1, 'softelim(w=1)' or 'index(FORMULA)'.")],
     horizon: Annotated[str, Option(metavar="N", help="The number of pulls, such as 200 or 1e9.")],
     means: Annotated[str | None, Option(help="The arms' means, such as 0.6,0.4.")] = None,
-    shuffle: Annotated[bool, Option("--shuffle", help="Put the means in random order.")] = False,
+    shuffle: Annotated[bool, Option("--shuffle", help="Put the arms in random order.")] = False,
     prior: Annotated[str | None, Option(help="uniform or 'beta(a,b)', with --arms.")] = None,
     arms: Annotated[int | None, Option(help="The number of arms under a prior.")] = None,
     rewards: Annotated[str, Option(help="bernoulli, gaussian or 'beta(v=4)'.")] = "bernoulli",
+    support: Annotated[str | None, Option(help="Finite rewards, such as 0,0.5,1.")] = None,
+    probabilities: Annotated[
+        list[str] | None, Option(help="The chances of these rewards. Repeat it for each arm.")
+    ] = None,
     recommend: Annotated[str | None, Option(help="edp, eba or mpa: the simple regret.")] = None,
     gamma: Annotated[str | None, Option(metavar="G", help="A committing policy's Reg.")] = None,
+    commit_after: Annotated[
+        str | None, Option(metavar="N", help="Commit to the recommended arm after N pulls.")
+    ] = None,
+    event: Annotated[
+        list[str] | None, Option(help="The probability of, say, 'pulls(2) > 20'. Repeat for 'and'.")
+    ] = None,
+    at: Annotated[str | None, Option(metavar="T", help="The round of the event.")] = None,
+    gradient: Annotated[
+        str | None, Option(metavar="NAME", help="The reward's derivative in this parameter.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="POLICY", help="Subtract its value, on common random numbers.")
+    ] = None,
+    profile: Annotated[
+        bool, Option("--profile", help="Add the pulls, the stopping time and, in JSON, the curve.")
+    ] = False,
+    plot: Annotated[Path | None, Option(help="Draw the regret curve: PNG, SVG or PDF.")] = None,
     exact: Annotated[bool, Option("--exact", help="Evaluate exactly, or refuse.")] = False,
     runs: Annotated[str | None, Option(metavar="R", help="Simulate this many runs.")] = None,
     tolerance: Annotated[
-        float | None, Option(help="Simulate until the interval is this narrow.")
+        float | None, Option(help="Simulate until the 95% interval is at most this wide.")
     ] = None,
-    seed: int = 0,
+    seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0,
     jobs: Annotated[int | None, Option(help="Workers. By default, one for each core.")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Simulate on this Dask cluster.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Compute a policy's expected regret, exactly where that fits."""
     from bandit_theory.api.regret import regret
+    from bandit_theory.api.regret_result import figure_format
 
+    if plot:
+        figure_format(plot)
     with progress_bar("simulating") as update:
         result = regret(
             policy,
@@ -39,13 +67,24 @@ def regret(
             prior=prior,
             arms=arms,
             rewards=rewards,
+            support=support,
+            probabilities=probabilities or (),
             recommend=recommend,
             gamma=gamma,
+            commit_after=commit_after,
+            event=event or (),
+            at=at,
+            gradient=gradient,
+            against=against,
+            profile=profile or plot is not None,
             exact=exact,
             runs=runs,
             tolerance=tolerance,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             progress=update,
         )
     print(json.dumps(result.to_json()) if as_json else result)
+    if plot:
+        result.plot(plot)

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import mul
 from typing import TypeAlias
 
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.numbers import as_fraction
+
+_MOST_VALUES = 32
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,44 @@ class Beta:
         return f"beta(v={self.v})"
 
 
-Rewards: TypeAlias = Bernoulli | Gaussian | Beta
+@dataclass(frozen=True, init=False)
+class Finite:
+    """Rewards among a few values in [0, 1], with a row of probabilities for each arm.
+
+    >>> law = Finite([0, 0.5, 1], [[0.2, 0.3, 0.5], [0, 1, 0]])
+    >>> Instance(law.means, law).gaps
+    (Fraction(0, 1), Fraction(3, 20))
+    """
+
+    values: tuple[Fraction, ...]
+    probabilities: tuple[tuple[Fraction, ...], ...]
+
+    def __init__(
+        self,
+        values: Iterable[float | Fraction],
+        probabilities: Iterable[Iterable[float | Fraction]],
+    ) -> None:
+        object.__setattr__(self, "values", tuple(map(as_fraction, values)))
+        rows = tuple(tuple(map(as_fraction, row)) for row in probabilities)
+        object.__setattr__(self, "probabilities", rows)
+        if not (2 <= len(self.values) <= _MOST_VALUES and all(0 <= x <= 1 for x in self.values)):
+            raise InputError(f"{self} rewards need 2 to {_MOST_VALUES} values, all in [0, 1]")
+        for row in rows:
+            if len(row) != len(self.values) or min(row) < 0 or sum(row) != 1:
+                raise InputError(
+                    f"{', '.join(map(str, row))} is no law on {len(self.values)} values; give "
+                    "a probability for each, with sum 1 (fractions such as 1/3 will do)"
+                )
+
+    @property
+    def means(self) -> tuple[Fraction, ...]:
+        return tuple(sum(map(mul, row, self.values), Fraction(0)) for row in self.probabilities)
+
+    def __str__(self) -> str:
+        return f"finite({', '.join(map(str, self.values))})"
+
+
+Rewards: TypeAlias = Bernoulli | Gaussian | Beta | Finite
 BERNOULLI = Bernoulli()
 
 
@@ -64,6 +104,8 @@ class Instance:
         object.__setattr__(self, "means", tuple(as_fraction(mean) for mean in means))
         object.__setattr__(self, "rewards", rewards)
         _require_arms(self.arms)
+        if isinstance(rewards, Finite) and rewards.means != self.means:
+            raise InputError(f"the means are not those of {rewards}; use the law's own .means")
         for mean in self.means:
             if not isinstance(rewards, Gaussian) and not 0 <= mean <= 1:
                 raise InputError(
@@ -113,6 +155,8 @@ class BetaPrior:
 
     def __post_init__(self) -> None:
         _require_arms(self.arms)
+        if isinstance(self.rewards, Finite):
+            raise InputError(f"{self.rewards} rewards fix the means; drop the prior")
         object.__setattr__(self, "a", as_fraction(self.a))
         object.__setattr__(self, "b", as_fraction(self.b))
         if min(self.a, self.b) <= 0:

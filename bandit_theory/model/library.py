@@ -3,7 +3,7 @@
 from typing import Literal
 
 import sympy
-from sympy import Interval, Piecewise, ceiling, floor, log, oo, sqrt
+from sympy import Interval, Max, Piecewise, ceiling, floor, log, oo, sqrt
 
 from bandit_theory.model.notation import K, best_mean, min_gap
 from bandit_theory.model.policies import (
@@ -16,6 +16,8 @@ from bandit_theory.model.policies import (
 )
 from bandit_theory.model.state import (
     ArmMax,
+    BetaDraw,
+    GittinsIndex,
     chance,
     horizon,
     mean,
@@ -30,10 +32,34 @@ from bandit_theory.runtime.errors import unknown_name
 _w, _h, _delta = sympy.symbols("w h delta")
 weighted_total = sympy.Symbol("weighted_total")
 """Exp3's statistic: the sum of an arm's rewards, each divided by the chance of its pull."""
+squared_total = sympy.Symbol("squared_total")
+"""The sum of the squares of an arm's rewards."""
 
 unif = IndexPolicy(name="unif", index=-pulls, ties="first")
 ucb1 = IndexPolicy(name="ucb1", index=mean + sqrt(2 * log(t) / pulls))
 bayes_optimal = BayesOptimal(name="bayes_optimal")
+
+thompson = IndexPolicy(
+    name="thompson",
+    index=BetaDraw(1 + total, 1 + pulls - total),
+    each_arm_once=False,
+    rounds_rewards=True,
+)
+gittins = IndexPolicy(
+    name="gittins",
+    index=GittinsIndex(total, pulls - total, horizon - t),
+    each_arm_once=False,
+    rounds_rewards=True,
+)
+
+# Rounding can leave a variance just below 0.
+_VARIANCE = Max(0, squared_total / pulls - mean**2)
+_CONFIDENCE = log(3 * horizon**2)
+ucbv = IndexPolicy(
+    name="ucbv",
+    index=mean + sqrt(2 * _VARIANCE * _CONFIDENCE / pulls) + 3 * _CONFIDENCE / pulls,
+    statistics=(Statistic(squared_total, reward**2),),
+)
 
 
 def ucb_poly(delta: sympy.Expr) -> IndexPolicy:

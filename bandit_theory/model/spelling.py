@@ -1,20 +1,20 @@
-"""Policies, reward laws and priors from the text that names them."""
+"""Policies, reward laws, priors and events from the text that names them."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
 import sympy
 
-from bandit_theory.model import library, state
+from bandit_theory.model import events, library, state
 from bandit_theory.model.instances import Bernoulli, Beta, BetaPrior, Gaussian, Rewards
 from bandit_theory.model.notation import K, best_mean, min_gap
 from bandit_theory.model.policies import IndexPolicy, Parameter, Policy, SoftmaxPolicy, Statistic
 from bandit_theory.runtime.errors import InputError, unknown_name
 from bandit_theory.symbolic.enclose import Undefined, Unresolved, bounds, enclose
 from bandit_theory.symbolic.numbers import as_formula
-from bandit_theory.symbolic.parse import parse_call, parse_formula
+from bandit_theory.symbolic.parse import parse_call, parse_chain, parse_formula
 
 Built = TypeVar("Built")
 
@@ -25,7 +25,18 @@ _WORDS = {
     "best_mean": best_mean,
     "min_gap": min_gap,
 }
-_STATISTICS = {"weighted_total": Statistic(library.weighted_total, state.reward / state.chance)}
+_STATISTICS = {
+    "weighted_total": Statistic(library.weighted_total, state.reward / state.chance),
+    "squared_total": Statistic(library.squared_total, state.reward**2),
+}
+_ARM_OBSERVABLES = {"pulls": events.Pulls, "mean": events.Mean, "chance": events.Chance}
+_OBSERVABLES = {
+    "arm": events.Arm(),
+    "top_mean": events.TopMean(),
+    "committed": events.Committed(),
+    "stopping_time": events.StoppingTime(),
+    "K": K,
+}
 _LARGEST = 1e300
 
 
@@ -48,6 +59,9 @@ def parse_policy(text: str) -> Policy:
         "sec1": library.sec1,
         "unif": lambda: library.unif,
         "ucb1": lambda: library.ucb1,
+        "ucbv": lambda: library.ucbv,
+        "thompson": lambda: library.thompson,
+        "gittins": lambda: library.gittins,
         "unif_eba": lambda: library.unif_eba,
         "sec2": lambda: library.sec2,
         "sc_ucb": lambda: library.sc_ucb,
@@ -89,6 +103,28 @@ def parse_prior(text: str, arms: int, rewards: Rewards) -> BetaPrior:
     if name not in priors:
         raise unknown_name("prior", name, priors)
     return _call(name, priors[name], args, keywords, _fraction)
+
+
+def parse_event(texts: Iterable[str], arms: int) -> sympy.Basic:
+    """Return the event that all of some relations hold.
+
+    >>> parse_event(["pulls(2) > 20", "arm = 2"], arms=2)
+    Eq(Arm(), 2) & (Pulls(2) > 20)
+    """
+    words = {sympy.Symbol(name): value for name, value in _OBSERVABLES.items()}
+    conditions = []
+    for link in (link for text in texts for link in parse_chain(text, functions=_ARM_OBSERVABLES)):
+        sides = sympy.Tuple(link.lhs, link.rhs)
+        for symbol in sorted(sides.free_symbols - words.keys(), key=str):
+            known = [*_OBSERVABLES, *(f"{name}(1)" for name in _ARM_OBSERVABLES)]
+            raise unknown_name("word", str(symbol), known)
+        for word in sides.atoms(events.Observable):
+            if word.args[0].is_number and word.args[0] not in range(1, arms + 1):
+                raise InputError(
+                    f"there is no arm {word.args[0]}; name arms 1 to {arms}, best first"
+                )
+        conditions.append(sympy.Rel(*sides.xreplace(words), link.op, evaluate=False))
+    return sympy.And(*conditions)
 
 
 def parse_number(text: str) -> Fraction:

@@ -42,3 +42,13 @@ class BetaDraw(sympy.Function):
     """A fresh Beta(a, b) draw for each arm and round."""
 
     nargs = 2
+
+
+class GittinsIndex(sympy.Function):
+    """The finite-horizon index of an arm with these wins, losses and rounds left.
+
+    It is the highest price per pull at which pulling at least once, and then for as long as one
+    likes, breaks even. The prior of the arm's mean is uniform.
+    """
+
+    nargs = 3

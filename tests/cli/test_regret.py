@@ -24,6 +24,10 @@ def regret(capsys):
         (f"'index(mean + sqrt(2*log(t)/pulls))' {TWO} --shuffle --horizon 2e1", 1.55233600847136),
         (f"unif {TWO} --horizon 20 --recommend eba", 0.03721840428308234),
         ("unif_eba --means 0.7,0.3 --horizon 100 --gamma 0.75", 0.188629582636712),
+        (f"unif {TWO} --commit-after 20 --horizon 21", 2 + 0.03721840428308234),
+        (f"ucb1 {TWO} --horizon 20 --against softelim", 1.55233600847136 - 1.55519724744695),
+        (f"softelim {TWO} --horizon 10 --gradient w", -0.152084811958232),
+        (f"ucb1 {TWO} --horizon 9 --event 'arm = 2' --event 'mean(1) < 1' --at 3", 0.16 + 0.12),
         (f"'etc(h=10.5)' {TWO} --rewards gaussian --horizon 200", 120 - 106.320057112327),
     ],
 )
@@ -44,6 +48,29 @@ def test_a_prior_is_drawn_afresh_for_each_run(regret):
     assert result["lower"] < 10 * (10 / 11 - 1 / 2) < result["upper"]
 
 
+def test_finite_rewards_give_their_own_means(regret):
+    laws = "--support 0,0.5,1 --probabilities 0,1,0 --probabilities 1/3,0,2/3"
+    assert regret(f"unif {laws} --horizon 12")["value"] == pytest.approx(1)
+
+
+def test_a_large_problem_is_simulated_by_default(regret):
+    assert regret("ucb1 --prior uniform --arms 9 --horizon 12 --rewards gaussian")["stderr"] > 0
+
+
+def test_a_plot_comes_with_the_curve_the_pulls_and_the_stopping_time(regret, tmp_path):
+    result = regret(f"'etc(h=5)' {TWO} --horizon 200 --runs 999 --plot '{tmp_path}/a b.png'")
+    assert (tmp_path / "a b.png").read_bytes().startswith(b"\x89PNG")
+    assert result["curve"][-1]["round"] == 200
+    assert result["curve"][-1]["value"] == pytest.approx(result["value"])
+    assert result["pulls"][1]["value"] == pytest.approx(result["value"] / 0.2)
+    assert result["stopping_time"]["value"] == 10
+
+
+def test_json_has_null_for_an_end_that_is_infinite(regret):
+    result = regret(f"softelim {TWO} --horizon 10 --gradient w --runs 5")
+    assert (result["lower"], result["upper"], result["asymptotic"]) == (None, None, True)
+
+
 def test_a_tolerance_is_the_width_of_the_interval(regret):
     result = regret(f"ucb1 {TWO} --horizon 200 --tolerance 0.05")
     assert 0.04 < result["upper"] - result["lower"] <= 0.05
@@ -55,7 +82,7 @@ def test_a_tolerance_is_the_width_of_the_interval(regret):
         ("ucb1 --means 1.2,0.4 --horizon 9", "outside [0, 1]"),
         ("ucb1 --means 0.5 --horizon 9", "at least 2 arms"),
         ("ucb1 --means 0.5,x --horizon 9", "x is not a number"),
-        (f"ucb2 {TWO} --horizon 9", "did you mean 'ucb1'"),
+        (f"ubc1 {TWO} --horizon 9", "did you mean 'ucb1'"),
         ("sec1 --means 0.5,0.5 --horizon 100 --gamma 0.5", "gap"),
         ("unif_eba --means 0.5,0.5 --horizon 100 --runs 9", "gap"),
         (f"ucb1 {TWO} --horizon 2.5", "not a positive integer"),
@@ -67,6 +94,16 @@ def test_a_tolerance_is_the_width_of_the_interval(regret):
         (f"sec2 {TWO} --horizon 9 --gamma 2", "outside [0, 1]"),
         (f"ucb1 {TWO} --horizon 9 --recommend best", "recommender"),
         (f"ucb1 {TWO} --horizon 1e5 --exact", "states"),
+        (f"ucb1 {TWO} --horizon 200 --tolerance 1e-9", "would take hours"),
+        (f"ucb1 {TWO} --horizon 1e15", "would take hours"),
+        (f"gittins {TWO} --horizon 1e4", "at most 500"),
+        (f"thompson {TWO} --rewards gaussian --horizon 9", "needs rewards in [0, 1]"),
+        (f"ucb1 {TWO} --horizon 9 --plot curve.doc", ".png"),
+        (f"ucb1 {TWO} --horizon 9 --event 'arn = 1'", "did you mean 'arm'"),
+        (f"ucb1 {TWO} --horizon 9 --event 'pulls(3) > 1'", "arms 1 to 2"),
+        (f"softelim {TWO} --horizon 9 --gradient v", "parameter 'v'"),
+        ("unif --support 0,1 --probabilities 0.5,0.6 --horizon 9", "sum 1"),
+        ("ucb1 --means 0.5,,0.4 --horizon 9", "empty entry"),
         ("ucb1 --prior uniform --horizon 9", "--arms"),
         (f"'index(log(mean - 1))' {TWO} --horizon 9 --runs 9", "pulls=(1, 1)"),
     ],

@@ -8,12 +8,15 @@ from llvmlite import ir
 
 from bandit_theory.engine.simulate.native import elementary, lanes
 from bandit_theory.engine.simulate.native.code import Cell, Code
-from bandit_theory.engine.simulate.native.lanes import U32, WIDTH, Lanes, where
+from bandit_theory.engine.simulate.native.lanes import WIDTH, Lanes, where
 from bandit_theory.engine.simulate.translate import Arithmetic, Translator
 
 
-class LoopedArms:
-    """Any number of arms, in memory: for each arm in turn, one vector for each column."""
+class Arms:
+    """Any number of arms, in memory: for each column in turn, one vector for each arm.
+
+    An arm is named by an integer of the kernel or, where lanes differ, by a vector of integers.
+    """
 
     def __init__(self, code: Code, array: ir.Value, columns: Sequence[Any], count: Any) -> None:
         self.code, self.count = code, count
@@ -25,7 +28,7 @@ class LoopedArms:
             yield arm
 
     def cell(self, column: Any, arm: Any) -> Cell:
-        row = self.code.index(arm, len(self._columns), self._columns.index(column))
+        row = self.code.index(self._columns.index(column), self.count, arm)
         return self.code.cell(self._array, row)
 
     def pick(self, column: Any, arm: Lanes) -> Lanes:
@@ -39,34 +42,31 @@ class LoopedArms:
         """Bring the array up to date."""
 
     def _offsets(self, arm: Lanes) -> Lanes:
-        return arm.astype(U32) * (len(self._columns) * WIDTH) + self.code.lane_numbers()
+        return arm * WIDTH + self.code.lane_numbers()
 
 
-class UnrolledArms(LoopedArms):
-    """A few arms, in registers."""
+class TwoArms(Arms):
+    """Two arms, in registers."""
 
-    def __init__(self, code: Code, array: ir.Value, columns: Sequence[Any], count: int) -> None:
-        super().__init__(code, array, columns, count)
-        places = [(column, arm) for column in columns for arm in range(count)]
-        self._homes = {place: LoopedArms.cell(self, *place) for place in places}
+    def __init__(self, code: Code, array: ir.Value, columns: Sequence[Any]) -> None:
+        super().__init__(code, array, columns, 2)
+        places = [(column, arm) for column in columns for arm in (0, 1)]
+        self._homes = {place: Arms.cell(self, *place) for place in places}
         self._cells = {place: code.variable(home.get()) for place, home in self._homes.items()}
 
     def each(self, skip_last: bool = False) -> Iterator[Any]:
-        return iter(range(self.count - skip_last))
+        return iter(range(2 - skip_last))
 
     def cell(self, column: Any, arm: Any) -> Cell:
         return self._cells[column, arm]
 
     def pick(self, column: Any, arm: Lanes) -> Lanes:
-        value = self.cell(column, 0).get()
-        for other in range(1, self.count):
-            value = where(arm.equals(other), self.cell(column, other).get(), value)
-        return value
+        return where(arm.equals(0), self.cell(column, 0).get(), self.cell(column, 1).get())
 
     def put(self, column: Any, arm: Lanes, value: Lanes) -> None:
-        for other in range(self.count):
-            cell = self.cell(column, other)
-            cell.set(where(arm.equals(other), value, cell.get()))
+        first, second = self.cell(column, 0), self.cell(column, 1)
+        first.set(where(arm.equals(0), value, first.get()))
+        second.set(where(arm.equals(0), second.get(), value))
 
     def save(self) -> None:
         for place, home in self._homes.items():

@@ -3,12 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_theory.model.instances import Beta, BetaPrior, Environment, Gaussian, Instance, Rewards
+from bandit_theory.model.instances import (
+    Beta,
+    BetaPrior,
+    Environment,
+    Finite,
+    Gaussian,
+    Instance,
+    Rewards,
+    Shuffled,
+)
+from bandit_theory.runtime.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -23,17 +35,53 @@ class Draw:
 
     means: Floats
     """(arm, run), in list order."""
-    labels: Integers
-    """(label − 1, run): the list position of the arm that formulas call 1, 2, and so on."""
-    rewards: Rewards
+    places: Integers
+    """(arm, run): where each arm of the environment's list stands, after any shuffle."""
+    environment: Environment
     seed: np.random.SeedSequence
     pause: Callable[[], None]
     """Called between stretches of work. It raises if the result is no longer wanted."""
 
     @property
+    def rewards(self) -> Rewards:
+        return self.environment.rewards
+
+    @cached_property
+    def labels(self) -> Integers:
+        """(label − 1, run): the position of the arm that formulas call 1, 2, and so on."""
+        if isinstance(self.environment, BetaPrior):
+            best = self.means.argmax(axis=0)
+            return np.where(self.places == 0, best, self.places - (self.places <= best))
+        return self.places[list(_listed(self.environment).labels)]
+
+    @cached_property
     def gaps(self) -> Floats:
         gaps: Floats = self.means.max(axis=0) - self.means
         return gaps
+
+    @cached_property
+    def levels(self) -> Floats:
+        """(value, arm, run): the chance that a finite reward is at most each of its values."""
+        assert isinstance(self.rewards, Finite)
+        listed = np.array([list(accumulate(row)) for row in self.rewards.probabilities], float)
+        levels: Floats = np.moveaxis(listed[self.places.argsort(axis=0)], -1, 0)
+        return levels
+
+    def pull(self, arms: Integers, generator: np.random.Generator) -> Floats:
+        """Return a reward for each entry of an array of arms, whose last axis is the run."""
+        runs = np.arange(arms.shape[-1])
+        if isinstance(self.rewards, Finite):
+            passed = (self.levels[:-1, arms, runs] <= generator.random(arms.shape)).sum(axis=0)
+            values: Floats = np.array(self.rewards.values, float)[passed]
+            return values
+        means = self.means[arms, runs]
+        if isinstance(self.rewards, Gaussian):
+            return generator.normal(means)
+        if isinstance(self.rewards, Beta):
+            varies = (means > 0) & (means < 1)
+            inner, v = np.where(varies, means, 0.5), float(self.rewards.v)
+            return np.where(varies, generator.beta(v * inner, v * (1 - inner)), means)
+        return (generator.random(means.shape) < means).astype(float)
 
     def generator(self, purpose: str) -> np.random.Generator:
         """Return the batch's stream for a purpose. No other batch or purpose shares it."""
@@ -41,37 +89,30 @@ class Draw:
 
 
 def draw_batch(
-    environment: Environment, runs: int, seed: int, index: int, pause: Callable[[], None]
+    environment: Environment,
+    runs: int,
+    seed: int,
+    index: int,
+    pause: Callable[[], None] = lambda: None,
 ) -> Draw:
     """Return the instances of the batch with this index. They depend on nothing but the seed."""
-    sequence = np.random.SeedSequence(seed, spawn_key=(index,))
-    shape = environment.arms, runs
-    positions = np.arange(environment.arms)[:, None]
+    if seed < 0:
+        raise InputError(f"the seed {seed} is negative; give 0 or more")
+    sequence, shape = np.random.SeedSequence(seed, spawn_key=(index,)), (environment.arms, runs)
+    places = np.broadcast_to(np.arange(environment.arms)[:, None], shape)
     if isinstance(environment, BetaPrior):
         generator, a, b = _generator(sequence, "means"), float(environment.a), float(environment.b)
         means = generator.random(shape) if a == b == 1 else generator.beta(a, b, shape)
-        best = means.argmax(axis=0)
-        labels = np.where(positions == 0, best, positions - (positions <= best))
-        return Draw(means, labels, environment.rewards, sequence, pause)
-    instance = environment if isinstance(environment, Instance) else environment.instance
-    listed, places = np.array(instance.means, float)[:, None], np.broadcast_to(positions, shape)
-    if instance is environment:
-        means = np.broadcast_to(listed, shape)
     else:
-        places, means = _generator(sequence, "means").permuted(places, axis=0), np.empty(shape)
-        np.put_along_axis(means, places, listed, axis=0)
-    return Draw(means, places[list(instance.labels)], environment.rewards, sequence, pause)
+        means = np.broadcast_to(np.array(_listed(environment).means, float)[:, None], shape)
+    if isinstance(environment, Shuffled):
+        order = _generator(sequence, "means").permuted(places, axis=0)
+        means, places = means[order, 0], order.argsort(axis=0)
+    return Draw(means, places, environment, sequence, pause)
 
 
-def draw_rewards(rewards: Rewards, means: Floats, generator: np.random.Generator) -> Floats:
-    """Return one reward for each mean."""
-    if isinstance(rewards, Gaussian):
-        return generator.normal(means)
-    if isinstance(rewards, Beta):
-        varies = (means > 0) & (means < 1)
-        inner, v = np.where(varies, means, 0.5), float(rewards.v)
-        return np.where(varies, generator.beta(v * inner, v * (1 - inner)), means)
-    return (generator.random(means.shape) < means).astype(float)
+def _listed(environment: Instance | Shuffled) -> Instance:
+    return environment.instance if isinstance(environment, Shuffled) else environment
 
 
 def _generator(seed: np.random.SeedSequence, purpose: str) -> np.random.Generator:

@@ -1,19 +1,19 @@
 """Runs of a formula policy, played by its kernel."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import sympy
+from numpy.typing import NDArray
 
-from bandit_theory.engine.simulate import kernel
+from bandit_theory.engine.simulate import layout
 from bandit_theory.engine.simulate.batches import Batch, Draw, Floats, Trace
-from bandit_theory.engine.simulate.native.draws import STATE_WORDS
+from bandit_theory.engine.simulate.gittins import index_table
+from bandit_theory.engine.simulate.kernel import compile_kernel
 from bandit_theory.engine.simulate.native.lanes import WIDTH
-from bandit_theory.engine.simulate.program import Gradient, concentration, plan
+from bandit_theory.engine.simulate.program import Gradient, law_constants, plan
 from bandit_theory.engine.simulate.translate import evaluate
 from bandit_theory.model import state
-from bandit_theory.model.instances import Beta
 from bandit_theory.model.notation import K, best_mean, min_gap
 from bandit_theory.model.policies import FormulaPolicy
 from bandit_theory.runtime.errors import InputError
@@ -22,55 +22,59 @@ _WORK_PER_CALL = 2**24
 """Arms × rounds × runs of one call, during which an interrupt has to wait."""
 _ROUNDS_PER_CALL = 2**15
 
-_plan = lru_cache(maxsize=256)(plan)
-
 
 class CompiledBatch(Batch):
     """The arrays that a kernel works on."""
 
     def __init__(
-        self, policy: FormulaPolicy, horizon: int, draw: Draw, gradient: Gradient | None = None
+        self,
+        policy: FormulaPolicy,
+        horizon: int,
+        draw: Draw,
+        gradient: Gradient | None = None,
+        records: bool = False,
     ) -> None:
         super().__init__(draw)
         self._policy = policy
         self._arm_count, self._run_count = draw.means.shape
-        self._program = program = _plan(policy, self._arm_count, draw.rewards, gradient)
-        self._kernel = kernel.compile_kernel(program)
-        self._constants = {K: self._arm_count, state.horizon: horizon, **policy.values}
-        if isinstance(draw.rewards, Beta):
-            self._constants[concentration] = draw.rewards.v
-        self._constants = {symbol: np.float64(value) for symbol, value in self._constants.items()}
+        program = plan(policy, self._arm_count, draw.rewards, horizon, gradient, records)
+        self._program, self._kernel = program, compile_kernel(program)
+        constants = {K: self._arm_count, state.horizon: horizon, **policy.values}
+        self._constants = {
+            symbol: np.float64(value)
+            for symbol, value in (constants | law_constants(draw.rewards)).items()
+        }
+        self._longest_index = horizon if program.key.has(state.GittinsIndex) else 1
+        self._indices = index_table(horizon) if program.key.has(state.GittinsIndex) else np.zeros(1)
 
-        self._fields, self._columns = kernel.run_fields(program), kernel.arm_columns(program)
+        self._fields, self._columns = layout.run_fields(program), layout.arm_columns(program)
         blocks = -(-self._run_count // WIDTH)
         self._runs = _aligned_zeros(blocks, len(self._fields), WIDTH)
-        self._arms = _aligned_zeros(blocks, self._arm_count, len(self._columns), WIDTH)
+        self._arms = _aligned_zeros(blocks, len(self._columns), self._arm_count, WIDTH)
         self._start_runs()
 
     def _start_runs(self) -> None:
-        blocks, program = len(self._runs), self._program
-        # Spare lanes of the last block replay its last instance, and are never read.
-        means = np.pad(self.draw.means, ((0, 0), (0, -self._run_count % WIDTH)), "edge")
-        means = means.reshape(self._arm_count, blocks, WIDTH)
-        self._arms[:, :, self._columns.index("mean")] = means.swapaxes(0, 1)
-        self._field(best_mean)[:] = means.max(axis=0)
+        draw, program = self.draw, self._program
+        laws = draw.levels[:-1] if program.support else [draw.means]
+        for position, law in enumerate(laws):
+            self._arms[:, position] = self._in_blocks(law).swapaxes(0, 1)
         if "opt" in program.baselines:
-            self._field("best arm")[:] = means.argmax(axis=0)
+            self._field("best arm")[:] = self._in_blocks(draw.labels[0])
+        if best_mean in program.symbols:
+            self._field(best_mean)[:] = self._in_blocks(draw.means.max(axis=0))
         if min_gap in program.symbols:
-            self._field(min_gap)[:] = means.max(axis=0) - np.sort(means, axis=0)[-2]
-        for stream in kernel.STREAMS:
-            first = self._fields.index((stream, 0))
-            words = self.draw.generator(stream).bit_generator.random_raw(
-                (blocks, STATE_WORDS, WIDTH)
-            )
-            self._runs.view(np.uint64)[:, first : first + STATE_WORDS] = words
+            self._field(min_gap)[:] = self._in_blocks(np.sort(draw.gaps, axis=0)[1])
+        # Two lanes' 32-bit words fill one float, so these rows use half of their room.
+        shape = len(self._runs), len(layout.random_fields()), WIDTH // 2
+        words = draw.generator("kernel").bit_generator.random_raw(shape)
+        self._runs.view(np.uint64)[:, : shape[1], : shape[2]] = words
         if program.cached and not program.each_arm_once:
             known = dict.fromkeys(dict(program.statistics), np.float64(0))
             known |= zip(dict(program.tabulated), self._table(0, 1)[0], strict=True)
-            for name in kernel.players(program):
+            for name in layout.players(program):
                 for symbol, formula in program.cached:
                     column = self._columns.index((name, symbol))
-                    self._arms[:, :, column] = evaluate(formula, known.get)
+                    self._arms[:, column] = evaluate(formula, known.get)
 
     @property
     def pulls(self) -> Floats:
@@ -78,7 +82,7 @@ class CompiledBatch(Batch):
 
     @property
     def totals(self) -> Floats:
-        return self._column(kernel.reward_total(self._program))
+        return self._column(layout.reward_total(self._program))
 
     def gradients(self, baseline: str) -> Floats:
         """Return the estimates so far, as (parameter, run)."""
@@ -92,14 +96,12 @@ class CompiledBatch(Batch):
             self._play(min(stop, self.now + rounds), np.empty(0))
 
     def record(self, stop: int) -> Trace:
-        start, head = self.now, len(kernel.TRACED)
-        trace = _aligned_zeros(head + 3 * self._arm_count, stop - start, len(self._runs) * WIDTH)
+        assert self._program.records
+        start, head, each = self.now, len(layout.TRACED), len(layout.TRACED_FOR_ARMS)
+        trace = _aligned_zeros(head + each * self._arm_count, stop - start, len(self._runs) * WIDTH)
         self._play(stop, trace)
         trace = trace[..., : self._run_count]
-        pulls, totals, chances = (trace[head + group :: 3] for group in range(3))
-        if self._program.each_arm_once:
-            for forced in range(start, min(stop, self._arm_count)):
-                chances[forced, forced - start] = 1
+        pulls, totals, chances = (trace[head + group :: each] for group in range(each))
         return Trace(start, trace[0].astype(np.int64), trace[1], trace[2], pulls, totals, chances)
 
     def _play(self, stop: int, trace: Floats) -> None:
@@ -112,6 +114,9 @@ class CompiledBatch(Batch):
             blocks=len(self._runs),
             arm_count=self._arm_count,
             start=self.now,
+            free=min(max(self.now, self._arm_count * self._program.each_arm_once), stop),
+            indices=self._indices,
+            longest_index=self._longest_index,
             stop=stop,
             recording=int(trace.size > 0),
         )
@@ -126,19 +131,25 @@ class CompiledBatch(Batch):
             table[:, position] = evaluate(formula, known.get)
         return table
 
+    def _in_blocks(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Split the axis of runs. Spare lanes replay the last instance, and are never read."""
+        if spare := -self._run_count % WIDTH:
+            values = np.concatenate([values, values[..., -1:].repeat(spare, axis=-1)], axis=-1)
+        return values.reshape(*values.shape[:-1], -1, WIDTH)
+
     def _field(self, field: Any) -> Floats:
         return self._runs[:, self._fields.index(field)]
 
     def _column(self, symbol: sympy.Symbol) -> Floats:
-        column = self._arms[:, :, self._columns.index(("main", symbol))]
+        column = self._arms[:, self._columns.index(("main", symbol))]
         return column.swapaxes(0, 1).reshape(self._arm_count, -1)[:, : self._run_count]
 
     def _undefined(self, now: int) -> InputError:
         block, lane = np.argwhere(self._field("undefined"))[0]
-        name = kernel.players(self._program)[int(self._field("undefined")[block, lane]) - 1]
+        name = layout.players(self._program)[int(self._field("undefined")[block, lane]) - 1]
         shown = [f"t={now}"]
         for symbol in (state.pulls, state.total, *(s.symbol for s in self._policy.statistics)):
-            values = self._arms[block, :, self._columns.index((name, symbol)), lane]
+            values = self._arms[block, self._columns.index((name, symbol)), :, lane]
             listed = ", ".join(f"{value:.6g}" for value in values[:20])
             shown.append(f"{symbol}=({listed}{', …' if len(values) > 20 else ''})")
         return InputError(

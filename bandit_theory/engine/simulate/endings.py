@@ -35,12 +35,12 @@ class Ending:
     exits: Floats | None = None
 
 
-def start(policy: Policy, horizon: int, draw: Draw) -> Batch:
+def start(policy: Policy, horizon: int, draw: Draw, records: bool = False) -> Batch:
     """Return runs, not yet begun, of a policy that chooses one pull at a time."""
     if isinstance(policy, CustomPolicy):
         return InterpretedBatch(policy, horizon, draw)
     if isinstance(policy, FormulaPolicy):
-        return CompiledBatch(policy, horizon, draw)
+        return CompiledBatch(policy, horizon, draw, records=records)
     raise InputError(f"{policy} cannot be followed round by round; use a formula or a class")
 
 

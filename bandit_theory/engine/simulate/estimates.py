@@ -1,7 +1,7 @@
 """From a quantity to its estimate."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -11,7 +11,7 @@ from bandit_theory.engine.simulate.intervals import Estimate, estimate
 from bandit_theory.engine.simulate.observe import Scene
 from bandit_theory.engine.simulate.sampling import Experiment, running_totals
 from bandit_theory.engine.simulate.values import run_values
-from bandit_theory.engine.simulate.work import batch_size, is_interpreted, simulation_work
+from bandit_theory.engine.simulate.work import batch_size, needs_processes, simulation_work
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
@@ -25,6 +25,8 @@ def simulate(
     seed: int,
     alpha: float = 0.05,
     jobs: int | None = 1,
+    scheduler: str | None = None,
+    minus: Quantity | None = None,
     until: Callable[[Estimate], bool] | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Estimate:
@@ -40,6 +42,11 @@ def simulate(
         The result depends on the seed, and not on ``jobs``.
     alpha
         The chance that the interval misses the value. It holds however sampling is stopped.
+    scheduler
+        The address of a Dask scheduler, whose workers then make the runs.
+    minus
+        Another quantity, to subtract run by run. Both meet the same instances and, between
+        formula policies, the same random numbers, which narrows the interval.
     until
         Is given the estimate after each batch, and stops the sampling by returning True.
     progress
@@ -54,34 +61,48 @@ def simulate(
     >>> result.lower < 9.9817 < result.upper
     True
     """
-    if not 0 < alpha < 1:
-        raise InputError(f"alpha={alpha} is no error probability; give one between 0 and 1")
-    if simulation_work(quantity, environment) is None:
-        raise InputError(f"{quantity} cannot be simulated; evaluate it exactly")
-    low, high = numeric_range(quantity, environment)
-    experiment = Experiment(
-        partial(_measure, quantity),
-        environment,
-        batch_size(quantity, environment),
-        runs,
-        seed,
-        is_interpreted(quantity.policy),
-    )
-    with closing(running_totals(experiment, jobs)) as totals:
-        for done, (moments,) in totals:
-            if progress:
-                progress(done, runs)
+    quantities = [quantity] if minus is None else [quantity, minus]
+    if minus is not None and any(getattr(each, "given", None) is not None for each in quantities):
+        raise InputError("conditional quantities keep different runs; simulate each on its own")
+    measure = partial(_measure, quantity, minus)
+    experiment = experiment_for(quantities, environment, measure, runs, seed, alpha)
+    low, high = _numeric_range(quantity, environment)
+    if minus is not None:
+        least, most = _numeric_range(minus, environment)
+        low, high = low - most, high - least
+    with closing(running_totals(experiment, jobs, scheduler, progress)) as totals:
+        for (moments,) in totals:
             if until and until(estimate(moments, low, high, alpha)):
                 break
     return estimate(moments, low, high, alpha)
 
 
-def _measure(quantity: Quantity, draw: Draw) -> list[Floats]:
-    return [run_values(quantity, draw)]
+def experiment_for(
+    quantities: Sequence[Quantity],
+    environment: Environment,
+    measure: Callable[[Draw], Iterable[Floats]],
+    runs: int,
+    seed: int,
+    alpha: float,
+) -> Experiment:
+    """Return the experiment whose batches suit all of the quantities."""
+    if not 0 < alpha < 1:
+        raise InputError(f"alpha={alpha} is no error probability; give one between 0 and 1")
+    for each in quantities:
+        if simulation_work(each, environment) is None:
+            raise InputError(f"{each} cannot be simulated with {environment.rewards} rewards")
+    size = min(batch_size(each, environment) for each in quantities)
+    slow = any(needs_processes(each.policy, int(each.horizon), environment) for each in quantities)
+    return Experiment(measure, environment, size, runs, seed, slow)
 
 
-def numeric_range(quantity: Quantity, environment: Environment) -> tuple[float, float]:
+def _measure(quantity: Quantity, minus: Quantity | None, draw: Draw) -> list[Floats]:
+    values = run_values(quantity, draw)
+    return [values if minus is None else values - run_values(minus, draw)]
+
+
+def _numeric_range(quantity: Quantity, environment: Environment) -> tuple[float, float]:
     """Return floats between which every run's value lies."""
-    scene = Scene(draw_batch(environment, 1, 0, 0, lambda: None), (1, 1), {})
+    scene = Scene(draw_batch(environment, 1, 0, 0), (1, 1), {})
     low, high = (float(scene.read(end)[0, 0]) for end in value_range(quantity, environment))
     return -math.inf if math.isnan(low) else low, math.inf if math.isnan(high) else high

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_theory.engine.simulate.batches import Batch, Draw, Floats, Trace, draw_rewards
+from bandit_theory.engine.simulate.batches import Batch, Draw, Floats, Trace
 from bandit_theory.model.policies import CustomPolicy
 from bandit_theory.runtime.errors import InputError
 
@@ -46,7 +46,7 @@ class InterpretedBatch(Batch):
             levels = chances[:, step].cumsum(axis=0)
             pulled[step] = (levels[:-1] <= self._dice.random(runs) * levels[-1]).sum(axis=0)
             place = pulled[step], everyone
-            rewards[step] = draw_rewards(self.draw.rewards, self.draw.means[place], self._luck)
+            rewards[step] = self.draw.pull(pulled[step], self._luck)
             self._pulls[place] += 1
             self._totals[place] += rewards[step]
             outcomes = pulled[step].tolist(), rewards[step].tolist()

@@ -5,23 +5,30 @@ it. A costly part that reads only one arm's state is cached, and changes when th
 The kernel computes the rest. No parameter's value is left in it, so one kernel serves them all.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
 
 import sympy
 
-from bandit_theory.engine.simulate.scores import full_score, score_symbol
+from bandit_theory.engine.simulate.scores import full_score, score_symbol, softmax
 from bandit_theory.model import state
-from bandit_theory.model.instances import Bernoulli, Beta, Gaussian, Rewards
+from bandit_theory.model.instances import Bernoulli, Beta, Finite, Gaussian, Rewards
 from bandit_theory.model.notation import K
-from bandit_theory.model.policies import FormulaPolicy, IndexPolicy, SoftmaxPolicy, Statistic
+from bandit_theory.model.policies import (
+    FormulaPolicy,
+    IndexPolicy,
+    Parameter,
+    SoftmaxPolicy,
+    Statistic,
+)
 from bandit_theory.runtime.errors import InputError, unknown_name
 
 Definitions: TypeAlias = tuple[tuple[sympy.Symbol, sympy.Expr], ...]
 
-MOST_UNROLLED = 3
-"""Up to this many arms, each has code of its own. One kernel serves every larger number."""
+LONGEST_IN_FLOAT32 = 2**30
+"""Beyond this horizon, a run could notice that a uniform draw has only 32 bits."""
 
 true_reward = sympy.Symbol("true(reward)")
 true_total = sympy.Symbol("true(total)")
@@ -57,7 +64,22 @@ class Program:
     baselines: tuple[str, ...]
     rewards: type[Rewards]
     rounds_rewards: bool
-    unrolled_arms: int | None
+    support: tuple[sympy.Symbol, ...]
+    """The tabulated values of finite rewards."""
+    two_arms: bool
+    """Two arms have a kernel of their own. One more serves every larger number."""
+    records: bool
+    precise: bool
+    """Whether random draws and softmax weights are computed in float64, as all else is."""
+
+    @cached_property
+    def columns(self) -> tuple[sympy.Symbol, ...]:
+        """What the policy keeps for each arm."""
+        return (*dict(self.statistics), *dict(self.cached))
+
+    @cached_property
+    def reads_chances(self) -> bool:
+        return self.records or not self.symbols.isdisjoint({state.chance, softmax})
 
     @cached_property
     def symbols(self) -> set[sympy.Symbol]:
@@ -66,10 +88,34 @@ class Program:
         return set(sympy.Tuple(self.key, self.uniform_share, *formulas).free_symbols)
 
 
-def plan(policy: FormulaPolicy, arms: int, rewards: Rewards, gradient: Gradient | None) -> Program:
+def plan(
+    policy: FormulaPolicy,
+    arms: int,
+    rewards: Rewards,
+    horizon: int,
+    gradient: Gradient | None,
+    records: bool,
+) -> Program:
     """Return the program that runs a policy."""
+    unvalued = tuple(Parameter(symbol, symbol) for symbol in policy.values)
+    # An event may compare a chance with a bound that it nearly attains.
+    precise = records or horizon > LONGEST_IN_FLOAT32
+    return _plan(
+        replace(policy, parameters=unvalued), arms == 2, rewards, gradient, records, precise
+    )
+
+
+@lru_cache(maxsize=256)
+def _plan(
+    policy: FormulaPolicy,
+    two_arms: bool,
+    rewards: Rewards,
+    gradient: Gradient | None,
+    records: bool,
+    precise: bool,
+) -> Program:
     if policy.rounds_rewards and isinstance(rewards, Gaussian):
-        raise InputError(f"{policy} needs rewards in [0, 1]; use bernoulli or beta rewards")
+        raise InputError(f"{policy.name} needs rewards in [0, 1]; use bernoulli or beta rewards")
     rounds = policy.rounds_rewards and not isinstance(rewards, Bernoulli)
     scores, derivatives = _scores(policy, gradient)
     statistics = (
@@ -80,11 +126,12 @@ def plan(policy: FormulaPolicy, arms: int, rewards: Rewards, gradient: Gradient 
         *derivatives,
     )
     split = _Splitter(
-        constants={K, state.horizon, concentration, *policy.values},
+        constants={K, state.horizon, *policy.values},
         own={state.mean, *(each.symbol for each in statistics)},
     )
-    if isinstance(rewards, Beta):
-        split.tabulated[concentration] = concentration
+    law = law_constants(rewards)
+    split.tabulated |= {symbol: symbol for symbol in law}
+    support = tuple(law) if isinstance(rewards, Finite) else ()
     share = policy.uniform_share if isinstance(policy, SoftmaxPolicy) else sympy.S.Zero
     # The two tables fill as the formulas are split, so they are read last.
     return Program(
@@ -99,8 +146,18 @@ def plan(policy: FormulaPolicy, arms: int, rewards: Rewards, gradient: Gradient 
         baselines=gradient.baselines if gradient else (),
         rewards=type(rewards),
         rounds_rewards=rounds,
-        unrolled_arms=arms if arms <= MOST_UNROLLED else None,
+        support=support,
+        two_arms=two_arms,
+        records=records,
+        precise=precise,
     )
+
+
+def law_constants(rewards: Rewards) -> dict[sympy.Symbol, Fraction]:
+    """Return the numbers of a reward law that a kernel reads from its table."""
+    if isinstance(rewards, Finite):
+        return {sympy.Symbol(f"support({j})"): value for j, value in enumerate(rewards.values)}
+    return {concentration: rewards.v} if isinstance(rewards, Beta) else {}
 
 
 def _scores(
@@ -109,7 +166,9 @@ def _scores(
     if gradient is None:
         return (), ()
     if not isinstance(policy, SoftmaxPolicy):
-        raise InputError(f"{policy} has no score function; use a softmax policy")
+        raise InputError(f"{policy.name} has no score function; use a softmax policy")
+    if not gradient.parameters:
+        raise InputError(f"{policy.name} has no parameter to differentiate in; give it one")
     symbols = {str(symbol): symbol for symbol in policy.values}
     for name in gradient.parameters:
         if name not in symbols:
@@ -140,6 +199,10 @@ class _Splitter:
             return formula
         if _reads_only(formula, self._shared):
             return self.tabulated.setdefault(formula, sympy.Symbol(f"row({len(self.tabulated)})"))
+        coefficient, rest = formula.as_coeff_Mul() if formula.is_Mul else (1, formula)
+        if coefficient != 1 and rest == state.mean:
+            # A formula often has both the mean and a multiple of it, and one cache serves both.
+            return coefficient * self(rest, cache)
         if cache and _reads_only(formula, self._own) and _is_costly(formula):
             inner = self(formula, cache=False)
             return self.cached.setdefault(inner, sympy.Symbol(f"cached({len(self.cached)})"))
@@ -160,6 +223,8 @@ class _Splitter:
 
 def _separate_counts(formula: sympy.Basic) -> sympy.Basic:
     """Rewrite (x / pulls)**p as x**p / pulls**p, which holds because pulls is never negative."""
+    if not formula.has(state.pulls):
+        return formula
     if formula.is_Mul:
         return sympy.Mul(*map(_separate_counts, formula.args))
     if not (formula.is_Pow and formula.base.is_Mul):
@@ -178,7 +243,7 @@ def _reads_only(formula: sympy.Basic, symbols: set[sympy.Symbol]) -> bool:
     return (
         isinstance(formula, sympy.Expr)
         and formula.free_symbols <= symbols
-        and not formula.has(state.ArmMax, state.ArmSum, state.BetaDraw)
+        and not formula.has(state.ArmMax, state.ArmSum, state.BetaDraw, state.GittinsIndex)
     )
 
 

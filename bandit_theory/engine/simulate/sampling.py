@@ -28,18 +28,11 @@ class Experiment:
     batch_size: int
     runs: int
     seed: int
-    interpreted: bool = False
-    """Whether the work is done by Python, so that threads would take turns."""
-
-    def __post_init__(self) -> None:
-        if self.runs < 1:
-            raise InputError(f"runs={self.runs} gives no sample; ask for 1 or more")
-        if self.seed < 0:
-            raise InputError(f"the seed {self.seed} is negative; give 0 or more")
+    in_processes: bool = False
 
     @property
     def batches(self) -> range:
-        return range(-(-self.runs // self.batch_size))
+        return _batches(self.runs, self.batch_size)
 
     def __call__(self, index: int, pause: Callable[[], None] = lambda: None) -> Summary:
         size = min(self.batch_size, self.runs - index * self.batch_size)
@@ -47,26 +40,45 @@ class Experiment:
         return tuple(map(Moments.of, self.measure(draw)))
 
 
+def _batches(runs: int, size: int) -> range:
+    if runs < 1:
+        raise InputError(f"runs={runs} gives no sample; ask for 1 or more")
+    return range(-(-runs // size))
+
+
+def batch_sizes(runs: int, size: int) -> Iterator[int]:
+    """Yield the runs of each batch. The last may have fewer."""
+    return (min(size, runs - index * size) for index in _batches(runs, size))
+
+
 def running_totals(
-    experiment: Experiment, jobs: int | None
-) -> Generator[tuple[int, Summary], None, None]:
-    """Yield after each batch the runs so far, and their summary."""
+    experiment: Experiment,
+    jobs: int | None,
+    scheduler: str | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Generator[Summary, None, None]:
+    """Yield after each batch the summary of all runs so far."""
     totals: Summary = ()
-    with closing(_summaries(experiment, count_jobs(jobs))) as summaries:
-        for done, summary in enumerate(summaries, start=1):
+    with closing(_summaries(experiment, jobs, scheduler)) as summaries:
+        for batches, summary in enumerate(summaries, start=1):
             totals = tuple(map(Moments.__add__, totals, summary)) if totals else summary
-            yield min(done * experiment.batch_size, experiment.runs), totals
+            if progress:
+                progress(min(batches * experiment.batch_size, experiment.runs), experiment.runs)
+            yield totals
 
 
-def _summaries(experiment: Experiment, jobs: int) -> Generator[Summary, None, None]:
-    if jobs == 1 or len(experiment.batches) == 1:
-        yield from map(experiment, experiment.batches)
-    elif experiment.interpreted:
-        yield from map(
-            unwrap, run_each(experiment, experiment.batches, jobs=jobs, retries=_RETRIES)
-        )
+def _summaries(
+    experiment: Experiment, jobs: int | None, scheduler: str | None
+) -> Generator[Summary, None, None]:
+    batches = experiment.batches
+    if scheduler is None and (count_jobs(jobs) == 1 or len(batches) == 1):
+        yield from map(experiment, batches)
+    elif scheduler is None and not experiment.in_processes:
+        yield from _in_threads(experiment, count_jobs(jobs))
     else:
-        yield from _in_threads(experiment, jobs)
+        # The batch of a worker that dies is run again, and gives what it would have given.
+        results = run_each(experiment, batches, jobs=jobs, retries=_RETRIES, scheduler=scheduler)
+        yield from map(unwrap, results)
 
 
 def _in_threads(experiment: Experiment, jobs: int) -> Iterator[Summary]:

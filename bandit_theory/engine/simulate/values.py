@@ -3,7 +3,7 @@
 import numpy as np
 import sympy
 
-from bandit_theory.engine.simulate.batches import Draw, Floats, Trace, draw_rewards
+from bandit_theory.engine.simulate.batches import Draw, Floats, Trace
 from bandit_theory.engine.simulate.compiled import CompiledBatch
 from bandit_theory.engine.simulate.endings import (
     count,
@@ -92,7 +92,7 @@ def _observation(quantity: Expectation, horizon: int, draw: Draw) -> Floats:
             policy = policy.explore
         if at > horizon:
             raise InputError(f"{quantity} asks for round {at} of {horizon}; ask for an earlier one")
-        batch = start(policy, horizon, draw)
+        batch = start(policy, horizon, draw, records=True)
         batch.advance(at - 1)
         scene = during(batch.record(at), draw)
     values: Floats = scene.read(quantity.value)[0]
@@ -100,7 +100,8 @@ def _observation(quantity: Expectation, horizon: int, draw: Draw) -> Floats:
 
 
 def _sum_over_rounds(quantity: SumOverRounds, horizon: int, draw: Draw) -> Floats:
-    batch, total = start(quantity.policy, horizon, draw), np.zeros(draw.means.shape[1])
+    batch = start(quantity.policy, horizon, draw, records=True)
+    total = np.zeros(draw.means.shape[1])
     batch.advance(min(horizon, count(quantity.first, "first round") - 1))
     for trace in batch.stretches(horizon):
         total += during(trace, draw).read(quantity.value).sum(axis=0)
@@ -113,7 +114,8 @@ def _gradient(quantity: ScoreGradient, horizon: int, draw: Draw) -> Floats:
         raise InputError(f"{policy} has no score function; use a softmax policy")
     named = baseline if isinstance(baseline, str) else "none"
     scores = None if quantity.score is None else (quantity.score,)
-    batch = CompiledBatch(policy, horizon, draw, Gradient((quantity.parameter,), (named,), scores))
+    asked = Gradient((quantity.parameter,), (named,), scores)
+    batch = CompiledBatch(policy, horizon, draw, asked, records=not isinstance(baseline, str))
     if not isinstance(baseline, sympy.Basic):
         batch.advance(horizon)
         return batch.gradients(named).ravel()
@@ -128,7 +130,7 @@ def _gradient(quantity: ScoreGradient, horizon: int, draw: Draw) -> Floats:
 
 def _reward_table(trace: Trace, draw: Draw) -> Floats:
     """Return every arm's reward in every round. Those of arms not pulled are drawn now."""
-    means = np.broadcast_to(draw.means[:, None], trace.pulls.shape)
-    table = draw_rewards(draw.rewards, means, draw.generator("unseen rewards"))
+    arms = np.broadcast_to(np.arange(len(draw.means))[:, None, None], trace.pulls.shape)
+    table = draw.pull(arms, draw.generator("unseen rewards"))
     np.put_along_axis(table, trace.arm[None], trace.reward[None], axis=0)
     return table

@@ -8,7 +8,7 @@ from bandit_theory.engine.simulate.batches import draw_batch
 from bandit_theory.engine.simulate.endings import count, exploration_length
 from bandit_theory.engine.simulate.observe import reads
 from bandit_theory.model import events
-from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment
+from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment, Finite
 from bandit_theory.model.notation import best_mean, min_gap
 from bandit_theory.model.policies import (
     CommitAfter,
@@ -70,12 +70,18 @@ def batch_size(quantity: Quantity, environment: Environment) -> int:
         return max(16, min(2**17 // arms, int(2**24 / work)))
     if _is_recorded_whole(quantity):
         return max(1, 2**18 // (arms * horizon))
-    budget = 2**19 if is_interpreted(policy) else 2**24
+    budget = 2**19 if _is_interpreted(policy) else 2**24
     return 64 * max(1, min(budget // (arms * horizon), 2**15 // arms) // 64)
 
 
-def is_interpreted(policy: Policy) -> bool:
-    """Return whether a policy's pulls are made by Python."""
+def needs_processes(policy: Policy, horizon: int, environment: Environment) -> bool:
+    """Return whether threads will not do: they would take turns, or be too slow to interrupt."""
+    if isinstance(policy, EliminationPolicy):
+        return (_run_work(policy, horizon, environment) or 0) > 2**21
+    return _is_interpreted(policy)
+
+
+def _is_interpreted(policy: Policy) -> bool:
     return isinstance(policy.explore if isinstance(policy, CommitAfter) else policy, CustomPolicy)
 
 
@@ -84,11 +90,13 @@ def _run_work(policy: Policy, horizon: int, environment: Environment) -> float |
     if isinstance(policy, CustomPolicy):
         return 300.0 * horizon
     if isinstance(policy, FormulaPolicy):
-        per_arm = 1.5 if _has_draws(policy) else 0.15 if isinstance(policy, IndexPolicy) else 0.3
-        per_round = 0.1 if isinstance(environment.rewards, Bernoulli) else 2
+        per_arm = 0.8 if _has_draws(policy) else 0.1 if isinstance(policy, IndexPolicy) else 0.15
+        per_round = 0.2 if isinstance(environment.rewards, Bernoulli) else 1
         return horizon * (arms * per_arm + per_round) if horizon < _LONGEST_RUN else None
-    typical = np.array(draw_batch(environment, 1, 0, 0, lambda: None).means[:, 0])
+    typical = np.array(draw_batch(environment, 1, 0, 0).means[:, 0])
     if isinstance(policy, EliminationPolicy):
+        if isinstance(environment.rewards, Finite):
+            return None
         return committing.sampling_work(policy, typical, environment.rewards, horizon)
     if not (
         isinstance(policy, CommitAfter) and isinstance(policy.explore, FormulaPolicy | CustomPolicy)

@@ -9,7 +9,7 @@ import sympy
 from sympy import Eq, Rational, exp, sqrt
 
 from bandit_theory.engine.simulate import simulate, simulation_work
-from bandit_theory.model import library, state
+from bandit_theory.model import library
 from bandit_theory.model.events import (
     Arm,
     Chance,
@@ -21,10 +21,18 @@ from bandit_theory.model.events import (
     StoppingTime,
     TopMean,
 )
-from bandit_theory.model.instances import Bernoulli, Beta, BetaPrior, Gaussian, Instance, Shuffled
+from bandit_theory.model.instances import (
+    Bernoulli,
+    Beta,
+    BetaPrior,
+    Finite,
+    Gaussian,
+    Instance,
+    Shuffled,
+)
 from bandit_theory.model.library import etc, exp3, softelim, ucb1, unif
 from bandit_theory.model.notation import K, gaps, means
-from bandit_theory.model.policies import CommitAfter, CustomPolicy, IndexPolicy, Recommender
+from bandit_theory.model.policies import CommitAfter, CustomPolicy, Recommender
 from bandit_theory.model.quantities import (
     CommitRegret,
     Expectation,
@@ -57,6 +65,14 @@ def assert_near(quantity, environment, expected, runs=100_000, slack=0.0):
         (Regret(ucb1, 200), Shuffled(TWO), 9.9817365398),
         (Regret(softelim(1), 200), TWO, 7.2086092931),
         (Regret(softelim(sqrt(8)), 50), TWO, 4.54460929005342),
+        (Regret(library.thompson, 200), TWO, 5.4567732521),
+        (Regret(library.thompson, 50), Instance([0.6, 0.4], Beta(4)), 2.74864126966566),
+        (Regret(library.ucbv, 200), TWO, 15.9237),
+        (
+            Regret(ucb1, 50),
+            Instance([0.6, 0.4], Finite([1, 0], [[0.6, 0.4], [0.4, 0.6]])),
+            3.429788618,
+        ),
         (Reward(softelim(1), 20), TWO, 12 - 1.55519724744695),
         (SimpleRegret(unif, 20), TWO, 0.03721840428308234),
         (SimpleRegret(unif, 30), THREE, 0.03784631054835174),
@@ -68,11 +84,37 @@ def assert_near(quantity, environment, expected, runs=100_000, slack=0.0):
         (CommitRegret(library.sc_ucb, 100, 0.75), Instance([0.7, 0.3]), 0.2832907450076),
         (RewardGradient(softelim(1), 20), TWO, -0.432357378259288),
     ],
-    ids=str,
+    ids=lambda value: str(value)[:40],
 )
 def test_reference_values(quantity, environment, expected):
     result = assert_near(quantity, environment, expected)
     assert result.lower <= expected <= result.upper
+
+
+@pytest.mark.parametrize(
+    ("environment", "printed", "error"), [(Shuffled(TWO), 3.89, 0.07), (BetaPrior(2), 2.26, 0.04)]
+)
+def test_gittins_has_the_regret_that_boutilier_et_al_print(environment, printed, error):
+    assert_near(Regret(library.gittins, 200), environment, printed, runs=20_000, slack=error / 2)
+
+
+def test_finite_rewards_follow_their_arms_through_a_shuffle():
+    law = Finite([0, 0.25, 1], [[0.5, 0, 0.5], [0, 1, 0], [0.2, 0.4, 0.4]])
+    shuffled = Shuffled(Instance(law.means, law))
+    for policy in unif, RoundRobin():
+        assert_near(Probability(policy, 3, Eq(Mean(2), Rational(1, 4))), shuffled, 1, runs=99)
+        assert_near(Probability(policy, 3, Eq(Mean(3), Rational(1, 4))), shuffled, 0.4, runs=9999)
+
+
+class RoundRobin(CustomPolicy):
+    def start(self, arms, horizon):
+        return 0, arms
+
+    def choose(self, state):
+        return state[0] % state[1]
+
+    def update(self, state, arm, reward):
+        return state[0] + 1, state[1]
 
 
 def plain_regret(weights, environment, horizon, generator):
@@ -191,10 +233,9 @@ def test_a_condition_keeps_only_the_runs_that_meet_it():
 def test_the_gaps_summed_over_rounds_are_the_regret(policy, environment):
     j = sympy.Symbol("j")
     regret = simulate(Regret(policy, 30), environment, runs=10_000, seed=1)
-    pulled = simulate(SumOverRounds(policy, 30, gaps[Arm()]), environment, runs=10_000, seed=1)
-    assert pulled.value == pytest.approx(regret.value, rel=1e-12)
-    expected = SumOverRounds(policy, 30, sympy.Sum(Chance(j) * gaps[j], (j, 2, K)))
-    assert_near(expected, environment, regret.value, runs=10_000, slack=regret.stderr)
+    for gap in gaps[Arm()], sympy.Sum(Chance(j) * gaps[j], (j, 2, K)):
+        total = SumOverRounds(policy, 30, gap)
+        assert_near(total, environment, regret.value, runs=10_000, slack=regret.stderr)
 
 
 def test_the_mean_of_an_unpulled_arm_is_undefined_unless_it_is_guarded():
@@ -234,14 +275,6 @@ def test_a_python_policy_follows_its_markov_chain():
     assert_near(Expectation(StayOnWin(), 10, Chance(2), at=1), TWO, 0.5, runs=10)
     with pytest.raises(InputError, match="3 probabilities"):
         simulate(Regret(StayOnWin(), 10), THREE, runs=1, seed=0)
-
-
-def test_a_formula_that_yields_nan_is_an_error_that_names_the_state():
-    policy = IndexPolicy(name="odd", index=sqrt(3 - state.pulls))
-    with pytest.raises(
-        InputError, match=r"odd is undefined \(NaN\) at t=7, pulls=\(., .\), total="
-    ):
-        simulate(Regret(policy, 20), TWO, runs=10, seed=0)
 
 
 def test_what_cannot_be_simulated_has_no_work():

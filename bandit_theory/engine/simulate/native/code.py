@@ -1,6 +1,6 @@
 """The body of a native function: its variables, memory, loops and branches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -111,26 +111,26 @@ class Code:
 
     @contextmanager
     def loop(self, start: Any, stop: Any) -> Iterator[ir.Value]:
-        """Repeat the block for each integer of a range, which must not be empty."""
-        builder, before = self.builder, self.builder.block
-        body = builder.append_basic_block()
-        builder.branch(body)
-        builder.position_at_end(body)
-        counter = builder.phi(INTEGER)
-        counter.add_incoming(_integer(start), before)
-        yield counter
-        following = builder.add(counter, INTEGER(1))
-        counter.add_incoming(following, builder.block)
-        self._repeat(body, builder.icmp_signed("<", following, _integer(stop)))
+        """Repeat the block for each integer of a range."""
+        builder, start, stop = self.builder, _integer(start), _integer(stop)
+        with builder.if_then(builder.icmp_signed("<", start, stop)):
+            before, body = builder.block, builder.append_basic_block()
+            builder.branch(body)
+            builder.position_at_end(body)
+            counter = builder.phi(INTEGER)
+            counter.add_incoming(start, before)
+            yield counter
+            following = builder.add(counter, INTEGER(1))
+            counter.add_incoming(following, builder.block)
+            self._repeat(body, builder.icmp_signed("<", following, stop))
 
     @contextmanager
-    def while_any(self, pending: Cell) -> Iterator[None]:
-        """Run the block once, and again while the mask is true in some lane."""
+    def repeat(self) -> Iterator[Callable[[Lanes], None]]:
+        """Give a function that starts the block again if a mask is true in some lane."""
         body = self.builder.append_basic_block()
         self.builder.branch(body)
         self.builder.position_at_end(body)
-        yield
-        self._repeat(body, pending.get().any())
+        yield lambda mask: self._repeat(body, mask.any())
 
     def _repeat(self, body: ir.Block, condition: ir.Value) -> None:
         after = self.builder.append_basic_block()

@@ -14,7 +14,7 @@ from bandit_theory.engine.simulate.native.code import ENTRY_POINT, Code
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.runtime.files import cache_folder, write_atomically
 
-_FORMAT = 1
+_FORMAT = 2
 _DIGEST_BYTES = 32
 # LLVM's global context must not be used by two threads at once.
 _LLVM_LOCK = threading.Lock()
@@ -30,7 +30,7 @@ class NativeFunction:
             llvm.initialize_native_asmprinter()
             processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
             machine = llvm.Target.from_default_triple().create_target_machine(
-                *processor, opt=2, codemodel="jitdefault", jit=True
+                *processor, opt=2, codemodel="small", reloc="pic", jit=True
             )
             key = repr((_FORMAT, llvmlite.__version__, machine.triple, processor, source))
             object_code = _cached_object(key.encode(), source, machine)
@@ -70,6 +70,7 @@ def _compile(source: str, machine: llvm.TargetMachine) -> bytes:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=1)
+    tuning.loop_unrolling = False
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     return bytes(machine.emit_object(module))

@@ -34,7 +34,7 @@ class _Format:
     sine_terms: int
 
 
-_FORMATS = {F64: _Format(U64, 52, 1023, 13, 10, 10), F32: _Format(U32, 23, 127, 8, 4, 6)}
+_FORMATS = {F64: _Format(U64, 52, 1023, 13, 10, 10), F32: _Format(U32, 23, 127, 7, 4, 6)}
 # The first part has few bits, so that its product with an exponent is exact.
 _LN2_HIGH, _LN2_LOW = 355 / 512, -2.1219444005469058277e-4
 

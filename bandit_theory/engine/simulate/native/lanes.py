@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 
-WIDTH = 8
+WIDTH = 16
 """The lanes of a vector. Results depend on it, so it is the same on every processor."""
 
 F64, F32 = (ir.VectorType(kind, WIDTH) for kind in (ir.DoubleType(), ir.FloatType()))

@@ -6,16 +6,16 @@ from bandit_theory.engine.simulate.native import elementary
 from bandit_theory.engine.simulate.native.code import INTEGER, Code
 from bandit_theory.engine.simulate.native.compiler import NativeFunction
 from bandit_theory.engine.simulate.native.draws import Stream
-from bandit_theory.engine.simulate.native.lanes import F64, WIDTH
+from bandit_theory.engine.simulate.native.lanes import F32, F64, U32, WIDTH
 
 EDGES = [0.0, 1.0, -1.0, np.inf, -np.inf, np.nan, 1e300, -1e300]
 
 
-def vectorized(emit, seed=0):
+def vectorized(emit, working=F64):
     """Compile emit(stream, x, y) into a function of two arrays."""
     code = Code(["x", "y", "out", "state"], ["count"])
     x, y, out, state, count = code.arguments.values()
-    stream = Stream(code, [code.cell(state, word) for word in range(4)])
+    stream = Stream(code, [code.cell(state, word, U32) for word in range(4)], working)
     with code.loop(0, count) as row:
         value = emit(stream, code.cell(x, row).get(), code.cell(y, row).get())
         code.cell(out, row).set(value.astype(F64))
@@ -26,7 +26,7 @@ def vectorized(emit, seed=0):
         x, y = (np.array(each, float) for each in np.broadcast_arrays(x, y))
         out = np.empty_like(x)
         if state is None:
-            state = np.random.default_rng(seed).bit_generator.random_raw(4 * WIDTH)
+            state = np.random.default_rng(0).bit_generator.random_raw(4 * WIDTH)
         function(x=x, y=y, out=out, state=state, count=len(x) // WIDTH)
         return out
 
@@ -55,37 +55,39 @@ def test_powers_keep_their_signs_and_domains():
         np.testing.assert_allclose(ours(base, exponent), base**exponent, rtol=1e-14)
 
 
-def test_the_generator_is_xoshiro256_plus():
+def test_the_generator_is_xoshiro128_plus():
     def plain(s):
         while True:
-            yield ((s[0] + s[3]) % 2**64 >> 12) / 2**52
-            t = (s[1] << 17) % 2**64
+            yield ((s[0] + s[3] + 2**31) % 2**32 + 0.5) / 2**32
+            t = (s[1] << 9) % 2**32
             s[2] ^= s[0]
             s[3] ^= s[1]
             s[1] ^= s[2]
             s[0] ^= s[3]
             s[2] ^= t
-            s[3] = (s[3] << 45) % 2**64 | s[3] >> 19
+            s[3] = (s[3] << 11) % 2**32 | s[3] >> 21
 
     state = np.random.default_rng(1).bit_generator.random_raw((4, WIDTH))
-    expected = plain(state[:, 3].tolist())
-    drawn = vectorized(lambda stream, x, y: stream.uniform())(np.zeros(50 * WIDTH), state=state)
+    expected = plain(state.view(np.uint32)[:, 3].tolist())
+    drawn = vectorized(lambda stream, x, y: stream.uniform(), F32)(
+        np.zeros(50 * WIDTH), state=state
+    )
     assert drawn[3::WIDTH].tolist() == [next(expected) for _ in range(50)]
 
 
-@pytest.mark.parametrize("which", [0, 1])
-def test_normal_draws_are_normal(which):
-    drawn = vectorized(lambda stream, x, y: stream.normals()[which])(np.zeros(400_000))
+@pytest.mark.parametrize("working", [F32, F64], ids=str)
+def test_normal_draws_are_normal(working):
+    drawn = vectorized(lambda stream, x, y: stream.normal(), working)(np.zeros(400_000))
     assert stats.kstest(drawn, "norm").pvalue > 1e-3
 
 
-@pytest.fixture(scope="module")
-def beta():
-    return vectorized(lambda stream, a, b: stream.beta(a, b))
+@pytest.fixture(scope="module", params=[F32, F64], ids=str)
+def beta(request):
+    return vectorized(lambda stream, a, b: stream.beta(a, b), request.param)
 
 
 @pytest.mark.parametrize(
-    ("a", "b"), [(1, 1), (1, 7), (2.4, 1.6), (0.2, 3.8), (0.5, 0.7), (900, 300)]
+    ("a", "b"), [(1, 1), (1, 7), (1.01, 2), (2.4, 1.6), (0.2, 3.8), (0.5, 0.7), (900, 300)]
 )
 def test_beta_draws_follow_the_beta_law(beta, a, b):
     assert stats.kstest(beta(np.full(400_000, a), b), stats.beta(a, b).cdf).pvalue > 1e-3

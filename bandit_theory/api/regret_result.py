@@ -1,0 +1,102 @@
+"""What ``regret`` returns, as text, as JSON and as a figure."""
+
+import io
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from bandit_theory.engine.simulate import Estimate, Profile
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.runtime.files import write_atomically
+
+_FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class RegretResult:
+    """A value, with a rigorous enclosure if it is exact, and else a 95% confidence interval."""
+
+    quantity: str
+    policy: str
+    value: float
+    lower: float
+    upper: float
+    method: Literal["exact", "monte-carlo"]
+    stderr: float = 0.0
+    runs: int = 0
+    asymptotic: bool = False
+    """Whether the interval rests on a normal approximation, as that of a gradient does."""
+    profile: Profile | None = None
+    """The regret curve, the pulls and the stopping time, if asked for. They are simulated."""
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the fields of ``regret --json``. An end that is not finite is null."""
+        head = {"format": 1, "quantity": self.quantity, "policy": self.policy}
+        result = {**head, "method": self.method, **_numbers(self), "asymptotic": self.asymptotic}
+        if profile := self.profile:
+            points = zip(profile.rounds, profile.regret, strict=True)
+            result["curve"] = [{"round": when, **_numbers(each)} for when, each in points]
+            result["pulls"] = [_numbers(each) for each in profile.pulls]
+            result["stopping_time"] = profile.stopping_time and _numbers(profile.stopping_time)
+        return result
+
+    def __str__(self) -> str:
+        if self.method == "exact":
+            error = max(self.upper - self.value, self.value - self.lower)
+            # Doubled, so that rounding to one digit cannot understate it.
+            head = f"{self.value:.12g} (exact to within {2 * error:.1g})"
+        else:
+            kind = "asymptotic interval" if self.asymptotic else "interval"
+            interval = f"95% {kind} [{self.lower:.6g}, {self.upper:.6g}]"
+            head = f"{_shown(self)} ({interval}, {self.runs:,} runs)"
+        lines = [f"{self.quantity} = {head}"]
+        if profile := self.profile:
+            lines.append(f"pulls = {', '.join(map(_shown, profile.pulls))}")
+            if profile.stopping_time:
+                lines.append(f"stopping time = {_shown(profile.stopping_time)}")
+        return "\n".join(lines)
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw the regret curve with its band into a PNG, SVG or PDF file."""
+        from matplotlib.figure import Figure
+
+        if self.profile is None:
+            raise InputError("this result has no curve to draw; ask for it with profile=True")
+        rounds, curve = (0, *self.profile.rounds), self.profile.regret
+        value, lower, upper = (
+            [0, *(getattr(each, name) for each in curve)] for name in ("value", "lower", "upper")
+        )
+        figure = Figure(figsize=(6, 4), layout="constrained")
+        axes = figure.subplots()
+        axes.plot(rounds, value, label=f"mean of {curve[0].runs:,} runs")
+        axes.fill_between(rounds, lower, upper, alpha=0.25, label="95% interval at each round")
+        axes.set(xlabel="pulls", ylabel="pseudo-regret", xlim=(0, rounds[-1]), ylim=(0, None))
+        axes.set_title(self.policy, parse_math=False, wrap=True)
+        axes.legend(loc="lower right")
+        image = io.BytesIO()
+        figure.savefig(image, format=figure_format(path), dpi=150)
+        write_atomically(path, image.getvalue())
+
+
+def figure_format(path: str | os.PathLike[str]) -> str:
+    """Return the format that a file's name asks for.
+
+    >>> figure_format("curve.PNG")
+    'png'
+    """
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in _FIGURE_FORMATS:
+        raise InputError(f"cannot draw into {path}; end its name with .png, .svg or .pdf")
+    return suffix
+
+
+def _numbers(estimate: Estimate | RegretResult) -> dict[str, float | None]:
+    names = ("value", "lower", "upper", "stderr", "runs")
+    values = {name: getattr(estimate, name) for name in names}
+    return {name: value if math.isfinite(value) else None for name, value in values.items()}
+
+
+def _shown(estimate: Estimate | RegretResult) -> str:
+    return f"{estimate.value:.6g} ± {estimate.stderr:.2g}"

@@ -1,0 +1,128 @@
+"""The course of a policy's runs: the regret curve, the pulls of each arm, the stopping time."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bandit_theory.engine.ranges import value_range
+from bandit_theory.engine.simulate.batches import Draw, Floats
+from bandit_theory.engine.simulate.endings import (
+    Ending,
+    exploration_length,
+    finish,
+    recommend,
+    start,
+)
+from bandit_theory.engine.simulate.estimates import experiment_for
+from bandit_theory.engine.simulate.intervals import Estimate, estimate
+from bandit_theory.engine.simulate.sampling import running_totals
+from bandit_theory.model.instances import BetaPrior, Environment
+from bandit_theory.model.policies import CommitAfter, EliminationPolicy, Policy
+from bandit_theory.model.quantities import Regret
+from bandit_theory.runtime.errors import InputError
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Estimates from one set of runs. Each interval holds on its own with probability 1 − alpha."""
+
+    rounds: tuple[int, ...]
+    regret: tuple[Estimate, ...]
+    """The pseudo-regret after each of these numbers of pulls."""
+    pulls: tuple[Estimate, ...]
+    """Each arm's pulls, commitment included: in list order, or under a prior from best to worst."""
+    stopping_time: Estimate | None
+    """The pulls before the commitment, for a policy that commits."""
+
+
+def simulate_profile(
+    policy: Policy,
+    environment: Environment,
+    horizon: int,
+    *,
+    runs: int,
+    seed: int,
+    rounds: Sequence[int] | None = None,
+    alpha: float = 0.05,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Profile:
+    """Simulate a policy's regret curve, pulls and stopping time.
+
+    With the same seed, these are the runs that ``simulate`` makes for the regret. ``rounds`` are
+    the points of the curve, by default up to 100 at even steps.
+
+    Examples
+    --------
+    >>> from bandit_theory.model.instances import Instance
+    >>> from bandit_theory.model.library import unif
+    >>> profile = simulate_profile(unif, Instance([0, 1]), 3, runs=10, seed=0)
+    >>> [each.value for each in profile.regret], [each.value for each in profile.pulls]
+    ([1.0, 1.0, 2.0], [2.0, 1.0])
+    """
+    evenly = (-(-horizon * step // 100) for step in range(1, 101))
+    points = tuple(sorted({*(evenly if rounds is None else rounds)}))
+    if not points or points[0] < 1 or points[-1] > horizon:
+        raise InputError(f"a curve cannot have the rounds {points}; give some from 1 to {horizon}")
+    measure = partial(_measure, policy, horizon, points, isinstance(environment, BetaPrior))
+    experiment = experiment_for([Regret(policy, horizon)], environment, measure, runs, seed, alpha)
+    (summary,) = deque(running_totals(experiment, jobs, scheduler, progress), maxlen=1)
+    widest = float(value_range(Regret(policy, 1), environment)[1])
+    highs = [point * widest for point in points] + [horizon] * (environment.arms + 1)
+    found = [estimate(each, 0, high, alpha) for each, high in zip(summary, highs, strict=True)]
+    commits = isinstance(policy, EliminationPolicy | CommitAfter)
+    curve, pulls = tuple(found[: len(points)]), tuple(found[len(points) : -1])
+    return Profile(points, curve, pulls, found[-1] if commits else None)
+
+
+def _measure(
+    policy: Policy, horizon: int, points: Sequence[int], by_rank: bool, draw: Draw
+) -> Iterator[Floats]:
+    gaps, course = draw.gaps, _course(policy, horizon, [*points, horizon], draw)
+    for _, (pulls, _) in zip(points, course, strict=False):
+        yield (pulls * gaps).sum(axis=0)
+    pulls, stopping_time = next(course)
+    order = gaps.argsort(axis=0) if by_rank else draw.places
+    yield from np.take_along_axis(pulls, order, axis=0)
+    yield stopping_time
+
+
+def _course(
+    policy: Policy, horizon: int, points: Sequence[int], draw: Draw
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield at each point the pulls of each arm, and how many of them were exploration."""
+    if isinstance(policy, EliminationPolicy):
+        ending = finish(policy, horizon, draw)
+        for point in points:
+            yield _with_commitment(_round_robin(ending.pulls, point), ending.commitment, point)
+        return
+    length, explorer = horizon, policy
+    if isinstance(policy, CommitAfter):
+        length = min(horizon, exploration_length(policy, horizon, draw.means[:, 0]))
+        explorer = policy.explore
+    batch, commitment = start(explorer, length, draw), None
+    for point in points:
+        batch.advance(min(point, length))
+        if isinstance(policy, CommitAfter) and point > length:
+            commitment = recommend(policy.recommender, Ending(batch.pulls, batch.totals))
+        yield _with_commitment(batch.pulls, commitment, point)
+
+
+def _with_commitment(pulls: Floats, commitment: Floats | None, now: int) -> tuple[Floats, Floats]:
+    explored = pulls.sum(axis=0)
+    return pulls if commitment is None else pulls + (now - explored) * commitment, explored
+
+
+def _round_robin(final: Floats, now: int) -> Floats:
+    """Return the pulls at a time, if the arms are pulled in turn until each has its final count."""
+    ordered, arms = np.sort(final, axis=0), len(final)
+    # If the j smallest counts are complete, the others share what is left. The true j gives most.
+    complete = ordered.cumsum(axis=0) - ordered
+    level = ((now - complete) // np.arange(arms, 0, -1)[:, None]).max(axis=0)
+    pulls, going = np.minimum(final, level), final > level
+    with_last_turn: Floats = pulls + (going & (going.cumsum(axis=0) <= now - pulls.sum(axis=0)))
+    return with_last_turn
