@@ -1,16 +1,16 @@
 """Polynomial arithmetic by z3, with each function's value as one more unknown."""
 
-from fractions import Fraction
 from functools import lru_cache
 
 import z3
+from flint import fmpq
 
 from bandit_theory.prover.kernel import axioms
 from bandit_theory.prover.kernel.axioms import Clause
 from bandit_theory.prover.kernel.ranges import Ranges, implied
-from bandit_theory.prover.kernel.ring import Polynomial, Ring, rational
+from bandit_theory.prover.kernel.ring import Polynomial, Ring
 from bandit_theory.prover.kernel.sequents import SIGNS, Fact, is_integer
-from bandit_theory.prover.kernel.terms import Rejected, Term, subterms
+from bandit_theory.prover.kernel.terms import Rejected, Term, leading_number, subterms
 
 WORK = (20_000, 40_000, 60_000, 600_000)
 """z3's resource limit at each level. Level 1 adds comparisons, and level 2 adds tangents."""
@@ -37,16 +37,19 @@ def entails(ranges: Ranges, goal: Fact, level: int) -> bool:
 def _unsatisfiable(text: str, work: int) -> bool:
     # A new context makes the work the same whatever was asked before.
     context = z3.Context()
-    formulas = z3.parse_smt2_string(text, ctx=context)
-    for solver in (z3.Tactic("qfnra-nlsat", context).solver(), z3.SimpleSolver(context)):
+    for complete in (True, False):
+        solver = (
+            z3.Tactic("qfnra-nlsat", context).solver() if complete else z3.SimpleSolver(context)
+        )
         solver.set(rlimit=work, timeout=BACKSTOP_MILLISECONDS)
-        solver.add(formulas)
+        solver.from_string(text)
         answer = solver.check()
         if answer != z3.unknown:
             return bool(answer == z3.unsat)
     return False
 
 
+@lru_cache(maxsize=1 << 12)
 def _unknowns(term: Term) -> frozenset[object]:
     return term.free | {
         each for each in subterms(term) if each.op not in ("num", "add", "mul", "pow")
@@ -99,6 +102,7 @@ class _Script:
     def __init__(self, ranges: Ranges, clauses: list[Clause]) -> None:
         self.ranges, self.clauses = ranges, list(dict.fromkeys(clauses))
         self.ring = Ring(fact.term for clause in clauses for fact in clause)
+        self._signs: dict[Term, tuple[int, str, str]] = {}
         # Ranges are asked about each generator alone, and what they say is asserted below.
         self.positive = [ranges.of(each).shows(">") for each in self.ring.generators]
 
@@ -117,29 +121,39 @@ class _Script:
         return "\n".join(lines)
 
     def _fact(self, fact: Fact) -> str:
-        number, parts = self.ring.factor(fact.term)
-        product = [_number(Fraction((number > 0) - (number < 0)))]
-        for polynomial, count in parts:
-            if len(polynomial) == 1 and self.positive[list(polynomial.degrees()).index(1)]:
-                continue
-            # A denominator is not zero, so it has the sign of its reciprocal.
-            if count > 0 or (count % 2 and fact.op in (">", ">=")):
-                product += [self._polynomial(polynomial)] * (1 if count % 2 else 2)
+        turn = 1 if leading_number(fact.term) >= 0 else -1
+        sign, above, below = self._sign(fact.term * turn)
         relation = {"==": "=", "!=": "distinct"}.get(fact.op, fact.op)
-        return f"({relation} (* 1 {' '.join(product)}) 0)"
+        number = ("0", "1", "(- 1)")[sign * turn]
+        return f"({relation} (* 1 {number}{above}{below if fact.op[0] == '>' else ''}) 0)"
+
+    def _sign(self, term: Term) -> tuple[int, str, str]:
+        """Return a sign, and the factors above and below the line that may change it."""
+        if term not in self._signs:
+            number, parts = self.ring.factor(term)
+            above = below = ""
+            for polynomial, count in parts:
+                if len(polynomial) == 1 and self.positive[list(polynomial.degrees()).index(1)]:
+                    continue
+                text = f" {self._polynomial(polynomial)}"
+                # A denominator is not zero, so it has the sign of its reciprocal.
+                above += text * (2 - count % 2) if count > 0 else ""
+                below += text * (count % 2) if count < 0 else ""
+            self._signs[term] = (number > 0) - (number < 0), above, below
+        return self._signs[term]
 
     def _polynomial(self, polynomial: Polynomial) -> str:
         if polynomial.total_degree() > MOST_DEGREE:
             raise Rejected("a polynomial's degree is too high")
         monomials = [
-            f"(* 1 {_number(rational(number))}{''.join(f' g{g}' * int(k) for g, k in enumerate(powers))})"
+            f"(* 1 {_number(number)}{''.join(f' g{g}' * int(k) for g, k in enumerate(powers) if k)})"
             for powers, number in polynomial.terms()
         ]
         return f"(+ 0 0 {' '.join(monomials)})"
 
 
-def _number(value: Fraction) -> str:
-    if max(value.numerator.bit_length(), value.denominator.bit_length()) > 8000:
+def _number(value: fmpq) -> str:
+    if value.height_bits() > 8000:
         raise Rejected("a coefficient is too long")
-    text = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    text = f"(/ {abs(value.p)}.0 {value.q}.0)"
     return f"(- {text})" if value < 0 else text

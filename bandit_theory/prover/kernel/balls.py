@@ -3,17 +3,19 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from bandit_theory.prover.kernel.terms import BINDERS, Term, var
+from bandit_theory.prover.kernel.terms import BINDERS, REMEMBERED, Term, var
 
 MOST_TERMS = 20_000
 UNKNOWN = arb("nan")
 
 
 def as_ball(number: Fraction | int) -> arb:
-    return arb(fmpq(number.numerator, number.denominator))
+    top, bottom = number.numerator, number.denominator
+    return arb(top if bottom == 1 else fmpq(top, bottom))
 
 
 def as_fraction(point: arb) -> Fraction:
@@ -27,22 +29,42 @@ def ball(term: Term, values: Mapping[Term, arb], terms: int = MOST_TERMS) -> arb
 
     It is finite only if the term is defined all over the given balls. Sums may have so many terms.
     """
-    known = dict(values)
+    return _value(term, dict(values), values, terms)
 
-    def value(each: Term) -> arb:
-        found = known.get(each)
-        if found is None:
-            if each.op in BINDERS:
-                found = _loop(each, [value(end) for end in each.args[1:]], values, terms)
-            elif each.op == "if":
-                holds = compares(value(each.args[0]), each.data)
-                found = UNKNOWN if holds is None else value(each.args[1 if holds else 2])
-            else:
-                found = apply(each, [value(part) for part in each.args])
-            known[each] = found
-        return found
 
-    return value(term)
+def _value(term: Term, known: dict[Term, arb], given: Mapping[Term, arb], terms: int) -> arb:
+    found = known.get(term)
+    if found is None:
+        found = None if term.free or term.height else _constant(term, ctx.prec)
+        if found is None or not found.is_finite():
+            found = _computed(term, known, given, terms)
+        known[term] = found
+    return found
+
+
+@lru_cache(REMEMBERED)
+def _constant(term: Term, precision: int) -> arb:
+    del precision
+    return _computed(term, {}, {}, MOST_TERMS)
+
+
+def _computed(term: Term, known: dict[Term, arb], given: Mapping[Term, arb], terms: int) -> arb:
+    if term.op in BINDERS:
+        total = UNKNOWN if term.free else _closed_loop(term, terms, ctx.prec)
+        ends = [_value(end, known, given, terms) for end in term.args[1:]]
+        return total if total.is_finite() else _loop(term, ends, given, terms)
+    if term.op == "if":
+        holds = compares(_value(term.args[0], known, given, terms), term.data)
+        return (
+            UNKNOWN if holds is None else _value(term.args[1 if holds else 2], known, given, terms)
+        )
+    return apply(term, [_value(each, known, given, terms) for each in term.args])
+
+
+@lru_cache(256)
+def _closed_loop(term: Term, terms: int, precision: int) -> arb:
+    del precision
+    return _loop(term, [ball(end, {}, terms) for end in term.args[1:]], {}, terms)
 
 
 def compares(value: arb, op: str) -> bool | None:
@@ -94,8 +116,9 @@ def _entropy(p: arb, q: arb) -> arb:
 
 def apply(term: Term, args: list[arb]) -> arb:
     """Return a ball around the term's function of these balls."""
-    if not all(each.is_finite() for each in args):
-        return UNKNOWN
+    for each in args:
+        if not each.is_finite():
+            return UNKNOWN
     match term.op:
         case "num":
             return as_ball(term.data)
@@ -104,6 +127,8 @@ def apply(term: Term, args: list[arb]) -> arb:
         case "mul":
             return math.prod(args, start=as_ball(term.data))  # type: ignore[call-overload,no-any-return]
         case "pow":
+            if term.data.denominator == 1:
+                return _whole_power(args[0], term.data.numerator)
             return _power(args[0], as_ball(term.data))
         case "power":
             return _power(args[0], args[1])

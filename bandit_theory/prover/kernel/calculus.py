@@ -3,12 +3,14 @@
 import itertools
 import math
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from bandit_theory.prover.kernel.terms import (
     BINDERS,
     INFINITY,
     ONE,
     PI,
+    REMEMBERED,
     ZERO,
     Rejected,
     Term,
@@ -46,6 +48,7 @@ def bind(op: str, index: str, body: Term, *ends: Term) -> Term:
     return Term(op, (replace(body, {var(index): var(name)}), *ends), name)
 
 
+@lru_cache(REMEMBERED)
 def body_at(binder: Term, index: Term) -> Term:
     """Return a binder's body at one value of its variable."""
     return replace(binder.args[0], {var(binder.data): index})
@@ -65,6 +68,7 @@ def replace(term: Term, values: Mapping[Term, Term]) -> Term:
     return bind(term.op, index, body, *(replace(end, values) for end in term.args[1:]))
 
 
+@lru_cache(REMEMBERED)
 def expand(term: Term) -> Term:
     """Return the term with its products multiplied out, unless that takes too many summands."""
     if term.op == "add":
@@ -81,6 +85,7 @@ def expand(term: Term) -> Term:
     return add(mul(row) for row in itertools.product(*columns))
 
 
+@lru_cache(REMEMBERED)
 def derivative(term: Term, name: str) -> Term:
     """Return the derivative, which is right wherever the term's smoothness conditions hold."""
     if name not in term.free:

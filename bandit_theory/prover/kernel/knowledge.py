@@ -1,10 +1,16 @@
 """What a sequent's facts make plain, and the rewriting of terms by it."""
 
+import random
 from collections.abc import Iterable
-from functools import lru_cache
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from flint import arb
 
 from bandit_theory.prover.kernel.algebra import entails
-from bandit_theory.prover.kernel.ranges import Ranges
+from bandit_theory.prover.kernel.balls import as_ball, ball, compares
+from bandit_theory.prover.kernel.ranges import Ranges, affine
+from bandit_theory.prover.kernel.ring import factorisation
 from bandit_theory.prover.kernel.sequents import (
     FALSE,
     Condition,
@@ -14,7 +20,7 @@ from bandit_theory.prover.kernel.sequents import (
     between,
     conditions,
 )
-from bandit_theory.prover.kernel.terms import Term, subterms, var
+from bandit_theory.prover.kernel.terms import Rejected, Term, subterms, var
 
 
 class Knowledge:
@@ -30,20 +36,68 @@ class Knowledge:
         """Return whether the fact plainly holds wherever its term is defined."""
         if fact not in self._shown:
             self._shown[fact] = self.ranges.shows(fact) or (
-                self._is_open(fact) and entails(self.ranges, fact, 1)
+                self._is_open(fact)
+                and (
+                    self._by_factors(fact)
+                    or entails(
+                        self.ranges,
+                        fact,
+                        int(not all(map(_is_plain, (fact.term, *self.context.terms)))),
+                    )
+                )
             )
         return self._shown[fact]
 
+    def _by_factors(self, fact: Fact) -> bool:
+        try:
+            number, parts = factorisation(fact.term)
+        except Rejected:
+            return False
+        for part, count in parts:
+            # A denominator is not zero.
+            op = ">=" if fact.op == ">=" or count < 0 else ">"
+            sign = next((s for s in (1, -1) if self.ranges.shows(Fact(part * s, op))), 0)
+            if not sign and (count % 2 or op == ">"):
+                return False
+            number *= (sign or 1) ** abs(count)
+        return bool({">=": number >= 0, ">": number > 0, "==": number == 0, "!=": number}[fact.op])
+
     def _is_open(self, fact: Fact) -> bool:
-        """Return whether z3 may know more than the ranges. A wrong "no" only loses a proof."""
+        """Return whether z3 is worth asking. A wrong "no" only loses a proof."""
         if fact.term.op == "num" or fact.op in ("integer", "finite"):
             return False
-        if self.ranges.shows(fact.negated()) or self.ranges.shows(Fact(-fact.term)):
+        if self.ranges.shows(fact.negated()):
             return False
-        return fact.term.op != "var" or any(
-            fact.term.data in each.term.free and (len(each.term.free) > 1 or each.term.size > 4)
+        if any(compares(ball(fact.term, each, 50), fact.op) is False for each in self._points):
+            return False
+        core = affine(fact.term)[1]
+        return core.op not in ("var", "member", "sum") or any(
+            core in set(subterms(each.term)) and affine(each.term)[1] != core
             for each in self.ranges.facts
         )
+
+    @cached_property
+    def _points(self) -> list[dict[Term, arb]]:
+        """Some points that meet the facts. They only ever spare a call to z3."""
+        generator, found = random.Random(0), []
+        parts = subterms(*(each.term for each in self.ranges.facts))
+        free = [x for x in parts if x.op in ("var", "member", "sum")]
+        for _ in range(24):
+            point = {}
+            for x in free:
+                low, high, *_ = self.ranges.of(x)
+                reach = Fraction(2) ** generator.randint(-3, 8)
+                low = (
+                    (-reach if isinstance(high, float) else high - reach)
+                    if isinstance(low, float)
+                    else low
+                )
+                high = low + 2 * reach if isinstance(high, float) else high
+                at = low + (high - low) * Fraction(generator.randint(1, 63), 64)
+                point[x] = as_ball(round(at) if x.data in self.context.integers else at)
+            if all(compares(ball(each.term, point, 50), each.op) for each in self.ranges.facts):
+                found.append(point)
+        return found[:8]
 
     def sign(self, term: Term) -> int | None:
         """Return the sign of a term, if it is plainly always the same."""
@@ -56,6 +110,10 @@ class Knowledge:
 
     def given(self, *facts: Fact) -> "Knowledge":
         return knowledge(self.context.given(*facts))
+
+
+def _is_plain(term: Term) -> bool:
+    return all(each.op not in ("exp", "log", "Phi", "floor", "ceil") for each in subterms(term))
 
 
 def knowledge(sequent: Sequent) -> Knowledge:

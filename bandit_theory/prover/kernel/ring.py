@@ -133,13 +133,20 @@ class Ring:
         top, bottom = self.quotient(term)
         if len(top) + len(bottom) > 3000:
             raise Rejected("a polynomial is too large to factor")
-        (upper, above), (lower, below) = top.factor(), bottom.factor()
+        (upper, above), (lower, below) = _factors(top), _factors(bottom)
         parts = [(each, int(count)) for each, count in above]
         return rational(upper / lower), parts + [(each, -int(count)) for each, count in below]
 
 
 def rational(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
+
+
+def _factors(polynomial: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
+    if polynomial.is_constant():
+        return fmpq(0) if polynomial.is_zero() else polynomial.leading_coefficient(), []
+    number, parts = polynomial.factor()
+    return number, parts
 
 
 def _root(base: Term, order: int) -> Term:

@@ -8,6 +8,7 @@ wherever that one is defined.
 import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpz
@@ -18,6 +19,10 @@ BINDERS = ("sum", "product", "integral", "limit")
 """Their arguments are the body and then the ends. A limit is at infinity, and has no ends."""
 
 MOST_BITS = 200_000
+REMEMBERED = 1 << 14
+"""How many results each constructor keeps. A search builds the same terms over and over."""
+
+_CLOSED: frozenset[str] = frozenset()
 
 
 class Rejected(Exception):
@@ -31,17 +36,19 @@ class Term:
 
     def __init__(self, op: str, args: tuple["Term", ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
-        self.size: int = 1 + sum(each.size for each in args)
-        self.height: int = max((each.height for each in args), default=0) + (op in BINDERS)
-        free = frozenset([data]) if op == "var" else frozenset().union(*(a.free for a in args))
+        size, height, free = 1, 0, frozenset([data]) if op == "var" else _CLOSED
+        for each in args:
+            size += each.size
+            height = max(height, each.height)
+            free = each.free if free <= each.free else free | each.free
+        self.size: int = size
+        self.height: int = height + (op in BINDERS)
         self.free: frozenset[str] = free - {data} if op in BINDERS else free
         # Python salts the hash of a string. This key is the same in every process, and so is
         # the order of arguments, and with it the work that a proof takes.
-        if isinstance(data, Fraction):
-            digest = hash((2 * data.numerator, data.denominator))
-        else:
-            digest = zlib.crc32(repr(data).encode())
-        self.key: int = hash((zlib.crc32(op.encode()), digest, *(each.key for each in args)))
+        number = (2 * data.numerator, data.denominator) if type(data) is Fraction else ()
+        name = op if number or data is None else f"{op} {data}"
+        self.key: int = hash((zlib.crc32(name.encode()), *number, *[each.key for each in args]))
 
     def __hash__(self) -> int:
         return self.key
@@ -58,13 +65,13 @@ class Term:
         return f"{self.op}({', '.join(parts)})" if self.args else str(self.data)
 
     def __add__(self, other: Operand) -> "Term":
-        return add([self, as_term(other)])
+        return _add((self, as_term(other)))
 
     def __mul__(self, other: Operand) -> "Term":
-        return mul([self, as_term(other)])
+        return _mul((self, as_term(other)))
 
     def __neg__(self) -> "Term":
-        return _scaled(Fraction(-1), self)
+        return _mul((MINUS_ONE, self))
 
     def __sub__(self, other: Operand) -> "Term":
         return self + -as_term(other)
@@ -86,14 +93,20 @@ class Term:
 
 
 def as_term(value: Operand) -> Term:
-    return value if isinstance(value, Term) else Term("num", (), Fraction(value))
+    return value if isinstance(value, Term) else _number(value.numerator, value.denominator)
 
 
+@lru_cache(REMEMBERED)
+def _number(numerator: int, denominator: int) -> Term:
+    return Term("num", (), Fraction(numerator, denominator))
+
+
+@lru_cache(REMEMBERED)
 def var(name: str) -> Term:
     return Term("var", (), name)
 
 
-ZERO, ONE = as_term(0), as_term(1)
+ZERO, ONE, MINUS_ONE = as_term(0), as_term(1), as_term(-1)
 PI = Term("const", (), "pi")
 EULER_GAMMA = Term("const", (), "euler_gamma")
 INFINITY = Term("const", (), "oo")
@@ -109,6 +122,7 @@ def summands(term: Term) -> tuple[Term, ...]:
     return term.args if term.op == "add" else (term,)
 
 
+@lru_cache(REMEMBERED)
 def split_number(term: Term) -> tuple[Fraction, Term]:
     """Return the rational coefficient of a term, and the rest of it."""
     if term.op == "num":
@@ -144,6 +158,11 @@ def _scaled(number: Fraction, term: Term) -> Term:
 
 def add(terms: Iterable[Term]) -> Term:
     """Return the sum, with like terms collected."""
+    return _add(tuple(terms))
+
+
+@lru_cache(REMEMBERED)
+def _add(terms: tuple[Term, ...]) -> Term:
     groups: dict[Term, tuple[Fraction, Term | None]] = {}
     for term in terms:
         for each in summands(term):
@@ -157,6 +176,11 @@ def add(terms: Iterable[Term]) -> Term:
 
 def mul(terms: Iterable[Term]) -> Term:
     """Return the product, with the powers of each base merged, and all exponentials."""
+    return _mul(tuple(terms))
+
+
+@lru_cache(REMEMBERED)
+def _mul(terms: tuple[Term, ...]) -> Term:
     number = Fraction(1)
     groups: dict[Term | None, list[Term]] = {}
     for term in terms:
@@ -213,6 +237,7 @@ def _number_power(base: Fraction, exponent: Fraction) -> Term:
     return mul(parts)
 
 
+@lru_cache(REMEMBERED)
 def power(base: Term, exponent: Term) -> Term:
     """Return a power. Zero to the zero is one, and a negative base needs a whole exponent."""
     if base == ONE or exponent == ZERO:
@@ -238,6 +263,7 @@ def power(base: Term, exponent: Term) -> Term:
     return Term("pow", (base,), value)
 
 
+@lru_cache(REMEMBERED)
 def exp(argument: Term) -> Term:
     """Return an exponential, with each ``exp(c*log(y))`` turned into a power of y."""
     powers, others = [], []

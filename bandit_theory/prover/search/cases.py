@@ -56,7 +56,7 @@ def edges(sequent: Sequent) -> Iterator[Move]:
     for each in atoms(term, "binomial"):
         facts += between(each.args[1], ZERO, each.args[0], ">")
     if fact := _first_open(sequent, facts):
-        yield move(Cases(fact), cost=0)
+        yield move(Cases(fact), cost=0, final=True)
     bases = [each.args[0] for each in atoms(term, "pow") if each.data.denominator > 1]
     if len(term.free) > 1 and (fact := _first_open(sequent, [Fact(b, ">") for b in bases])):
         yield move(Cases(fact), cost=1)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from bandit_theory.prover.kernel.checker import Proof
 from bandit_theory.prover.kernel.rules.base import Premises, Rule
 from bandit_theory.prover.kernel.rules.bisection import Bisect
-from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Immediate, Simplify
+from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Divide, Immediate, Simplify
 from bandit_theory.prover.kernel.sequents import Sequent
 from bandit_theory.prover.kernel.terms import Rejected
-from bandit_theory.prover.search.plans import Move, Plan
+from bandit_theory.prover.search.plans import PAID, Move, Plan
 from bandit_theory.prover.search.samples import is_plausible
 
-DEPTHS = (1, 2, 3, 4, 6, 9)
+DEPTHS = (0, 1, 2, 3, 4, 6)
 MOST_NESTED = 48
 LARGEST_GOAL = 2500
 
@@ -45,13 +45,13 @@ class _Options:
 class Search:
     """One search, with what it has learnt so far."""
 
-    def __init__(self, tactics: Callable[[Sequent], Iterable[Move]], work: int) -> None:
+    def __init__(self, tactics: Callable[[Sequent, bool], Iterable[Move]], work: int) -> None:
         self.tactics, self.work = tactics, work
         self.remaining: dict[Sequent, Sequent] = {}
         """For a sequent, a smaller case of it whose proof would have been enough."""
         self._proved: dict[Sequent, Proof] = {}
-        self._failed: dict[Sequent, int] = {}
-        self._options: dict[Sequent, _Options] = {}
+        self._failed: dict[tuple[Sequent, bool], int] = {}
+        self._options: dict[tuple[Sequent, bool], _Options] = {}
         self._premises: dict[tuple[Rule, Sequent], Premises | None] = {}
         self._active: set[Sequent] = set()
 
@@ -72,33 +72,34 @@ class Search:
         if self.work < 0:
             raise OutOfWork
 
-    def _solve(self, sequent: Sequent, depth: int) -> Proof | None:
+    def _solve(self, sequent: Sequent, depth: int, shaped: bool) -> Proof | None:
         if sequent in self._proved:
             return self._proved[sequent]
-        if self._failed.get(sequent, -1) >= depth or sequent in self._active:
+        if self._failed.get((sequent, shaped), -1) >= depth or sequent in self._active:
             return None
         if len(self._active) > MOST_NESTED or sequent.goal.term.size > LARGEST_GOAL:
             return None
         self._active.add(sequent)
-        proof = self._follow(Plan(Immediate()), sequent, depth) or self._explore(sequent, depth)
+        proof = self._follow(Plan(Immediate()), sequent, depth) or self._explore(
+            sequent, depth, shaped
+        )
         self._active.remove(sequent)
         if proof:
             self._proved[sequent] = proof
         else:
-            self._failed[sequent] = max(depth, self._failed.get(sequent, 0))
+            self._failed[sequent, shaped] = depth
         return proof
 
-    def _explore(self, sequent: Sequent, depth: int) -> Proof | None:
-        if sequent not in self._options:
+    def _explore(self, sequent: Sequent, depth: int, shaped: bool) -> Proof | None:
+        if (sequent, shaped) not in self._options:
             self._spend(4 + sum(each.size for each in sequent.terms) // 15)
-            self._options[sequent] = _Options(iter(self.tactics(sequent)))
-        for move in self._options[sequent]:
-            if move.cost > depth:
-                # Tactics list their free moves first, so that a leaf costs little.
-                if not depth:
-                    break
+            self._options[sequent, shaped] = _Options(iter(self.tactics(sequent, shaped)))
+        for move in self._options[sequent, shaped]:
+            if move is PAID and not depth:
+                break
+            if move is PAID or move.cost > depth:
                 continue
-            if proof := self._follow(move.plan, sequent, depth - move.cost):
+            if proof := self._follow(move.plan, sequent, depth - move.cost, shaped):
                 return proof
             if move.final and self._apply(move.plan.rule, sequent) is not None:
                 break
@@ -118,21 +119,26 @@ class Search:
                 self._premises[rule, sequent] = None
         return self._premises[rule, sequent]
 
-    def _follow(self, plan: Plan | None, sequent: Sequent, depth: int) -> Proof | None:
+    def _follow(
+        self, plan: Plan | None, sequent: Sequent, depth: int, shaped: bool = False
+    ) -> Proof | None:
         if plan is None:
-            return self._solve(sequent, depth)
+            return self._solve(sequent, depth, shaped)
         premises = self._apply(plan.rule, sequent)
         if premises is None:
             return None
         if isinstance(plan.rule, Simplify):
             self.remaining[sequent] = premises.main[0]
         plans = (*[None] * len(premises.main), *plan.then)[len(plan.then) :]
+        shaped = plan.reshapes or (shaped and isinstance(plan.rule, Simplify | Divide))
         proofs: list[Proof] = []
         for premise, following in (
             *((each, None) for each in premises.side),
             *zip(premises.main, plans, strict=True),
         ):
-            proof = self._follow(following, premise, depth)
+            proof = self._follow(
+                following, premise, depth, shaped and len(proofs) >= len(premises.side)
+            )
             if proof is None:
                 if isinstance(plan.rule, Cases) and len(proofs) == len(premises.side) + 1:
                     self.remaining[sequent] = premise

@@ -7,9 +7,7 @@ from bandit_theory.prover.kernel.calculus import expand
 from bandit_theory.prover.kernel.knowledge import Knowledge, knowledge
 from bandit_theory.prover.kernel.ring import factored, is_zero
 from bandit_theory.prover.kernel.rules.logic import (
-    Algebra,
     Cases,
-    Cut,
     Divide,
     Immediate,
     Increasing,
@@ -38,23 +36,6 @@ def normalise(sequent: Sequent) -> Iterator[Move]:
 def identity(sequent: Sequent) -> Iterator[Move]:
     if sequent.goal.op in ("==", ">=") and is_zero(simplify(sequent.goal.term, knowledge(sequent))):
         yield move(Simplify(True), Immediate(), cost=0)
-
-
-def polynomial(sequent: Sequent) -> Iterator[Move]:
-    if all(map(is_algebraic, sequent.terms)):
-        yield move(Algebra(0), cost=0)
-        return
-    yield move(Algebra(1), cost=0)
-    if any(each.free for term in sequent.terms for each in atoms(term, "exp", "log")):
-        yield move(Algebra(2), cost=0)
-
-
-def last_resort(sequent: Sequent) -> Iterator[Move]:
-    goal = sequent.goal
-    if goal.op == "==":
-        yield move(Cut(Fact(goal.term)), Cut(Fact(-goal.term)), Algebra(0), cost=2)
-    if is_algebraic(goal.term):
-        yield move(Algebra(3), cost=2)
 
 
 def spell_out(sequent: Sequent) -> Iterator[Move]:
@@ -93,8 +74,9 @@ def reshape(sequent: Sequent) -> Iterator[Move]:
     goal, known = sequent.goal, knowledge(sequent)
     if is_algebraic(goal.term) and not _roots(goal.term):
         return
-    yield from _logarithms(sequent)
-    for atom in [each for each in atoms(goal.term, "Phi", "log")[::-1] if each.free][:4]:
+    outer = _outer(goal.term)
+    yield from _logarithms(sequent, outer)
+    for atom in [each for each in outer[::-1] if each.op in ("Phi", "log")][:4]:
         pair = linear(goal.term, atom)
         if pair and pair[0].free & atom.free:
             yield from _divided(sequent, pair[0], known)
@@ -102,10 +84,22 @@ def reshape(sequent: Sequent) -> Iterator[Move]:
     for root in _roots(goal.term)[:2]:
         pair = linear(goal.term, root)
         if pair and (ordered := _ordered(pair[0] * root, pair[1], sequent)):
-            yield move(Increasing(Fraction(root.data.denominator), *ordered))
+            yield move(
+                Increasing(Fraction(root.data.denominator), *ordered),
+                cost=int(len(summands(pair[1])) > 1),
+            )
     factor, rest = stripped(goal.term, known, goal.op)
     if factor.free:
-        yield move(Divide(factor, rest))
+        yield Move(Plan(Divide(factor, rest), reshapes=True))
+    for atom in [each for each in outer if each.op == "exp"][:2]:
+        yield Move(Plan(Divide(atom, _collected(goal.term / atom)), reshapes=True))
+
+
+def _outer(term: Term) -> list[Term]:
+    """Return the functions of variables that stand inside no other function."""
+    if term.op in ("add", "mul", "pow"):
+        return list(dict.fromkeys(each for part in term.args for each in _outer(part)))
+    return [term] if term.free and term.op != "var" else []
 
 
 def _roots(term: Term) -> list[Term]:
@@ -120,7 +114,7 @@ def _divided(sequent: Sequent, coefficient: Term, known: Knowledge) -> Iterator[
         yield move(Cases(Fact(stripped(coefficient, known, ">")[1], ">")))
         return
     size = -coefficient if -1 in seen else coefficient
-    plan = Plan(Divide(size, _collected(goal.term / size)))
+    plan = Plan(Divide(size, _collected(goal.term / size)), reshapes=True)
     if not known.shows(Fact(size, ">")) and is_algebraic(size):
         plan = Plan(Cases(Fact(stripped(size, known, ">")[1], "==")), (None, plan))
     yield Move(plan, cost=0)
@@ -135,32 +129,31 @@ def _ordered(a: Term, b: Term, sequent: Sequent) -> tuple[Term, Term] | None:
     return (b, -a) if (left, right) == ({-1}, {1}) else None
 
 
-def _logarithms(sequent: Sequent) -> Iterator[Move]:
+def _logarithms(sequent: Sequent, outer: list[Term]) -> Iterator[Move]:
     """Take logarithms, where the goal sets an exponential against the rest."""
     term, known = sequent.goal.term, knowledge(sequent)
-    moving = [each for each in atoms(term, "exp", "factorial")[::-1] if each.free]
-    if not moving or any(each.free for each in atoms(term, "Phi")):
+    moving = [each for each in outer[::-1] if each.op in ("exp", "factorial")]
+    if not moving or any(each.op == "Phi" for each in outer):
         return
     splits = [(pair[0] * each, pair[1]) for each in moving[:3] if (pair := linear(term, each))]
-    if not splits:
-        positive, negative = signed_parts(term)
-        splits = [(positive, -negative)]
-    for a, b in splits:
-        ordered = _ordered(a, b, sequent)
+    positive, negative = signed_parts(term)
+    for a, b in splits or [(positive, -negative)]:
         crowded = any(
             each.op == "add" and not is_algebraic(each) for side in (a, b) for each in _bases(side)
         )
-        if ordered:
+        if ordered := _ordered(a, b, sequent):
             plan = Plan(Increasing("log", *ordered))
             for side in ordered:
                 rest = stripped(side, known, ">")[1]
                 if not known.shows(Fact(rest, ">")) and is_algebraic(rest):
                     plan = Plan(Cases(Fact(rest, ">")), (plan, None))
-            yield Move(
-                plan, cost=int(crowded or (len(moving) == 1 and is_algebraic(moving[0].args[0])))
-            )
-        elif {1, -1} <= signs(b, samples(sequent)) and not crowded:
-            yield move(Cases(Fact(b)), cost=1)
+            alone = any(len(_bases(side)) == 1 and _bases(side)[0].op == "exp" for side in (a, b))
+            yield Move(plan, cost=int(crowded) + int(crowded and not alone and len(moving) < 2))
+        elif not crowded:
+            for rest in (stripped(side, known, ">")[1] for side in (a, b)):
+                if is_algebraic(rest) and {1, -1} <= signs(rest, samples(sequent)):
+                    yield move(Cases(Fact(rest, ">")), cost=1)
+                    return
 
 
 def _bases(term: Term) -> list[Term]:

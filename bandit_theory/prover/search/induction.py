@@ -7,7 +7,7 @@ from bandit_theory.prover.kernel.knowledge import knowledge
 from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Forget
 from bandit_theory.prover.kernel.rules.sums import Descent, Induction
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
-from bandit_theory.prover.kernel.terms import ONE, Term, subterms, var
+from bandit_theory.prover.kernel.terms import ONE, Term, log, subterms, var
 from bandit_theory.prover.search.plans import Move, Plan, chain, move
 from bandit_theory.prover.search.samples import holds_on, is_plausible, samples, unknowns
 from bandit_theory.prover.search.shapes import atoms, linear, tidy
@@ -30,10 +30,8 @@ def induction(sequent: Sequent) -> Iterator[Move]:
         return
     for name in sorted(goal.term.free & sequent.integers):
         parts, n = _stepped(goal.term, name), var(name)
-        if not parts or (
-            atoms(goal.term, "factorial")
-            and all(map(_is_factor, parts))
-            and not atoms(goal.term, "log")
+        if not parts or any(
+            each.op == "factorial" and log(each) not in atoms(goal.term, "log") for each in parts
         ):
             continue
         span = span_of(sequent, name)[0]
@@ -52,13 +50,13 @@ def induction(sequent: Sequent) -> Iterator[Move]:
                 )
                 if is_plausible(inner.asking(step)):
                     shown = Plan(Cut(step), (Plan(Forget((goal,))), Plan(Algebra(0))))
-                    yield Move(Plan(Induction(name, base, span.upper), (None, shown)))
+                    yield Move(Plan(Induction(name, base, span.upper), (None, shown)), cost=0)
                 elif (
                     goal.op != "=="
                     and not span.upper
                     and holds_on(Fact(-step.term), samples(sequent))
                 ):
-                    yield move(Descent(name, base))
+                    yield move(Descent(name, base), cost=0)
                 elif base.op == "num":
                     for start in (1, 2, 4, 10, 30):
                         later = Fact(n - base - start)
@@ -67,7 +65,3 @@ def induction(sequent: Sequent) -> Iterator[Move]:
                             break
             if any(each.op != "var" for each in unknowns(goal.term)):
                 yield Move(chain(Induction(name, base, span.upper)), cost=2)
-
-
-def _is_factor(part: Term) -> bool:
-    return part.op == "factorial"

@@ -12,6 +12,8 @@ class Plan:
     rule: Rule
     then: tuple["Plan | None", ...] = ()
     """Plans for the last main premises."""
+    reshapes: bool = False
+    """Whether the goal has just been given its form, so that no other form is to be tried."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Move:
     cost: int = 1
     final: bool = False
     """Whether it loses nothing, so that no later move is worth trying if it fails."""
+
+
+PAID = Move(Plan(Rule()), cost=1)
+"""Stands before the moves that are not worth even listing while no depth is left."""
 
 
 def chain(*steps: Rule | Plan) -> Plan:

@@ -50,7 +50,7 @@ def value(term: Term, sample: Sample) -> arb:
         return ball(term, sample, SUMMED)
 
 
-def samples(sequent: Sequent, count: int = 24) -> tuple[Sample, ...]:
+def samples(sequent: Sequent, count: int = 16) -> tuple[Sample, ...]:
     """Return some points that meet the facts, with a value for each unknown of the goal."""
     wanted = unknowns(sequent.goal.term).union(*(unknowns(each.term) for each in sequent.facts))
     return _samples(Sequent(FALSE, sequent.facts, sequent.integers), in_order(wanted), count)

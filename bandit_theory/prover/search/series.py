@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from flint import ctx
 
-from bandit_theory.prover.kernel.balls import ball, compares
+from bandit_theory.prover.kernel.balls import ball
 from bandit_theory.prover.kernel.calculus import bind, body_at, derivative, fresh, replace
 from bandit_theory.prover.kernel.knowledge import knowledge, within
 from bandit_theory.prover.kernel.limits import limit
@@ -147,9 +147,7 @@ def _compared(
     left = enough.asking(sequent.goal.replace({total: head + bound}))
     if not left.goal.term.free:
         with ctx.workprec(192):
-            if not compares(ball(left.goal.term, {}), ">=") and not ball(
-                left.goal.term, {}
-            ).contains(0):
+            if not ball(left.goal.term, {}).upper() >= 0:
                 return None
     elif not is_plausible(left):
         return None

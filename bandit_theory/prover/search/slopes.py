@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace as changed
+from functools import lru_cache
 
 from bandit_theory.prover.kernel.calculus import derivative, replace
 from bandit_theory.prover.kernel.knowledge import definedness, knowledge
+from bandit_theory.prover.kernel.ring import Ring
 from bandit_theory.prover.kernel.rules.analysis import Bound, Concave, Monotone, Span, defined
 from bandit_theory.prover.kernel.rules.logic import Cases
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
@@ -18,16 +20,31 @@ from bandit_theory.prover.search.spans import is_defined, span_of
 MOST_VARIABLES = 5
 
 
-def slopes(sequent: Sequent) -> list[tuple[str, Term]]:
-    """Return the goal's derivatives, starting with those that have the fewest functions left."""
-    term, found = sequent.goal.term, []
+def _hardness(term: Term) -> tuple[int, int, int]:
+    """Return how far a term is from plain algebra. A derivative that lowers this is progress."""
+    ring = Ring([term])
+    moving = [each for each in ring.generators if each.free]
+    inner = {each for each in subterms(term) if each.op not in ALGEBRAIC and each.free}
+    if not inner or len(moving) == 1:
+        return 0, 0, 0
+    return sum(each.op != "exp" for each in inner), len(moving), len(ring.quotient(term)[0])
+
+
+@lru_cache(maxsize=64)
+def slopes(sequent: Sequent) -> list[tuple[str, Term, int]]:
+    """Return the goal's derivatives, the easiest first, each with the cost of following it."""
+    term, known, found = sequent.goal.term, knowledge(sequent), []
+    now = _hardness(stripped(term, known)[1])
     for name in sorted(term.free):
         with suppress(Rejected):
             slope = derivative(term, name)
-            rest = stripped(slope, knowledge(sequent))[1]
-            left = sum(each.op not in ALGEBRAIC and bool(each.free) for each in subterms(rest))
-            found.append((left, rest.size, name, slope))
-    return [(name, slope) for _, _, name, slope in sorted(found)][:MOST_VARIABLES]
+            rest = stripped(slope, known)[1]
+            found.append((_hardness(rest), rest.size, name, slope))
+    ranked = sorted(found)[:MOST_VARIABLES]
+    return [
+        (name, slope, int(hard >= now or place > 1))
+        for place, (hard, _, name, slope) in enumerate(ranked)
+    ]
 
 
 def _as_end(sequent: Sequent, span: Span, bound: Bound) -> Bound:
@@ -58,11 +75,11 @@ def monotone(sequent: Sequent) -> Iterator[Move]:
     goal = sequent.goal
     if goal.op == "!=" or (is_algebraic(goal.term) and len(goal.term.free) < 2):
         return
-    for name, slope in slopes(sequent):
+    for name, slope, cost in slopes(sequent):
         seen = signs(slope, samples(sequent)) - {0}
         if len(seen) < 2:
             for rising in [1 in seen] if seen else [True, False]:
-                yield from map(Move, _from_ends(sequent, name, rising))
+                yield from (Move(plan, cost) for plan in _from_ends(sequent, name, rising))
 
 
 def turning_points(sequent: Sequent) -> Iterator[Move]:
@@ -71,7 +88,7 @@ def turning_points(sequent: Sequent) -> Iterator[Move]:
     if goal.op not in (">=", ">") or (is_algebraic(goal.term) and len(goal.term.free) < 2):
         return
     later = []
-    for name, slope in slopes(sequent):
+    for name, slope, cost in slopes(sequent):
         if not signs(slope, points) >= {1, -1}:
             continue
         x, known = var(name), knowledge(sequent)
@@ -90,11 +107,17 @@ def turning_points(sequent: Sequent) -> Iterator[Move]:
                 continue
             lowest = holds_on(Fact((x - root) * slope), points)
             if not is_defined(sequent, root):
-                later.append(move(_guarded(sequent, root, Plan(Cases(Fact(x - root)))), cost=1))
+                later.append(
+                    move(
+                        _guarded(sequent, root, Plan(Cases(Fact(x - root)))), cost=1 + (not lowest)
+                    )
+                )
             elif lowest:
-                yield move(Cases(Fact(x - root)), cost=0)
+                yield move(Cases(Fact(x - root)), cost=cost if root.size > 3 else 0)
             else:
-                later.append(move(Cases(Fact(x - root)), cost=1))
+                later.append(
+                    move(Cases(Fact(x - root)), cost=int(len(goal.term.free) > 1) + (root.size > 8))
+                )
     yield from later
 
 
@@ -120,7 +143,7 @@ def concave(sequent: Sequent) -> Iterator[Move]:
     """Check a goal that seems concave in a variable at the two ends of its range."""
     if sequent.goal.op not in (">=", ">"):
         return
-    for name, slope in slopes(sequent):
+    for name, slope, _ in slopes(sequent):
         if 1 not in signs(derivative(slope, name), samples(sequent)):
             span = span_of(sequent, name)[0]
             for low in span.lower[:2]:

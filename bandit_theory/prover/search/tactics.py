@@ -11,13 +11,14 @@ from bandit_theory.prover.search import (
     families,
     forms,
     induction,
+    leaves,
     lemmas,
     line,
     series,
     slopes,
     variables,
 )
-from bandit_theory.prover.search.plans import Move
+from bandit_theory.prover.search.plans import PAID, Move
 from bandit_theory.prover.search.samples import is_plausible
 
 Tactic = Callable[[Sequent], Iterable[Move]]
@@ -30,8 +31,8 @@ _PREPARING: tuple[Tactic, ...] = (
 )
 _DECIDING: tuple[Tactic, ...] = (
     forms.identity,
-    forms.polynomial,
     families.members,
+    leaves.polynomial,
     analysis.integrals,
     families.align,
     cases.branches,
@@ -47,32 +48,48 @@ _DECIDING: tuple[Tactic, ...] = (
     variables.substitutions,
     lemmas.combinatorial,
     forms.spell_out,
+    cases.edges,
     induction.induction,
-    series.comparisons,
-    families.tangents,
     line.bisection,
-    forms.reshape,
     slopes.monotone,
     slopes.turning_points,
+    forms.reshape,
     line.pieces,
-    cases.edges,
     cases.factors,
+)
+_PAID: tuple[Tactic, ...] = (
+    series.comparisons,
+    families.tangents,
     slopes.concave,
     variables.generalise,
     cases.signs,
     lemmas.estimates,
-    forms.last_resort,
+    leaves.last_resort,
 )
 
 
-def moves(sequent: Sequent, library: bool = True) -> Iterator[Move]:
+def moves(sequent: Sequent, shaped: bool = False, library: bool = True) -> Iterator[Move]:
     """Yield the moves worth trying on a sequent, the cheapest and most promising first."""
-    for tactic in _PREPARING:
-        with suppress(Rejected):
-            yield from tactic(sequent)
+
+    def offered(tactics: tuple[Tactic, ...]) -> Iterator[Move]:
+        for tactic in tactics:
+            barred = (shaped and tactic is forms.reshape) or (
+                not library and tactic.__module__ == lemmas.__name__
+            )
+            with suppress(Rejected):
+                yield from () if barred else tactic(sequent)
+
+    yield from offered(_PREPARING)
     if sequent.goal.op not in SIGNS or not is_plausible(sequent):
         return
-    for tactic in _DECIDING:
-        if library or tactic.__module__ != lemmas.__name__:
-            with suppress(Rejected):
-                yield from tactic(sequent)
+    later: list[Move] = []
+    for each in offered(_DECIDING):
+        if each.final:
+            yield from later
+            later.clear()
+        if each.cost:
+            later.append(each)
+        else:
+            yield each
+    yield PAID
+    yield from sorted([*later, *offered(_PAID)], key=lambda each: each.cost)
