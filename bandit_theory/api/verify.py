@@ -27,6 +27,7 @@ def verify(
     effort: Effort | str = Effort.STANDARD,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     stored_witnesses: bool = True,
     curves: bool = False,
     timeout: float | None = None,
@@ -44,6 +45,8 @@ def verify(
         The same seed gives the same result, whatever ``jobs`` is.
     jobs
         The number of worker processes. By default, one for each core.
+    scheduler
+        The address of a Dask scheduler, whose cluster then does the work.
     stored_witnesses
         If false, the search has to find each erratum's witness unaided.
     curves
@@ -61,7 +64,7 @@ def verify(
     <Verification square: refuted>
     """
     entries = catalog.select(targets)
-    with Pool(jobs) as pool:
+    with Pool(jobs, scheduler) as pool:
         return verify_entries(
             entries,
             pool,

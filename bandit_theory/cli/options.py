@@ -33,6 +33,9 @@ Effort = Annotated[
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes. By default, one per core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
+]
 Timeout = Annotated[
     float | None, typer.Option(help="Seconds for each statement or step, before it is undecided.")
 ]

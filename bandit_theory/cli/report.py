@@ -16,6 +16,7 @@ def report(
     effort: options.Effort = "standard",
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
     stored_witnesses: options.StoredWitnesses = True,
     snapshot: Annotated[
@@ -35,6 +36,7 @@ def report(
             effort=effort,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             timeout=timeout,
             stored_witnesses=stored_witnesses,
             progress=progress,

@@ -18,6 +18,7 @@ def verify(
     effort: options.Effort = "standard",
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
     stored_witnesses: options.StoredWitnesses = True,
     verbose: Annotated[
@@ -39,6 +40,7 @@ def verify(
             effort=effort,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             timeout=timeout,
             stored_witnesses=stored_witnesses,
             progress=progress,

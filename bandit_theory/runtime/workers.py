@@ -115,6 +115,8 @@ class Pool:
     ----------
     jobs
         The most workers at a time. By default, one for each core.
+    scheduler
+        The address of a Dask scheduler, whose cluster then does the work.
 
     Examples
     --------
@@ -123,8 +125,8 @@ class Pool:
     [(0, 1), (1, 2)]
     """
 
-    def __init__(self, jobs: int | None = None) -> None:
-        self.jobs = count_jobs(jobs)
+    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+        self.jobs, self.scheduler = count_jobs(jobs), scheduler
         self._inbox: SimpleQueue[tuple[_Worker, bytes | None]] = SimpleQueue()
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, _Task] = {}
@@ -158,6 +160,11 @@ class Pool:
         """
         if timeout is not None and not timeout > 0:
             raise InputError(f"a timeout of {timeout} s leaves no time; give a positive number")
+        if self.scheduler is not None:
+            from bandit_theory.runtime.cluster import on_cluster
+
+            yield from on_cluster(self.scheduler, function, items, timeout=timeout, retries=retries)
+            return
         work, waiting = dumps(function), enumerate(items)
         try:
             while True:
@@ -224,6 +231,7 @@ def run_each(
     jobs: int | None = None,
     timeout: float | None = None,
     retries: int = 0,
+    scheduler: str | None = None,
 ) -> Iterator[Result | Failure]:
     """Yield ``function(item)``, or a Failure, for each item in order, from a pool of its own.
 
@@ -232,7 +240,7 @@ def run_each(
     """
     early: dict[int, Result | Failure] = {}
     due = 0
-    with Pool(jobs) as pool:
+    with Pool(jobs, scheduler) as pool:
         for index, result in pool.as_completed(function, items, timeout=timeout, retries=retries):
             early[index] = result
             while due in early:

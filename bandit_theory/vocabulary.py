@@ -1,0 +1,143 @@
+"""Everything that a claim is written with. Symbols, ``log`` and ``Sum`` come from sympy.
+
+>>> import sympy
+>>> n = sympy.Symbol("n")
+>>> greedy = policy("index(mean)")
+>>> claim = Claim("greedy", title="Greedy", given=[bernoulli_bandit], states=Regret(greedy, n) <= n)
+>>> claim.states.rhs
+n
+"""
+
+from bandit_theory.claims.claim import Argument, Claim, Definition, Erratum, Paper, Step, links
+from bandit_theory.claims.hints import Have, Split, Substitute, Use
+from bandit_theory.claims.hypotheses import (
+    Assumption,
+    Bandit,
+    Integers,
+    bernoulli_bandit,
+    bounded_bandit,
+)
+from bandit_theory.claims.statements import (
+    AllOf,
+    Asymptotic,
+    Cited,
+    ForAny,
+    SomeInstance,
+    SomeOrdering,
+    ThereIs,
+    little_o,
+)
+from bandit_theory.model import library as policies
+from bandit_theory.model import state
+from bandit_theory.model.events import (
+    Arm,
+    Chance,
+    Committed,
+    ExitPhase,
+    Mean,
+    Pulls,
+    Round,
+    StoppingPhase,
+    StoppingTime,
+    TopMean,
+)
+from bandit_theory.model.instances import Bernoulli, Beta, Gaussian, Instance
+from bandit_theory.model.notation import K, SumOverGaps, arm, best_mean, gap, gaps, means, min_gap
+from bandit_theory.model.policies import (
+    AnyPolicy,
+    CommitAfter,
+    CustomPolicy,
+    EliminationPolicy,
+    IndexPolicy,
+    Parameter,
+    SoftmaxPolicy,
+    Statistic,
+)
+from bandit_theory.model.quantities import (
+    CommitRegret,
+    Expectation,
+    Probability,
+    Regret,
+    Reward,
+    SimpleRegret,
+    SumOverRounds,
+)
+from bandit_theory.model.spelling import parse_policy as policy
+from bandit_theory.symbolic.families import Family
+from bandit_theory.symbolic.functions import Indicator, Phi, kl
+from bandit_theory.symbolic.relations import Each, Relation, chain, equal
+
+__all__ = [
+    "AllOf",
+    "AnyPolicy",
+    "Argument",
+    "Arm",
+    "Assumption",
+    "Asymptotic",
+    "Bandit",
+    "Bernoulli",
+    "Beta",
+    "Chance",
+    "Cited",
+    "Claim",
+    "CommitAfter",
+    "CommitRegret",
+    "Committed",
+    "CustomPolicy",
+    "Definition",
+    "Each",
+    "EliminationPolicy",
+    "Erratum",
+    "ExitPhase",
+    "Expectation",
+    "Family",
+    "ForAny",
+    "Gaussian",
+    "Have",
+    "IndexPolicy",
+    "Indicator",
+    "Instance",
+    "Integers",
+    "K",
+    "Mean",
+    "Paper",
+    "Parameter",
+    "Phi",
+    "Probability",
+    "Pulls",
+    "Regret",
+    "Relation",
+    "Reward",
+    "Round",
+    "SimpleRegret",
+    "SoftmaxPolicy",
+    "SomeInstance",
+    "SomeOrdering",
+    "Split",
+    "Statistic",
+    "Step",
+    "StoppingPhase",
+    "StoppingTime",
+    "Substitute",
+    "SumOverGaps",
+    "SumOverRounds",
+    "ThereIs",
+    "TopMean",
+    "Use",
+    "arm",
+    "bernoulli_bandit",
+    "best_mean",
+    "bounded_bandit",
+    "chain",
+    "equal",
+    "gap",
+    "gaps",
+    "kl",
+    "links",
+    "little_o",
+    "means",
+    "min_gap",
+    "policies",
+    "policy",
+    "state",
+]
