@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from bandit_theory.checkers.budget import Settings
 from bandit_theory.checkers.premises import Inapplicable, Premise, as_conditions
-from bandit_theory.checkers.problems import equal_gaps_problem, general_problem
+from bandit_theory.checkers.problems import general_problem, instance_problem
 from bandit_theory.checkers.scope import Scope, atoms
 from bandit_theory.checkers.unknowns import TooManyIndices, with_unknowns
 from bandit_theory.claims.findings import Finding, ProofLine, Verdict
 from bandit_theory.claims.hints import Hint
 from bandit_theory.model.instances import Gaussian
 from bandit_theory.prover.decide import decide
+from bandit_theory.prover.refute import refute
 from bandit_theory.prover.search import prove
 from bandit_theory.symbolic.families import Member
 from bandit_theory.symbolic.relations import Relation
+
+_CHEAP_WORK = 40_000
 
 
 def check_formula(
@@ -23,19 +26,25 @@ def check_formula(
     """Return the prover's finding on a relation that holds no quantity."""
     scope = scope.concerning([goal])
     general = general_problem(goal, scope, hints)
-    special = equal_gaps_problem(goal, scope)
-    if scope.bandit is None or not atoms([goal, *scope.conditions], Member):
+    names_an_arm = any(map(scope.is_instance_value, atoms([goal, *scope.conditions], Member)))
+    if scope.bandit is None or not (names_an_arm or scope.bandit.distinct):
         # With no arm named, any K, best mean and least gap that fit the facts are an instance.
-        exactly = replace(special, hints=general.hints) if special else general
-        if scope.bandit is None or not scope.bandit.distinct:
-            return decide(exactly, effort=settings.effort, seed=settings.seed)
+        return decide(general, effort=settings.effort, seed=settings.seed)
+    special = instance_problem(goal, scope)
+    fault = refute(special, work=_CHEAP_WORK, seed=settings.seed)
+    if fault.verdict.is_fault and fault.witness:
+        return fault
     proof = prove(general, settings.effort)
-    if proof.verdict is Verdict.PROVED:
+    if proof.verdict is Verdict.PROVED or (
+        proof.verdict is Verdict.ILL_POSED and not proof.witness
+    ):
         return proof
-    fault = decide(special, effort=settings.effort, seed=settings.seed) if special else None
-    if fault and fault.verdict.is_fault and (fault.witness or proof.verdict is fault.verdict):
-        return replace(fault, summary=f"{fault.summary} Every worse arm has the gap Delta.")
-    return Finding(Verdict.UNDECIDED, proof.summary)
+    fault = refute(special, work=settings.budget.refuting, seed=settings.seed + 1)
+    return (
+        fault
+        if fault.verdict.is_fault and fault.witness
+        else Finding(Verdict.UNDECIDED, proof.summary)
+    )
 
 
 def check_derivation(

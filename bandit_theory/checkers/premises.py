@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import sympy
 
 from bandit_theory.checkers.problems import general_problem
-from bandit_theory.checkers.scope import Condition, Scope, atoms, is_rounded
-from bandit_theory.checkers.unknowns import index_ranges, write_out_rounds
+from bandit_theory.checkers.scope import Condition, Scope, atoms, index_ranges, is_rounded
+from bandit_theory.checkers.unknowns import write_out_rounds
 from bandit_theory.claims.findings import Effort, Verdict
 from bandit_theory.claims.hypotheses import Bandit
 from bandit_theory.model.quantities import Expectation, Quantity

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sympy
 
-from bandit_theory.checkers.scope import Condition, Scope, atoms
+from bandit_theory.checkers.scope import Condition, Scope, atoms, index_ranges
 from bandit_theory.claims.hints import Hint
 from bandit_theory.model.instances import Gaussian
 from bandit_theory.model.notation import K, arm, best_mean, gap, gaps, means, min_gap
@@ -24,32 +24,24 @@ def general_problem(goal: Relation, scope: Scope, hints: Sequence[Hint] = ()) ->
     return Problem(goal, given, _integers(scope, goal, given), tuple(hints))
 
 
-def equal_gaps_problem(goal: Relation, scope: Scope) -> Problem | None:
-    """Return a problem whose counterexamples are instances, or None if there is none to state.
-
-    In it all the worse arms have the least gap, and every other family is constant.
-    """
-    if scope.bandit is None:
-        return general_problem(goal, scope)
+def instance_problem(goal: Relation, scope: Scope) -> Problem:
+    """Return a problem whose every counterexample is an instance: arm 2 has the least gap."""
     everything = [goal, *scope.conditions]
-    extra = [equal(K, 2)] if scope.bandit.distinct else []
-    values = {}
-    for member in atoms(everything, Member):
-        if not scope.is_instance_value(member):
-            values[member] = sympy.Symbol(member.family.name)
-            continue
-        if member.index != 1 and not _is_worse_arm(member.index, everything):
-            return None
-        if member.index != 1 and _is_free(member.index, everything):
-            extra += [Relation(member.index, ">=", 2), Relation(member.index, "<=", K)]
-        distance = sympy.S.Zero if member.index == 1 else min_gap
-        values[member] = distance if member.family == gaps else best_mean - distance
-    flat = [_flattened(each, values) for each in everything]
-    if None in flat:
-        return None
-    level, *conditions = (each for each in flat if each is not None)
-    given = tuple(dict.fromkeys((*conditions, *extra, *_scalar_facts(scope, goal))))
-    return Problem(level, given, _integers(scope, level, given))
+    members = [each for each in atoms(everything, Member) if scope.is_instance_value(each)]
+    by_gaps = {each: best_mean - gaps[each.index] for each in members if each.family == means}
+    facts = _scalar_facts(scope, goal)
+    if scope.require_bandit().distinct:
+        facts.append(equal(K, 2))
+    if members:
+        facts += [*_gap_facts(scope), equal(gaps[2], min_gap)]
+    if not all(_is_worse_arm(each.index, everything) for each in members):
+        facts.append(equal(gaps[1], 0))
+    free = set().union(*(each.free_symbols for each in everything))
+    for index in dict.fromkeys(each.index for each in members):
+        if index.free_symbols <= free:
+            facts += [Relation(index, ">=", 1), Relation(index, "<=", K)]
+    given = tuple(dict.fromkeys((*scope.replace(by_gaps).conditions, *facts)))
+    return Problem(goal.replace(by_gaps), given, _integers(scope, goal, given))
 
 
 def _integers(scope: Scope, goal: Relation, given: Sequence[Condition]) -> frozenset[sympy.Symbol]:
@@ -73,14 +65,19 @@ def _scalar_facts(scope: Scope, goal: Relation) -> list[Condition]:
     return facts
 
 
+def _gap_facts(scope: Scope) -> list[Condition]:
+    facts: list[Condition] = [Each(arm, 2, K, Relation(gap, ">=", min_gap))]
+    if _is_bounded(scope):
+        facts.append(Each(arm, 2, K, Relation(gap, "<=", best_mean)))
+    return facts
+
+
 def _member_facts(scope: Scope, goal: Relation) -> list[Condition]:
     members = [m for m in atoms([goal, *scope.conditions], Member) if scope.is_instance_value(m)]
     if not members:
         return []
-    facts: list[Condition] = [Each(arm, 2, K, Relation(gap, ">=", min_gap))]
-    if _is_bounded(scope):
-        facts.append(Each(arm, 2, K, Relation(gap, "<=", best_mean)))
-    if gaps[1] in members or any(map(_starts_at_best, atoms([goal], sympy.Sum))):
+    facts = _gap_facts(scope)
+    if not all(_is_worse_arm(each.index, [goal, *scope.conditions]) for each in members):
         facts.append(equal(gaps[1], 0))
     if any(member.family == means for member in members):
         facts += [equal(means[1], best_mean), Each(arm, 2, K, equal(means[arm], best_mean - gap))]
@@ -89,31 +86,12 @@ def _member_facts(scope: Scope, goal: Relation) -> list[Condition]:
     return facts
 
 
-def _starts_at_best(total: sympy.Sum) -> bool:
-    return any(first == 1 and last == K for _, first, last in total.limits)
-
-
-def _is_free(index: sympy.Expr, conditions: Sequence[Condition]) -> bool:
-    return bool(index.is_Integer or any(index in each.free_symbols for each in conditions))
-
-
 def _is_worse_arm(index: sympy.Expr, conditions: Sequence[Condition]) -> bool:
-    """Whether an index is a number or a symbol that, wherever it is bound, runs from 2 to K."""
-    ranges = [limit for total in atoms(conditions, sympy.Sum) for limit in total.limits]
-    ranges += [(c.index, c.first, c.last) for c in conditions if isinstance(c, Each)]
-    runs_over_worse = all(tuple(ends) == (2, K) for name, *ends in ranges if name == index)
-    return bool(index.is_Integer or (index.is_Symbol and runs_over_worse))
-
-
-def _flattened(condition: Condition, values: dict[Member, sympy.Expr]) -> Relation | None:
-    """Return a condition with members replaced, and sums of equal terms as products."""
-    relation = (condition.holds if isinstance(condition, Each) else condition).replace(values)
-    if isinstance(condition, Each) and condition.index in relation.free_symbols:
-        return None
-    constant = {
-        total: (K - 1) * total.function
-        for total in atoms([relation], sympy.Sum)
-        if [tuple(limit[1:]) for limit in total.limits] == [(2, K)]
-        and total.variables[0] not in total.function.free_symbols
-    }
-    return relation.replace(constant)
+    """Whether an index is plainly at least 2, wherever it stands."""
+    if not index.is_Symbol:
+        return bool(index.is_Integer and index >= 2)
+    is_free = any(index in each.free_symbols for each in conditions)
+    starts = [first for name, first, _ in index_ranges(conditions) if name == index]
+    return all(first == 2 for first in starts) and (
+        not is_free or Relation(index, ">=", 2) in conditions
+    )

@@ -1,6 +1,6 @@
 """The hypotheses in force at a statement, sorted by kind."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -36,6 +36,14 @@ def bound_symbols(conditions: Iterable[Condition]) -> set[sympy.Symbol]:
     for kind in (sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative):
         bound.update(*(each.variables for each in atoms(conditions, kind)))
     return bound
+
+
+def index_ranges(conditions: Sequence[Condition]) -> list[tuple[sympy.Expr, ...]]:
+    """Return each (index, first, last) that a sum, a product or a hypothesis runs over."""
+    totals = atoms(conditions, sympy.Sum) + atoms(conditions, sympy.Product)
+    spans = [tuple(limit) for total in totals for limit in total.limits]
+    spans += [(c.index, c.first, c.last) for c in conditions if isinstance(c, Each)]
+    return list(dict.fromkeys(spans))
 
 
 def is_rounded(value: sympy.Expr) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from bandit_theory.checkers.scope import Condition, atoms, bound_symbols, replace_in
+from bandit_theory.checkers.scope import Condition, atoms, bound_symbols, index_ranges, replace_in
 from bandit_theory.engine.ranges import value_range
 from bandit_theory.model.quantities import Expectation, Quantity, SumOverRounds
 from bandit_theory.symbolic.families import Family
@@ -61,14 +61,6 @@ def with_unknowns(goal: Relation, conditions: Sequence[Condition], bounded: bool
     assert isinstance(named, Relation)
     legend = tuple(f"{name} stands for {node}" for node, name in names.items())
     return Unknowns(named, tuple(rest), legend)
-
-
-def index_ranges(conditions: Sequence[Condition]) -> list[tuple[sympy.Expr, ...]]:
-    """Return each (index, first, last) that a sum, a product or a hypothesis runs over."""
-    totals = atoms(conditions, sympy.Sum) + atoms(conditions, sympy.Product)
-    spans = [tuple(limit) for total in totals for limit in total.limits]
-    spans += [(c.index, c.first, c.last) for c in conditions if isinstance(c, Each)]
-    return list(dict.fromkeys(spans))
 
 
 def _rounds_written_out(conditions: Sequence[Condition]) -> list[Condition]:

@@ -105,7 +105,7 @@ def test_a_policy_needs_a_kind_of_instance():
     [
         (SumOverGaps(gap) <= K * best_mean, Verdict.PROVED),
         (SumOverGaps(1 / gap) <= (K - 1) / min_gap, Verdict.PROVED),
-        (SumOverGaps(gap) <= best_mean, Verdict.REFUTED),
+        (SumOverGaps(gap) <= 500 * best_mean, Verdict.REFUTED),
         (SumOverGaps(gap) <= (K - 1) * min_gap, Verdict.REFUTED),
     ],
 )
@@ -114,7 +114,7 @@ def test_formulas_in_the_gaps_are_decided_for_every_number_of_arms(states, verdi
 
 
 def test_the_least_gap_is_attained_so_no_witness_may_ignore_it():
-    finding = check_statement(claim(SumOverGaps(1 / gap) >= 1 / min_gap))
+    finding = check_statement(claim(SumOverGaps(1 / gap) >= 1 / min_gap), effort="quick")
     assert not finding.verdict.is_fault
 
 
