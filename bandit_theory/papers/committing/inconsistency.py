@@ -9,6 +9,7 @@ from sympy import Eq, Limit, Rational, ceiling, exp, log, oo
 
 from bandit_theory.claims.claim import Argument, Step
 from bandit_theory.claims.hypotheses import Assumption, Bandit, Integers
+from bandit_theory.claims.statements import AllOf
 from bandit_theory.model.events import Committed
 from bandit_theory.model.notation import K, gaps
 from bandit_theory.model.policies import CommitAfter, Recommender
@@ -94,10 +95,10 @@ cheap_commitment = Argument(
         *_bounded_steps,
         Step(
             "visits",
-            [Relation(w * (mean * z + (1 - mean) / z**2), "<=", 1) for mean in (middle, worst)],
+            AllOf(*(Relation(w * (m * z + (1 - m) / z**2), "<=", 1) for m in (middle, worst))),
             note="w^pulls·z^lead is a supermartingale on both worse arms.",
         ),
-        Step("moment", [Relation(r * z**4, "<", 1), Relation(z**4 / (1 - r * z**4), "<=", 4)]),
+        Step("moment", AllOf(Relation(r * z**4, "<", 1), Relation(z**4 / (1 - r * z**4), "<=", 4))),
         Step("markov", 4 * w ** (-27 * log(T)) <= 4 / T, given=[T >= 3]),
         Step(
             "wrong-choice",
