@@ -1,0 +1,1 @@
+"""Long experiments: how they run, how their results are stored, and how a sentence is tested."""

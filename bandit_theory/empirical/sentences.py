@@ -1,0 +1,198 @@
+"""The test of an empirical sentence: inequalities between measured numbers, and their verdict."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+from bandit_theory.claims.findings import Evidence, Finding, Verdict, Witness
+from bandit_theory.empirical.results import Record
+from bandit_theory.engine.simulate.intervals import Estimate, Moments, estimate
+
+SUPPORT_ERROR = 0.05
+"""The chance that a false sentence is called consistent."""
+REFUTATION_ERROR = 1e-11
+"""The chance that a true sentence is refuted: 1e-9 for a report of a hundred sentences."""
+
+
+class _Arithmetic:
+    """Sums of measured numbers, and their multiples."""
+
+    @property
+    def form(self) -> "Linear":
+        raise NotImplementedError
+
+    def __add__(self, other: "Side") -> "Linear":
+        first, second = self.form, _form(other)
+        weights = dict(first.terms)
+        for measured, weight in second.terms:
+            weights[measured] = weights.get(measured, 0.0) + weight
+        return Linear(tuple(weights.items()), first.constant + second.constant)
+
+    def __mul__(self, factor: float) -> "Linear":
+        terms = tuple((measured, weight * factor) for measured, weight in self.form.terms)
+        return Linear(terms, self.form.constant * factor)
+
+    def __sub__(self, other: "Side") -> "Linear":
+        return self + _form(other) * -1
+
+    def __truediv__(self, divisor: float) -> "Linear":
+        return self * (1 / divisor)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+@dataclass(frozen=True)
+class Measured(_Arithmetic):
+    """The mean of independent runs with values in [low, high], or with no runs an exact value.
+
+    It keeps what an interval needs, so any error probability can be asked for later.
+
+    >>> coin = Measured(0.5, stderr=0.005, runs=10_000, low=0, high=1)
+    >>> [round(end, 2) for end in coin.interval(0.05)], Measured.read(coin.record()) == coin
+    ([0.48, 0.52], True)
+    """
+
+    value: float
+    stderr: float
+    runs: int
+    low: float
+    high: float
+
+    @classmethod
+    def simulated(cls, found: Estimate, low: float, high: float) -> Self:
+        return cls(found.value, found.stderr, found.runs, low, high)
+
+    @classmethod
+    def exact(cls, lower: float, upper: float) -> Self:
+        return cls((lower + upper) / 2, 0.0, 0, lower, upper)
+
+    @classmethod
+    def read(cls, record: Record) -> Self:
+        return cls(**{"low": -math.inf, "high": math.inf, **record})
+
+    def record(self) -> Record:
+        """Return the fields for a cell's result. JSON has no infinity: such an end is left out."""
+        return {name: value for name, value in vars(self).items() if not math.isinf(value)}
+
+    def interval(self, alpha: float = 0.05) -> tuple[float, float]:
+        """Return ends between which the true value lies with probability 1 − alpha."""
+        if not self.runs:
+            return self.low, self.high
+        squares = self.stderr**2 * self.runs * (self.runs - 1)
+        found = estimate(Moments(self.runs, self.value, squares), self.low, self.high, alpha)
+        return found.lower, found.upper
+
+    @property
+    def form(self) -> "Linear":
+        return Linear(((self, 1.0),), 0.0)
+
+
+@dataclass(frozen=True)
+class Linear(_Arithmetic):
+    """A constant plus multiples of measured numbers."""
+
+    terms: tuple[tuple[Measured, float], ...]
+    constant: float
+
+    @property
+    def form(self) -> "Linear":
+        return self
+
+    @property
+    def value(self) -> float:
+        return self.constant + sum(weight * measured.value for measured, weight in self.terms)
+
+    def interval(self, alpha: float = 0.05) -> tuple[float, float]:
+        """Return the range of the sum when each number stays in its interval at ``alpha``."""
+        ends = [sorted(w * end for end in each.interval(alpha)) for each, w in self.terms if w]
+        return self.constant + sum(e[0] for e in ends), self.constant + sum(e[1] for e in ends)
+
+
+Side: TypeAlias = Measured | Linear | float
+
+
+def _form(side: Side) -> Linear:
+    return side.form if isinstance(side, _Arithmetic) else Linear((), side)
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """``left <= right``, in the case that ``where`` names."""
+
+    where: str
+    left: Side
+    right: Side
+
+
+def within(where: str, value: Side, low: Side, high: Side) -> tuple[AtMost, AtMost]:
+    """Return the two inequalities that put a value between two others."""
+    return AtMost(where, low, value), AtMost(where, value, high)
+
+
+def judge(conditions: Iterable[AtMost], rests_on: Sequence[str] = ()) -> Finding:
+    """Return the verdict on a sentence which says that all these inequalities hold.
+
+    It is refuted if one fails throughout intervals that hold together with probability
+    1 − ``REFUTATION_ERROR``, consistent if all hold throughout intervals that hold together with
+    probability 1 − ``SUPPORT_ERROR``, and otherwise undecided. ``rests_on`` names the settings
+    that were reconstructed.
+
+    >>> coin = Measured(0.5, stderr=0.005, runs=10_000, low=0, high=1)
+    >>> [str(judge([AtMost("a coin", 2 * coin, b)]).verdict) for b in (1.1, 1, 0.8)]
+    ['consistent', 'undecided', 'refuted']
+    """
+    excess = [(each, _form(each.left) - each.right) for each in conditions]
+    if not excess:
+        return Finding(Verdict.UNDECIDED, "These results have no case to test.")
+    # The closest case, or the worst, comes first.
+    excess.sort(key=lambda pair: -pair[1].value / (_scale(pair[0]) or 1))
+    numbers = {measured for _, form in excess for measured, _ in form.terms}
+    sampled = sum(measured.runs > 0 for measured in numbers)
+    kinds = {Evidence.SIMULATED if measured.runs else Evidence.EXACT for measured in numbers}
+
+    def finding(verdict: Verdict, summary: str, error: float = 0.0, **more: Witness) -> Finding:
+        return Finding(
+            verdict,
+            summary,
+            tuple(sorted(kinds)),
+            witness=more.get("witness"),
+            rests_on=tuple(rests_on),
+            error_probability=error if sampled else 0.0,
+        )
+
+    strict, usual = (error / max(sampled, 1) for error in (REFUTATION_ERROR, SUPPORT_ERROR))
+    # An unbounded variable's interval is asymptotic, which cannot carry so small an error.
+    failed = [each for each, form in excess if _is_bounded(form) and form.interval(strict)[0] > 0]
+    if failed:
+        sides = (_between(side, strict) for side in (failed[0].left, failed[0].right))
+        witness = Witness({"case": failed[0].where}, *sides)
+        summary = f"It fails in {len(failed)} of {_count(excess)}. The worst is {_say(failed[0])}."
+        return finding(Verdict.REFUTED, summary, REFUTATION_ERROR, witness=witness)
+    if open_ := [each for each, form in excess if form.interval(usual)[1] > 0]:
+        summary = f"The runs do not settle {len(open_)} of {_count(excess)}, as {_say(open_[0])}."
+        return finding(Verdict.UNDECIDED, summary)
+    summary = f"It holds in {len(excess)} of {_count(excess)}. The closest is {_say(excess[0][0])}."
+    return finding(Verdict.CONSISTENT, summary)
+
+
+def _is_bounded(form: Linear) -> bool:
+    return all(math.isfinite(measured.high - measured.low) for measured, _ in form.terms)
+
+
+def _scale(condition: AtMost) -> float:
+    return abs(_form(condition.left).value) + abs(_form(condition.right).value)
+
+
+def _count(items: Sequence[object]) -> str:
+    return f"{len(items)} comparison{'s' * (len(items) != 1)}"
+
+
+def _say(condition: AtMost) -> str:
+    left, right = _form(condition.left).value, _form(condition.right).value
+    return f"{condition.where}: {left:.4g} should be at most {right:.4g}"
+
+
+def _between(side: Side, alpha: float) -> str:
+    lower, upper = (f"{end:.5g}" for end in _form(side).interval(alpha))
+    return lower if lower == upper else f"{lower} to {upper}"

@@ -1,0 +1,72 @@
+"""What every script here does: run its experiments, then print and draw what they show."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from bandit_theory.cli.progress import progress_bar
+from bandit_theory.empirical.results import read_results, write_results
+from bandit_theory.empirical.study import Study, run_study
+from bandit_theory.report.exhibits import Experiment, Grid
+from bandit_theory.report.figures import save_figure
+from bandit_theory.runtime.errors import InputError
+
+BUILD = Path(__file__).resolve().parent.parent / "build" / "simulations"
+
+
+def main(*studies: Study[Experiment]) -> None:
+    """Run experiments as the command line asks."""
+    parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument("--full", action="store_true", help="run at full size, not the quick one")
+    size.add_argument("--stored", action="store_true", help="run nothing: show the stored results")
+    parser.add_argument("--store", action="store_true", help="replace the stored results")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, help="workers (default: one for each core)")
+    parser.add_argument("--out", type=Path, default=BUILD, help="folder for results and figures")
+    options = parser.parse_args()
+    if options.store and not options.full:
+        parser.error("only a full run may replace the stored results; add --full")
+    try:
+        _run_all(studies, options)
+    except InputError as error:
+        parser.exit(2, f"error: {error}\n")
+    except KeyboardInterrupt:
+        parser.exit(130, "interrupted; the same command goes on from here\n")
+
+
+def _run_all(studies: tuple[Study[Experiment], ...], options: argparse.Namespace) -> None:
+    size = "stored" if options.stored else "full" if options.full else "quick"
+    # Names the experiments that an interrupted run of several has finished, with their seeds.
+    marks = [options.out / size / f"{study.id}.seed-{options.seed}.done" for study in studies]
+    for study, mark in zip(studies, marks, strict=True):
+        path = study.stored if options.stored else options.out / size / f"{study.id}.json"
+        results = read_results(path) if options.stored or mark.exists() else None
+        if results is None or not (options.stored or results.seed == options.seed):
+            with progress_bar(study.id) as update:
+                results = run_study(
+                    study, size, path, seed=options.seed, jobs=options.jobs, progress=update
+                )
+            mark.touch()
+        if options.store:
+            write_results(results, study.stored)
+        print(f"{study.id}: {sum(cell.seconds for cell in results.cells):.0f} CPU s, in {path}")
+        _show(study.present(results), mark.parent)
+    for mark in marks:
+        mark.unlink(missing_ok=True)
+
+
+def _show(experiment: Experiment, folder: Path) -> None:
+    for exhibit in experiment.exhibits:
+        if isinstance(exhibit, Grid):
+            rows = [exhibit.header, *exhibit.rows]
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            print(f"\n{exhibit.caption}")
+            for row in rows:
+                print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+        else:
+            save_figure(exhibit, folder / f"{exhibit.name}.png")
+            print(f"drew {folder / exhibit.name}.png")
+    for each in experiment.observations:
+        print(f"\n{each.finding.verdict}: {each.sentence}\n  {each.test}\n  {each.finding.summary}")
+    print()
