@@ -4,10 +4,12 @@ Where each phase is one round, the phases in which no arm can reach the threshol
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from bandit_theory.engine.committing.schedule import TIE, Schedule, schedule_of
+from bandit_theory.engine.committing import leaps
+from bandit_theory.engine.committing.schedule import TIE, Schedule, across, schedule_of
 from bandit_theory.engine.exact.arrays import Array
 from bandit_theory.model.instances import Bernoulli, Beta, Gaussian, Rewards
 from bandit_theory.model.policies import EliminationPolicy
@@ -73,7 +75,9 @@ def sample_commitments(
 
 
 def _known(means: Array, horizon: int) -> tuple[Array, ...]:
-    second, best = np.partition(means, -2, axis=1)[:, -2:].T[:, :, None]
+    best, second = means[:, :1], np.full((len(means), 1), -np.inf)
+    for other in means.T[1:, :, None]:
+        best, second = np.maximum(best, other), np.maximum(second, np.minimum(best, other))
     return np.full_like(best, means.shape[1]), np.full_like(best, horizon), best, best - second
 
 
@@ -86,7 +90,7 @@ def _draw_totals(
     if isinstance(rewards, Bernoulli):
         return generator.binomial(pulls, means)
     if not isinstance(rewards, Beta):
-        return rewards.draw_totals(pulls, means, generator)
+        raise InputError(f"elimination needs bernoulli, gaussian or beta rewards, not {rewards}")
     sure = (means == 0) | (means == 1)
     totals, left = np.where(sure, pulls * means, 0).ravel(), np.where(sure, 0, pulls).ravel()
     wins, losses = (float(rewards.v) * each.ravel() for each in (means, 1 - means))
@@ -98,8 +102,19 @@ def _draw_totals(
     return totals.reshape(means.shape)
 
 
+class _Going(NamedTuple):
+    """The runs that are still followed, and the phase that each plays next, as a column."""
+
+    runs: Array
+    phase: Array
+    pulls: Array
+    totals: Array
+    alive: Array
+    stopped: Array
+
+
 class _Runs:
-    """The runs that are still exploring. What is one number for a run is a column."""
+    """A batch of runs."""
 
     def __init__(
         self,
@@ -121,87 +136,111 @@ class _Runs:
         self.last = self.schedule.last_phase(*self.known) * np.ones((len(means), 1))
 
     def finish(self, exits: bool) -> Commitments:
-        shape = self.means.shape
-        pulls, totals, alive = np.zeros(shape, np.int64), np.zeros(shape), np.ones(shape, bool)
+        (runs, arms), first = self.means.shape, float(self.policy.first_phase)
+        if not exits and (shared := _leaps_with(self.schedule, self.known, self.rewards, arms)):
+            return self._leap(shared)
+        pulls, totals = np.zeros((runs, arms), np.int64), np.zeros((runs, arms))
+        left_at = np.full((runs, arms), np.inf) if exits else None
         ended = Commitments(
-            pulls.copy(),
-            totals.copy(),
-            np.full(shape[0], -1),
-            np.zeros(shape[0], np.int64),
-            np.full(shape, np.inf) if exits else None,
+            pulls.copy(), totals.copy(), np.full(runs, -1), np.zeros(runs, np.int64), left_at
         )
-        runs, phase = np.arange(shape[0]), np.full((shape[0], 1), float(self.policy.first_phase))
-        stopped = np.zeros(shape[0], bool)
-        while len(runs):
-            known, last = tuple(each[runs] for each in self.known), self.last[runs]
-            made = np.where(alive, pulls, 0).max(axis=1, keepdims=True)
-            more = np.where(phase <= last, np.maximum(self._target(known, phase) - made, 0), 0)
-            wanted = more * alive
-            allowed, cut, reached = self._allowed(pulls, wanted, alive, more, phase)
-            allowed = np.where(stopped[:, None], wanted * (made + more <= self.horizon), allowed)
-            totals += _draw_totals(allowed, self.means[runs], self.rewards, self.generator)
-            pulls += allowed
-            ruled = ~cut | stopped
-            ending = (runs[~ruled], pulls[~ruled], totals[~ruled])
-            ended.pulls[ending[0]], ended.totals[ending[0]] = ending[1:]
-            ended.phase[ending[0]] = reached[~ruled]
-            if exits and not ruled.all():
-                rest = (wanted - allowed) * (made + more <= self.horizon)
-                totals += _draw_totals(rest, self.means[runs], self.rewards, self.generator)
-                pulls += rest
-            stopped |= cut
-            in_reach = ((made + more <= self.horizon) & (phase <= last))[:, 0]
-            staying, worst, limit = self._test(known, phase, made + more, totals, alive, in_reach)
-            if ended.exits is not None:
-                ended.exits[runs] = np.where(alive & ~staying, phase, ended.exits[runs])
-            final = (phase >= last)[:, 0]
-            commits = ~stopped & (final | (staying.sum(axis=1) <= 1))
-            if commits.any():
-                done = runs[commits]
-                ended.pulls[done], ended.totals[done] = pulls[commits], totals[commits]
-                ended.phase[done] = phase[commits, 0]
-                ended.committed[done] = self._choose(
-                    totals[commits], alive[commits], staying[commits]
-                )
-            stopped |= commits
-            on = in_reach & ~final & staying.any(axis=1) if exits else ~stopped
-            runs, pulls, totals, alive, stopped = (
-                x[on] for x in (runs, pulls, totals, staying, stopped)
-            )
-            phase = phase[on]
-            if self.skips and len(runs):
-                known = tuple(each[on] for each in known)
-                phase += self.schedule.quiet_phases(known, phase, worst[on], limit[on])
-                phase = np.minimum(phase, max(self.horizon - 1, 0)) if exits else phase
-            phase = np.minimum(phase + 1, last[on])
-            if exits and self.skips:
-                phase = np.maximum(phase, pulls.max(axis=1, keepdims=True, initial=0) + 1)
+        going = _Going(
+            np.arange(runs),
+            np.full((runs, 1), first),
+            pulls,
+            totals,
+            pulls == 0,
+            np.zeros(runs, bool),
+        )
+        while len(going.runs):
+            going = self._play(going, ended)
         return ended
+
+    def _leap(self, shared: tuple[float, ...]) -> Commitments:
+        assert self.schedule.pace is not None
+        paces = np.broadcast_to(self.schedule.pace(*self.known), self.last.shape)[:, 0] * 1.0
+        means = np.ascontiguousarray(self.means)
+        pulls, totals, exits, phase, cut = leaps.leap(
+            self.schedule, shared, means, paces, self.horizon, self.generator
+        )
+        chosen = self._choose(totals, pulls == phase[:, None], exits == 0)
+        return Commitments(pulls, totals, np.where(cut, -1, chosen), phase)
+
+    def _play(self, going: _Going, ended: Commitments) -> _Going:
+        """Play one phase, record the runs that stop in it, and return those that go on."""
+        runs, phase, pulls, totals, alive, stopped = going
+        known, last, means = (
+            tuple(each[runs] for each in self.known),
+            self.last[runs],
+            self.means[runs],
+        )
+        made = across(np.maximum, pulls)
+        more = np.where(phase <= last, np.maximum(self._target(known, phase) - made, 0), 0)
+        in_reach, wanted = made + more <= self.horizon, more * alive
+        if (cut := self._cut(going, more, ended, means)) is not None:
+            # What follows the cut matters only to the exit phases.
+            wanted = (
+                (made + more - pulls)
+                * alive
+                * in_reach
+                * (~cut[:, None] | (ended.exits is not None))
+            )
+            stopped = stopped | cut
+        totals += _draw_totals(wanted, means, self.rewards, self.generator)
+        pulls += wanted
+        tested = alive & in_reach & (phase <= last)
+        staying, deviation, limit = self._test(known, phase, made + more, totals, alive, tested)
+        final, survivors = (phase >= last)[:, 0], across(np.add, staying)[:, 0]
+        commits = np.flatnonzero(~stopped & (final | (survivors <= 1)))
+        if len(commits):
+            rows: Array = commits if len(commits) < len(runs) else slice(None)
+            done = runs[rows] if len(commits) < len(self.means) else rows
+            ended.pulls[done], ended.totals[done], ended.phase[done] = (
+                pulls[rows],
+                totals[rows],
+                phase[rows, 0],
+            )
+            ended.committed[done] = self._choose(totals[rows], alive[rows], staying[rows])
+            stopped[commits] = True
+        on = ~stopped
+        if ended.exits is not None:
+            ended.exits[runs] = np.where(alive & ~staying, phase, ended.exits[runs])
+            on = in_reach[:, 0] & ~final & (survivors > 0)
+        going = _Going(*(each[on] for each in (runs, phase, pulls, totals, staying, stopped)))
+        following = going.phase + 1
+        if self.skips and on.any():
+            worst = across(np.maximum, np.where(staying, deviation, -np.inf))
+            quiet = self.schedule.quiet_phases(
+                tuple(each[on] for each in known), going.phase, worst[on], limit[on]
+            )
+            following += np.clip(self.horizon - following, 0, quiet)
+        return going._replace(phase=np.minimum(following, last[on]))
 
     def _target(self, known: tuple[Array, ...], phase: Array) -> Array:
         target = self.schedule.target(*known, phase) * np.ones_like(phase)
-        if np.isnan(target).any():
-            raise InputError(
-                f"{self.policy} has no target in phase {phase[np.isnan(target)][0]:.0f}"
-            )
+        self.schedule.require_numbers(target, phase)
         target = np.clip(target, 0, 2.0 * self.horizon + 1)
         whole = np.floor(target)
         if (whole < target).any():
             whole += self.generator.random(target.shape) < target - whole
         return whole.astype(np.int64)
 
-    def _allowed(
-        self, pulls: Array, wanted: Array, alive: Array, more: Array, phase: Array
-    ) -> tuple[Array, Array, Array]:
-        """Return the pulls that the horizon allows, where it cuts, and the last pull's phase."""
-        left = np.maximum(self.horizon - pulls.sum(axis=1, keepdims=True), 0)
-        rounds, odd = np.divmod(left, np.maximum(alive.sum(axis=1, keepdims=True), 1))
-        cut = more > rounds
+    def _cut(self, going: _Going, more: Array, ended: Commitments, means: Array) -> Array | None:
+        """Play and record the last pulls of the runs that reach the horizon, and say which do."""
+        runs, phase, pulls, totals, alive, stopped = going
+        left = self.horizon - across(np.add, pulls)
+        cut = (more * 1.0 * across(np.add, alive) > left / 2)[:, 0] & ~stopped
         if not cut.any():
-            return wanted, cut[:, 0], phase[:, 0]
-        partial = (rounds + (np.cumsum(alive, axis=1) <= odd)) * alive
+            return None
+        rounds, odd = np.divmod(left, across(np.add, alive))
+        cut &= (more > rounds)[:, 0]
+        last_pulls = ((rounds + (np.cumsum(alive, axis=1) <= odd)) * alive)[cut]
+        totals[cut] += _draw_totals(last_pulls, means[cut], self.rewards, self.generator)
+        pulls[cut] += last_pulls
         unreached = more - rounds - (odd > 0) if self.skips else left == 0
-        return np.where(cut, partial, wanted), cut[:, 0], (phase - unreached)[:, 0]
+        ended.pulls[runs[cut]], ended.totals[runs[cut]] = pulls[cut], totals[cut]
+        ended.phase[runs[cut]] = (phase - unreached)[cut, 0]
+        return cut
 
     def _test(
         self,
@@ -210,34 +249,43 @@ class _Runs:
         made: Array,
         totals: Array,
         alive: Array,
-        applies: Array,
+        tested: Array,
     ) -> tuple[Array, Array, Array]:
-        """Return the arms that stay, their largest deviation, and the threshold."""
+        """Return the arms that stay, the deviations and the threshold."""
         arguments = (*known, phase, made.astype(float), totals, alive)
         deviation = self.schedule.deviation(*arguments)
         limit = self.schedule.threshold(*arguments) * np.ones_like(phase)
-        excess, tested = deviation - limit, alive & applies[:, None]
-        if (np.isnan(excess) & tested).any():
-            at = phase[(np.isnan(excess) & tested).any(axis=1)][0, 0]
-            raise InputError(f"{self.policy} has no deviation or no threshold in phase {at:.0f}")
-        staying = alive & ~(tested & (excess > TIE * (1 + np.abs(limit))))
-        worst = (
-            np.where(staying, deviation, -np.inf).max(axis=1, keepdims=True)
-            if self.skips
-            else limit
-        )
-        return staying, worst, limit
+        excess = np.where(tested, deviation - limit, 0)
+        self.schedule.require_numbers(excess, phase)
+        return alive & (excess <= TIE * (1 + np.abs(limit))) | alive & ~tested, deviation, limit
 
     def _choose(self, totals: Array, alive: Array, staying: Array) -> Array:
-        nobody = ~staying.any(axis=1, keepdims=True)
+        nobody = ~across(np.logical_or, staying)
         scores = np.where(staying | (nobody & alive), totals, -np.inf)
-        leaders = scores == scores.max(axis=1, keepdims=True)
+        leaders = scores == across(np.maximum, scores)
         if self.policy.fallback == "random":
             leaders |= nobody
-        chosen, tied = leaders.argmax(axis=1), np.flatnonzero(leaders.sum(axis=1) > 1)
+        chosen, tied = leaders.argmax(axis=1), np.flatnonzero(across(np.add, leaders) > 1)
         lots = self.generator.random((len(tied), totals.shape[1]))
         chosen[tied] = np.where(leaders[tied], lots, -1).argmax(axis=1)
         return chosen
+
+
+def _leaps_with(
+    schedule: Schedule, known: tuple[Array, ...], rewards: Rewards, arms: int
+) -> tuple[float, ...] | None:
+    """Return the constants for the compiled sampler, if it applies and its tables are few."""
+    if schedule.pace is None or arms < leaps.FEWEST_ARMS or not isinstance(rewards, Bernoulli):
+        return None
+    shared = leaps.shared_threshold(schedule, known)
+    if shared is None:
+        return None
+    _, horizon, _, gap = shared
+    far = np.float64(leaps.MOST_PHASES)
+    soon = (
+        horizon <= 2 * far or schedule.threshold(*shared, far, far, None, None) < 0.75 * gap * far
+    )
+    return shared if soon else None
 
 
 def sampling_work(policy: EliminationPolicy, means: Array, rewards: Rewards, horizon: int) -> float:
@@ -268,6 +316,12 @@ def sampling_work(policy: EliminationPolicy, means: Array, rewards: Rewards, hor
         steps = np.diff(phases[:, 0], prepend=policy.first_phase - 1)
         if schedule.growth is not None and not isinstance(rewards, Gaussian):
             nearest = np.where(alive & (slack >= 0), slack, np.inf).min(axis=1)
-            steps = steps / (1 + nearest / 2) + 0.2
+            steps = steps / (1 + np.maximum(nearest, np.sqrt(pulls[:, 0])))
+            steps[0] += 15 * means.size
+        each = (
+            15 + means.size
+            if _leaps_with(schedule, known, rewards, means.size)
+            else 20 + 8 * means.size
+        )
     draws = min(made[going].sum(), horizon) if isinstance(rewards, Beta) else 0
-    return float(steps[going].sum() * (10 + 8 * means.size) + 8 * draws)
+    return float(steps[going].sum() * each + 8 * draws)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -30,8 +30,8 @@ def _slack(x: Array) -> Array:
 
 
 _NUMERIC = {
-    "arm_max": lambda x, alive: np.where(alive, x, -np.inf).max(axis=1, keepdims=True),
-    "arm_sum": lambda x, alive: np.where(alive, x, 0).sum(axis=1, keepdims=True),
+    "arm_max": lambda x, alive: across(np.maximum, np.where(alive, x, -np.inf)),
+    "arm_sum": lambda x, alive: across(np.add, np.where(alive, x, 0)),
     "ceil": lambda x: np.ceil(x - _slack(x)),
     "floor": lambda x: np.floor(x + _slack(x)),
 }
@@ -72,6 +72,27 @@ def _change(formula: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr] | None:
     return None
 
 
+def _pace(deviation: sympy.Expr) -> sympy.Expr | None:
+    if deviation == state.ArmMax(state.total) - state.total:
+        return -sympy.S.One
+    if not isinstance(deviation, sympy.Abs):
+        return None
+    inner = deviation.args[0].xreplace({state.phase: state.pulls})
+    paces = (sympy.expand((state.total - sign * inner) / state.pulls) for sign in (1, -1))
+    return next(
+        (pace for pace in paces if pace == best_mean or (pace.is_number and 0 <= pace <= 1)), None
+    )
+
+
+def across(combine: np.ufunc, values: Array) -> Array:
+    """Return a column with each row's entries combined. NumPy is slow along short rows."""
+    if values.shape[1] > 8:
+        return combine.reduce(values, axis=1, keepdims=True)
+    return reduce(
+        combine, (values * 1).T if values.dtype == bool and combine is np.add else values.T
+    )[:, None]
+
+
 @dataclass(frozen=True)
 class Schedule:
     """Each function takes the values of ``KNOWN`` first, and works on one row for each run."""
@@ -83,6 +104,18 @@ class Schedule:
     growth: Callable[..., Any] | None
     """The most that a deviation grows in a phase, if each phase is one round and that is known."""
     threshold_formula: sympy.Expr
+    pace: Callable[..., Any] | None
+    """c where the deviation is |total − c·pulls|, and −1 where it is the largest total's lead."""
+    name: str
+
+    @property
+    def threshold_reads(self) -> tuple[bool, ...]:
+        return tuple(self.threshold_formula.has(word) for word in KNOWN)
+
+    def require_numbers(self, values: Array, phases: Array) -> None:
+        if (missing := np.isnan(values)).any():
+            phase = np.broadcast_to(phases, missing.shape)[missing][0]
+            raise InputError(f"a formula of {self.name} has no value in phase {phase:.0f}")
 
     def quiet_phases(
         self, known: tuple[Array, ...], phase: Array, worst: Array, limit: Array
@@ -122,6 +155,10 @@ def schedule_of(policy: EliminationPolicy) -> Schedule:
     change = (
         _change(deviation) if target == state.phase and not threshold.has(state.total) else None
     )
+    plain = (
+        change and (policy.first_phase, last) == (1, sympy.oo) and not threshold.has(*_over_arms)
+    )
+    pace = _pace(deviation) if plain else None
     return Schedule(
         _numeric(last, "last phase"),
         _numeric(target, "target", state.phase),
@@ -129,4 +166,6 @@ def schedule_of(policy: EliminationPolicy) -> Schedule:
         _numeric(threshold, "threshold", *_MOVING, _in_play),
         None if change is None else _numeric(change[1], "deviation"),
         threshold,
+        None if pace is None else _numeric(pace, "deviation"),
+        str(policy),
     )

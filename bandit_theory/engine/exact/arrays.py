@@ -28,6 +28,7 @@ _LIBRARY_ROUNDINGS = 9
 _WHOLE = 2.0**53
 _HUGE = float(np.finfo(float).max)
 _BLOCK = 128
+_THIN = ((), (1,))
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +106,11 @@ def ball(x: Numbers) -> Ball:
 
 
 def take(x: Numbers, rows: Array) -> Any:
-    """Return the numbers at some rows. A scalar stands for every row."""
+    """Return the numbers at some rows, or where a grid's mask is true. A scalar stays as it is."""
 
     def pick(part: Array) -> Array:
+        if part.ndim > 1:
+            part = np.broadcast_to(part, rows.shape)
         return part[rows] if part.ndim else part
 
     if isinstance(x, Ball):
@@ -125,19 +128,20 @@ def _common(x: Numbers, y: Numbers) -> tuple[Ratio, Ratio] | None:
         return None
     if x.den is y.den or x.bottom == y.bottom == 1:
         return (x, y) if x.top + y.top < _WHOLE else None
-    if x.den.ndim == y.den.ndim == 0:
-        shared = math.gcd(int(x.den), int(y.den))
-        for_x = x_bound = y.den / shared
-        for_y = y_bound = x.den / shared
+    if x.den.shape[-1:] in _THIN and y.den.shape[-1:] in _THIN:
+        # The denominators are few, so it pays to keep them low.
+        shared = np.gcd(x.den.astype(np.int64), y.den.astype(np.int64))
+        for_x, for_y = y.den / shared, x.den / shared
+        x_bound, y_bound = float(for_x.max(initial=1)), float(for_y.max(initial=1))
     else:
         for_x, for_y, x_bound, y_bound = y.den, x.den, y.bottom, x.bottom
-    bottom = x.bottom * x_bound
+    den = x.den * for_x
+    bottom = float(den.max(initial=1))
     if max(x.top * x_bound + y.top * y_bound, bottom) >= _WHOLE:
         return None
-    den = x.den * for_x
     return (
-        Ratio(x.num * for_x, den, x.top * x_bound, bottom),
-        Ratio(y.num * for_y, den, y.top * y_bound, bottom),
+        Ratio(x.num if x_bound == 1 else x.num * for_x, den, x.top * x_bound, bottom),
+        Ratio(y.num if y_bound == 1 else y.num * for_y, den, y.top * y_bound, bottom),
     )
 
 

@@ -189,7 +189,7 @@ def plan_custom(
     process = Process(
         environment,
         lambda first, last: _laws(machine, kept, first, last),
-        lambda last: _size(machine, kept, last),
+        lambda _, last: _size(machine, kept, last),
         lambda _: scope,
     )
     return plan_rounds(quantity, process, horizon, recommender)

@@ -5,12 +5,14 @@ which Gauss–Legendre quadrature integrates without error, by a sum of positive
 """
 
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from flint import arb, ctx
 
 from bandit_theory.engine.exact import arrays
 from bandit_theory.engine.exact.arrays import TINY, Array, Ball
+from bandit_theory.symbolic.enclose import Unresolved
 
 _ROWS = 4096
 
@@ -69,3 +71,31 @@ def largest_draw(a: Array, b: Array) -> list[Ball]:
                     product *= lower[other]
             chances[arm, rows] = product.sum(axis=1)
     return [arrays.near(each, roundings(degree, arms), degree**3 * TINY) for each in chances]
+
+
+@lru_cache(maxsize=1)
+def _paths(size: int) -> Array:
+    """Return C(i + j, i) by [i, j], each to within one rounding, where i + j < size."""
+    table, row = np.zeros((size, size)), [1] * size
+    for i in range(size):
+        table[i, : size - i] = [float(each) for each in row]
+        row = list(accumulate(row[:-1]))
+    return table
+
+
+def larger_of_two(a: list[Array], b: list[Array]) -> tuple[tuple[Array, Array], int]:
+    """Return both probabilities, and their roundings, on a grid with one axis for each arm.
+
+    A Beta(a, b) draw is the a-th smallest of a + b − 1 uniform draws. The second arm has one
+    number of these throughout the grid, and its draw is the larger when fewer than its a of
+    them lie below the first arm's draw. That count has a negative hypergeometric law.
+    """
+    wins, losses = (each.astype(int).ravel() - 1 for each in np.broadcast_arrays(a[0], b[0]))
+    rank, theirs = np.ravel(a[1]).astype(int), int(np.max(a[1] + b[1])) - 1
+    if (most := int((wins + losses).max()) + theirs + 2) > 1020:
+        raise Unresolved("a Beta draw's parameters are too large for floats")
+    paths = _paths(min(most | 255, 1020))
+    law = paths[wins, : theirs + 1] * paths[losses, theirs::-1]
+    law /= paths[wins + losses + 1, theirs][:, None]
+    fewer, more = np.cumsum(law, axis=1), np.cumsum(law[:, ::-1], axis=1)
+    return (more[:, theirs - rank], fewer[:, rank - 1]), theirs // 2 + 4

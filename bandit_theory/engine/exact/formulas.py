@@ -14,8 +14,9 @@ import sympy
 from flint import arb
 from sympy.core.relational import Relational
 
-from bandit_theory.engine.exact import arrays
+from bandit_theory.engine.exact import arrays, gittins
 from bandit_theory.engine.exact.arrays import Array, Ball, Numbers, Ratio
+from bandit_theory.model import state as words
 from bandit_theory.symbolic.enclose import Undefined, Unresolved, Value, bounds, enclose, holds
 from bandit_theory.symbolic.functions import Indicator
 
@@ -90,10 +91,10 @@ class Scope:
     def settle(self, condition: sympy.Basic, state: dict[sympy.Symbol, Value]) -> bool | None:
         """Return whether a spelled-out condition holds in one state."""
         if any(isinstance(value, arb) for value in state.values()):
-            return holds(condition, {**self.point, **state})
+            return holds(condition, {**self.point, **state}, atom=_tabled)
         key = (condition, *state.values())
         if key not in self._settled:
-            self._settled[key] = holds(condition, {**self.point, **state})
+            self._settled[key] = holds(condition, {**self.point, **state}, atom=_tabled)
         return self._settled[key]
 
 
@@ -120,8 +121,9 @@ class Frame:
         """Return the formula's values. Raises ``Undefined`` if it has none in some state."""
         value = self.rough(formula)
         ends = value.num if isinstance(value, Ratio) else value.lo + value.hi
-        unknown = np.isnan(ends)
-        return self._one_by_one(formula, value, unknown) if unknown.any() else value
+        if not np.isnan(ends.min(initial=0)):
+            return value
+        return self._one_by_one(formula, value, np.isnan(ends))
 
     def rough(self, formula: sympy.Expr) -> Numbers:
         """Return the formula's values, with NaN where they are unknown."""
@@ -158,7 +160,20 @@ class Frame:
             return value
         if not self.settles:
             return arrays.UNKNOWN
+        if kind is words.GittinsIndex:
+            return self._gittins(formula)
         return self._one_by_one(formula, arrays.UNKNOWN, np.True_, lenient=True)
+
+    def _gittins(self, formula: sympy.Expr) -> Ball:
+        wins, losses, rounds = (arrays.ball(self.value(each)) for each in formula.args)
+        whole = all(
+            np.all((x.lo == x.hi) & (x.lo % 1 == 0) & (x.lo >= 0)) for x in (wins, losses, rounds)
+        )
+        if not whole or rounds.lo.ndim:
+            raise Unresolved(f"{formula} needs whole counts, and one number of rounds")
+        made = self.columns.get(words.t)
+        most = int(made.top) if isinstance(made, Ratio) else 0
+        return gittins.indices(wins.lo, losses.lo, max(int(rounds.lo), 1), most)
 
     def _power(self, base: Numbers, exponent: sympy.Expr) -> Numbers:
         if exponent.is_Rational and exponent.q <= 2:
@@ -249,6 +264,13 @@ class Frame:
             for row in first
         )
         return wanted.shape, rows, kinds, states
+
+
+def _tabled(node: sympy.Expr, point: Mapping[Any, Any]) -> Value:
+    if not isinstance(node, words.GittinsIndex):
+        raise Undefined(f"{node} has no value in this run")
+    wins, losses, rounds = (int(float(enclose(each, point))) for each in node.args)
+    return gittins.exact_index(wins, losses, max(rounds, 1))
 
 
 def _scalar(column: Numbers, first: float, second: float) -> Value:

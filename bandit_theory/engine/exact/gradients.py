@@ -1,6 +1,5 @@
 """The derivative of a softmax policy's reward, and the score-function expression for it."""
 
-from collections import deque
 from fractions import Fraction
 from itertools import product
 
@@ -27,9 +26,9 @@ def plan_gradient(
     horizon: int,
 ) -> Plan | None:
     process, coins = formula_process(rule, environment, horizon), coins_of(environment)
-    work, states = process.size(horizon)
     if isinstance(quantity, RewardGradient):
-        return Plan(work, states, lambda: _reward_gradient(rule, coins, horizon))
+        return Plan(*process.size(horizon, horizon), lambda: _reward_gradient(process, horizon))
+    work, states = process.size(0, horizon)
     baseline = quantity.baseline
     if baseline == "none":
         return Plan(2 * work, states, lambda: _scored_rewards(rule, coins, horizon))
@@ -62,14 +61,10 @@ def _sum(*factors: Numbers) -> Value:
     return arrays.to_value(arrays.total(result))
 
 
-def _layers(rule: Rule, coins: tuple[Coin, ...], last: int) -> list[Layer] | deque[Layer]:
-    return deque(sweep(rule, tuple(coin.rewards for coin in coins), last), maxlen=1)
-
-
-def _reward_gradient(rule: Rule, coins: tuple[Coin, ...], horizon: int) -> Value:
+def _reward_gradient(process: Process, horizon: int) -> Value:
     """Differentiate the law of the last state."""
-    layer = _layers(rule, coins, horizon)[-1]
-    assert layer.slope is not None
+    layer, coins = process.law(horizon)[0], coins_of(process.environment)
+    assert isinstance(layer, Layer) and layer.slope is not None
     odds = likelihood(coins, layer.pulls, layer.totals, horizon)
     if coins[0].mean is None:
         return _sum(layer.slope, odds, arrays.whole(layer.totals.sum(axis=0)))

@@ -19,7 +19,15 @@ from bandit_theory.engine.exact.plans import Plan, combined, count, known, point
 from bandit_theory.engine.exact.round_robin import is_round_robin, plan_round_robin
 from bandit_theory.engine.exact.rounds import best_mean_of, formula_process, plan_rounds
 from bandit_theory.model import events, state
-from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment, Instance, Shuffled
+from bandit_theory.model.instances import (
+    Bernoulli,
+    Beta,
+    BetaPrior,
+    Environment,
+    Finite,
+    Instance,
+    Shuffled,
+)
 from bandit_theory.model.library import unif
 from bandit_theory.model.notation import best_mean, min_gap
 from bandit_theory.model.policies import (
@@ -83,7 +91,7 @@ def _restricted(quantity: Quantity, environment: Environment) -> Plan | None:
         return _ordered(quantity, instance)
     repeats = math.prod(map(math.factorial, Counter(instance.means).values()))
     orders = math.factorial(instance.arms) // repeats
-    if orders > _MOST_ORDERS:
+    if orders > _MOST_ORDERS or isinstance(instance.rewards, Finite):
         return None
     distinct = sorted(set(instance.means))
     ranks = [distinct.index(mean) for mean in instance.means]
@@ -140,7 +148,9 @@ def _exploring(
         found = plan_round_robin(quantity, environment, horizon, recommender)
         if found is not None:
             return found
-    if not isinstance(environment.rewards, Bernoulli):
+    # A policy that rounds its rewards acts on every law in [0, 1] as it does on Bernoulli arms.
+    rounded = getattr(policy, "rounds_rewards", False) and isinstance(quantity, Regret | Reward)
+    if not isinstance(environment.rewards, Bernoulli | Beta | Finite if rounded else Bernoulli):
         return None
     if isinstance(policy, CustomPolicy):
         return plan_custom(quantity, environment, horizon, planned, recommender)

@@ -9,13 +9,13 @@ from typing import Any, Protocol
 import numpy as np
 import sympy
 
-from bandit_theory.engine.exact import arrays, words
+from bandit_theory.engine.exact import arrays, gittins, two_arms, words
 from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
 from bandit_theory.engine.exact.binomials import coins_of, expected_best_mean, likelihood
 from bandit_theory.engine.exact.formulas import Frame, Scope
 from bandit_theory.engine.exact.layers import possible_rows, sweep, sweep_size
 from bandit_theory.engine.exact.plans import Plan, count, point_of, weighted
-from bandit_theory.engine.exact.rules import Rule, shares
+from bandit_theory.engine.exact.rules import Rule, formulas_of, shares
 from bandit_theory.engine.exact.tally import Tally
 from bandit_theory.model import events, state
 from bandit_theory.model.instances import BetaPrior, Instance
@@ -57,8 +57,8 @@ class Process:
     environment: Instance | BetaPrior
     laws: Callable[[int, int], Iterator[tuple[States, Ball]]]
     """Yields the states and their probabilities after each number of pulls from first to last."""
-    size: Callable[[int], tuple[float, float]]
-    """The work and the states that it takes to make so many pulls."""
+    size: Callable[[int, int], tuple[float, float]]
+    """The work and the states that those laws take."""
     scope: Callable[[int | None], Scope]
     """The constants and definitions for events. Given t, the chances after t pulls are defined."""
 
@@ -73,19 +73,25 @@ def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int)
     scopes: dict[bool, Scope] = {}
 
     def laws(first: int, last: int) -> Iterator[tuple[States, Ball]]:
-        for layer in sweep(rule, supports, last):
+        dense = first == last and two_arms.applies(rule, supports, last)
+        for layer in [two_arms.last_layer(rule, last)] if dense else sweep(rule, supports, last):
             if layer.t >= first:
                 odds = likelihood(coins, layer.pulls, layer.totals, layer.t)
                 yield layer, arrays.times(layer.weight, odds)
 
-    def size(last: int) -> tuple[float, float]:
+    def size(first: int, last: int) -> tuple[float, float]:
+        tabled = any(formula.has(state.GittinsIndex) for formula in formulas_of(rule.policy))
+        tables = gittins.table_work(horizon) if tabled else 0
+        if first == last and two_arms.applies(rule, supports, last):
+            work, states = two_arms.size(rule, last)
+            return work + tables, states
         states = sweep_size(rule, supports, last)
-        each = 12 * rule.arms * (2 if rule.parameter else 1)
+        each = 25 * rule.arms * (2 if rule.parameter else 1)
         if isinstance(rule.policy, IndexPolicy):
             draws = isinstance(rule.policy.index, state.BetaDraw)
             # An index that draws nothing reaches few of the states.
-            each = each + rule.arms**2 * last // 8 if draws else 3 * rule.arms
-        return each * states + 2e4 * rule.arms * (last + 1) + last**2, states
+            each = each + rule.arms**2 * last // 8 if draws else 4 * rule.arms
+        return each * states + 2e4 * rule.arms * (last + 1) + last**2 + tables, states
 
     def scope(t: int | None) -> Scope:
         spelled = t is not None and not rule.forced(t)
@@ -106,7 +112,7 @@ def plan_rounds(
     """
     environment = process.environment
     compute: Callable[[], Value]
-    last, passes = horizon, 1
+    first = last = horizon
     if isinstance(quantity, Regret | Reward | SimpleRegret):
         best = best_mean_of(environment)
         if best is None and not isinstance(quantity, Reward):
@@ -127,7 +133,6 @@ def plan_rounds(
         ):
             return None
         first, last = rounds_read(quantity, point_of(environment), horizon)
-        passes = 1 if first == last else 2
 
         def compute() -> Value:
             laws = process.laws(first, last) if first <= last else ()
@@ -137,8 +142,8 @@ def plan_rounds(
 
     else:
         return None
-    work, states = process.size(last)
-    return Plan(work * passes, states, compute)
+    work, states = process.size(first, last)
+    return Plan(work * (1 if first == last else 1.5), states, compute)
 
 
 def rounds_read(

@@ -115,13 +115,22 @@ class Rule:
         if isinstance(policy, SoftmaxPolicy):
             return self._mixed(frame, self._softmax(frame))
         if isinstance(policy.index, state.BetaDraw):
+            shape = shape_of(frame)
             a, b = (
-                np.array([_whole_shape(frame, self.read(shape, arm)) for arm in arms])
-                for shape in policy.index.args
+                np.array([np.broadcast_to(x, shape) for x in each])
+                for each in self.draw_shapes(frame)
             )
             return list(largest_draw(a, b))
-        leaders = self._leaders(frame, [self.read(policy.index, arm) for arm in arms])
-        return shares(leaders, first=policy.ties == "first")
+        return shares(self.leaders(frame), first=policy.ties == "first")
+
+    def draw_shapes(self, frame: Frame) -> tuple[list[Array], list[Array]]:
+        """Return the two parameters of each arm's Beta draw."""
+        assert isinstance(self.policy, IndexPolicy)
+        a, b = (
+            [_whole_shape(frame, self.read(shape, arm)) for arm in range(self.arms)]
+            for shape in self.policy.index.args
+        )
+        return a, b
 
     def _softmax(self, frame: Frame) -> list[Ball]:
         assert isinstance(self.policy, SoftmaxPolicy)
@@ -140,11 +149,12 @@ class Rule:
         kept, spread = frame.value(1 - share), frame.value(share / self.arms)
         return [arrays.add(arrays.times(kept, each), spread) for each in softmax]
 
-    def _leaders(self, frame: Frame, indices: Sequence[sympy.Expr]) -> Array:
+    def leaders(self, frame: Frame) -> Array:
         """Return, by [arm, state], whether no arm has a larger index."""
-        shape = shape_of(frame)
+        assert isinstance(self.policy, IndexPolicy)
+        indices = [self.read(self.policy.index, arm) for arm in range(self.arms)]
         values = [frame.value(index) for index in indices]
-        leaders = np.ones((self.arms, *shape), dtype=bool)
+        leaders = np.ones((self.arms, *shape_of(frame)), dtype=bool)
         for arm, rival in permutations(range(self.arms), 2):
             beaten, safe = arrays.compare(values[arm], values[rival], strict=True)
             leaders[arm] &= ~beaten
@@ -235,7 +245,7 @@ def _whole_shape(frame: Frame, formula: sympy.Expr) -> Array:
     value = arrays.ball(arrays.round_down(frame.value(formula)))
     if not np.all((value.lo == value.hi) & (value.lo >= 1)):
         raise Unresolved(f"a Beta draw's parameter {formula} is not a positive integer")
-    return np.broadcast_to(value.lo, shape_of(frame))
+    return value.lo
 
 
 def shares(leaders: Array, *, first: bool = False) -> list[Numbers]:

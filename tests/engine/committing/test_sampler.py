@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sympy import log
+from sympy import Eq, log, oo, sqrt
 
 from bandit_theory.engine.committing import sample_commitments, sampling_work
 from bandit_theory.engine.exact import exact
 from bandit_theory.model import state
-from bandit_theory.model.events import ExitPhase, StoppingPhase
+from bandit_theory.model.events import Committed, ExitPhase, StoppingPhase, StoppingTime
 from bandit_theory.model.instances import Beta, Gaussian, Instance
 from bandit_theory.model.library import etc, sc_ucb, sec1, sec2, unif_eba
 from bandit_theory.model.quantities import Expectation, Probability, Regret
@@ -53,6 +53,29 @@ def test_regret_and_stopping_phase_agree_with_exact_values(policy, instance, hor
     assert agrees(runs.phase, Expectation(policy, horizon, StoppingPhase()), instance)
 
 
+@pytest.mark.parametrize("fallback", ["random", "best"])
+def test_the_compiled_sampler_agrees_with_exact_values(fallback):
+    policy, instance = sec1(fallback), Instance([0.2, 0.7, 0.2, 0.2, 0, 0.2, 0.2, 0])
+    narrow = replace(policy, threshold=sqrt(state.phase) - state.phase / 10)
+    for each in (policy, narrow):
+        runs = sample(each, instance, 10**5, 5000)
+        assert agrees(runs.pulls.sum(axis=1), Expectation(each, 10**5, StoppingTime()), instance)
+    assert agrees(runs.committed == 1, Probability(narrow, 10**5, Eq(Committed(), 1)), instance)
+
+
+@pytest.mark.parametrize("horizon", [1003, 10**4])
+def test_the_two_samplers_agree_where_the_leader_sets_the_pace(horizon):
+    instance = Instance([0.5, 0.8, 0.1, 0.6, 0, 0.3, 0.6, 0.5])
+    # A last phase, though never reached, rules out the compiled sampler.
+    runs = [
+        sample(replace(sec2, last_phase=last), instance, horizon, 2000) for last in (oo, horizon)
+    ]
+    for field in ("pulls", "totals", "phase", "committed"):
+        first, second = (getattr(each, field) for each in runs)
+        spread = np.sqrt((first.var(axis=0) + second.var(axis=0)) / 2000)
+        assert np.all(np.abs(first.mean(axis=0) - second.mean(axis=0)) <= 4.5 * spread), field
+
+
 def test_exit_phases_run_past_the_commitment():
     instance = Instance([0.7, 0.3])
     exits = sample(sec1(), instance, 40, exits=True).exits
@@ -82,5 +105,5 @@ def test_the_work_grows_far_slower_than_the_horizon():
 
 
 def test_a_threshold_without_a_value_is_an_error():
-    with pytest.raises(InputError, match="no threshold in phase 1"):
+    with pytest.raises(InputError, match="no value in phase 1"):
         sample(replace(sec2, threshold=log(state.phase - 2)), Instance([0.7, 0.3]), 100, runs=2)

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cache
 from itertools import permutations, product
 
 import pytest
@@ -12,9 +13,19 @@ from bandit_theory.engine.exact import exact, exact_work
 from bandit_theory.model import state
 from bandit_theory.model.events import Arm, Chance, Mean, Pulls, RewardToGo, Round, TopMean
 from bandit_theory.model.instances import Beta, BetaPrior, Instance, Shuffled
-from bandit_theory.model.library import exp3, softelim, ucb1, ucb_poly, unif, weighted_total
+from bandit_theory.model.library import (
+    exp3,
+    gittins,
+    softelim,
+    thompson,
+    ucb1,
+    ucb_poly,
+    ucbv,
+    unif,
+    weighted_total,
+)
 from bandit_theory.model.notation import K, gaps, means
-from bandit_theory.model.policies import AnyPolicy, IndexPolicy
+from bandit_theory.model.policies import AnyPolicy, IndexPolicy, SoftmaxPolicy
 from bandit_theory.model.quantities import (
     Expectation,
     Probability,
@@ -30,11 +41,6 @@ from bandit_theory.symbolic.enclose import Undefined, bounds
 from bandit_theory.symbolic.functions import Indicator, kl
 
 TWO, THREE = Instance([0.6, 0.4]), Instance([0.3, 0.7, 0.5])
-thompson = IndexPolicy(
-    name="thompson",
-    index=state.BetaDraw(1 + state.total, 1 + state.pulls - state.total),
-    each_arm_once=False,
-)
 
 
 def close(quantity, environment, expected, digits=10):
@@ -146,6 +152,57 @@ def test_regret_matches_an_enumeration_of_histories(policy, plain, instance, n):
     assert close(Regret(policy, n), instance, plain_regret(plain, instance, n))
 
 
+def test_a_statistic_of_the_rewards_alone_follows_from_the_totals():
+    bound = math.log(3 * 9**2)
+    plain = after_each_arm_once(
+        lambda t, n, m: leaders(
+            [
+                x + math.sqrt(2 * x * (1 - x) * bound / k) + 3 * bound / k
+                for x, k in zip(m, n, strict=True)
+            ]
+        )
+    )
+    assert close(Regret(ucbv, 9), TWO, plain_regret(plain, TWO, 9))
+
+
+def test_the_gittins_index_matches_a_bisection():
+    def worth(wins, losses, rounds, charge):
+        p = (wins + 1) / (wins + losses + 2)
+        won, lost = (
+            worth(wins + y, losses + 1 - y, rounds - 1, charge) if rounds > 1 else 0 for y in (1, 0)
+        )
+        return max(0, p - charge + p * won + (1 - p) * lost)
+
+    @cache
+    def index(*position):
+        low, high = 0, 1
+        for _ in range(50):
+            middle = (low + high) / 2
+            low, high = (middle, high) if worth(*position, middle) > 0 else (low, middle)
+        return low
+
+    def plain(history, arms):
+        pairs = zip(*counts(history, arms), strict=True)
+        return leaders([index(wins, pulls - wins, 7 - len(history)) for pulls, wins in pairs])
+
+    assert close(Regret(gittins, 7), THREE, plain_regret(plain, THREE, 7))
+
+
+@pytest.mark.parametrize(
+    ("policy", "n"),
+    [
+        (ucb_poly(1), 61),
+        (thompson, 32),
+        (softelim(0.01), 31),
+        (SoftmaxPolicy(name="cooling", logit=state.mean * sqrt(state.t)), 33),
+    ],
+    ids=str,
+)
+def test_dense_grids_agree_with_the_sum_over_rounds(policy, n):
+    by_rounds = float(exact(SumOverRounds(policy, n, gaps[Arm()]), Instance([0.2, 0.9])))
+    assert close(Regret(policy, n), Instance([0.2, 0.9]), by_rounds)
+
+
 def test_arms_in_different_states_can_tie():
     # With delta = 0, a mean of 1/2 over 8 pulls ties with a mean of 0 over 2.
     plain = plain_ucb(lambda t: 1)
@@ -245,6 +302,7 @@ def test_priors_average_over_instances():
 
 def test_the_gradient_matches_the_reference_and_a_difference_quotient():
     assert close(RewardGradient(softelim(1), 20), TWO, -0.432357378259288)
+    assert close(RewardGradient(softelim(1), 50), TWO, -1.55407739423684, 8)
     assert close(RewardGradient(exp3(0.5), 3), TWO, -5.2576322372271e-4, 9)
     below, above = (plain_regret(plain_exp3(0.4 + h), THREE, 4) for h in (-1e-4, 1e-4))
     assert close(RewardGradient(exp3(0.4), 4), THREE, (below - above) / 2e-4, 5)
@@ -282,6 +340,10 @@ def test_the_score_expression_matches_an_enumeration_of_reward_tables(baseline):
             expected += odds * p * totals[arm] * (sum(y for _, y in run[t:]) - subtracted)
     quantity = ScoreGradient(exp3(0.5), n, baseline=baseline, score=state.total)
     assert close(quantity, TWO, expected, 9)
+
+
+def test_a_policy_that_rounds_its_rewards_does_not_see_their_law():
+    assert close(Regret(thompson, 10), Instance([0.6, 0.4], Beta()), 0.816372977167579)
 
 
 def test_what_no_method_reaches_is_refused():

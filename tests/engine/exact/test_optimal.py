@@ -35,6 +35,8 @@ def best_reward(posterior, arms, horizon, gamma, stops):
 
     @cache
     def value(counts):
+        if list(counts) != sorted(counts):
+            return value(tuple(sorted(counts)))
         t, options = sum(map(sum, counts)), []
         for arm, (wins, losses) in enumerate(counts):
             mean = posterior(counts, arm)
@@ -58,7 +60,7 @@ MEANS = (Fraction(9, 10), Fraction(1, 2), Fraction(1, 5), Fraction(1, 2))
 def shuffled_posterior(counts, arm):
     odds = {
         order: math.prod(m**s * (1 - m) ** f for m, (s, f) in zip(order, counts, strict=True))
-        for order in permutations(MEANS)
+        for order in set(permutations(MEANS))
     }
     return sum(p * order[arm] for order, p in odds.items()) / sum(odds.values())
 
