@@ -1,5 +1,6 @@
 """Runs of an elimination policy, sampled without a loop over pulls."""
 
-from bandit_theory.engine.committing.sampler import Commitments, sample_commitments, sampling_work
+from bandit_theory.engine.committing.sampler import Commitments, sample_commitments
+from bandit_theory.engine.committing.work import sampling_batch, sampling_work
 
-__all__ = ["Commitments", "sample_commitments", "sampling_work"]
+__all__ = ["Commitments", "sample_commitments", "sampling_batch", "sampling_work"]

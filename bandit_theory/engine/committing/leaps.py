@@ -14,11 +14,12 @@ import numpy as np
 
 from bandit_theory.engine.committing.schedule import TIE, Schedule
 from bandit_theory.engine.exact.arrays import Array
+from bandit_theory.model.instances import Bernoulli, Rewards
 from bandit_theory.runtime.files import cache_folder
 
-FEWEST_ARMS = 8
+_FEWEST_ARMS = 8
 """With fewer arms, the sampler that needs no compiling is as fast."""
-MOST_PHASES = 10**7
+_MOST_PHASES = 10**7
 """Beyond about this many, the tables cost more than they save."""
 _TABLE = 2**16
 _GOING, _ENDED, _CUT = 0, 1, 2
@@ -117,12 +118,22 @@ def _compiled() -> Callable[..., Any]:
     return compiled
 
 
-def shared_threshold(schedule: Schedule, known: tuple[Array, ...]) -> tuple[float, ...] | None:
-    """Return what the threshold reads, if that is the same in every run."""
+def constants_for(
+    schedule: Schedule, known: tuple[Array, ...], rewards: Rewards, arms: int
+) -> tuple[float, ...] | None:
+    """Return what the threshold reads, if all runs share it and this sampler suits them."""
+    if schedule.pace is None or arms < _FEWEST_ARMS or not isinstance(rewards, Bernoulli):
+        return None
     for read, values in zip(schedule.threshold_reads, known, strict=True):
         if read and np.ptp(values) > TIE / 10 * np.abs(values).max():
             return None
-    return tuple(float(values[0, 0]) for values in known)
+    shared = tuple(float(values[0, 0]) for values in known)
+    _, horizon, _, gap = shared
+    far = np.float64(_MOST_PHASES)
+    soon = (
+        horizon <= 2 * far or schedule.threshold(*shared, far, far, None, None) < 0.75 * gap * far
+    )
+    return shared if soon else None
 
 
 def leap(

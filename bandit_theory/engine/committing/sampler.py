@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit_theory.engine.committing import leaps
-from bandit_theory.engine.committing.schedule import TIE, Schedule, across, schedule_of
+from bandit_theory.engine.committing.schedule import TIE, Schedule, across, known_in, schedule_of
 from bandit_theory.engine.exact.arrays import Array
 from bandit_theory.model.instances import Bernoulli, Beta, Gaussian, Rewards
 from bandit_theory.model.policies import EliminationPolicy
@@ -74,13 +74,6 @@ def sample_commitments(
         )
 
 
-def _known(means: Array, horizon: int) -> tuple[Array, ...]:
-    best, second = means[:, :1], np.full((len(means), 1), -np.inf)
-    for other in means.T[1:, :, None]:
-        best, second = np.maximum(best, other), np.maximum(second, np.minimum(best, other))
-    return np.full_like(best, means.shape[1]), np.full_like(best, horizon), best, best - second
-
-
 def _draw_totals(
     pulls: Array, means: Array, rewards: Rewards, generator: np.random.Generator
 ) -> Array:
@@ -132,12 +125,14 @@ class _Runs:
         )
         self.schedule: Schedule = schedule_of(policy)
         self.skips = self.schedule.growth is not None and not isinstance(rewards, Gaussian)
-        self.means, self.known = means, _known(means, horizon)
+        self.means, self.known = means, known_in(means, horizon)
         self.last = self.schedule.last_phase(*self.known) * np.ones((len(means), 1))
 
     def finish(self, exits: bool) -> Commitments:
         (runs, arms), first = self.means.shape, float(self.policy.first_phase)
-        if not exits and (shared := _leaps_with(self.schedule, self.known, self.rewards, arms)):
+        if not exits and (
+            shared := leaps.constants_for(self.schedule, self.known, self.rewards, arms)
+        ):
             return self._leap(shared)
         pulls, totals = np.zeros((runs, arms), np.int64), np.zeros((runs, arms))
         left_at = np.full((runs, arms), np.inf) if exits else None
@@ -269,59 +264,3 @@ class _Runs:
         lots = self.generator.random((len(tied), totals.shape[1]))
         chosen[tied] = np.where(leaders[tied], lots, -1).argmax(axis=1)
         return chosen
-
-
-def _leaps_with(
-    schedule: Schedule, known: tuple[Array, ...], rewards: Rewards, arms: int
-) -> tuple[float, ...] | None:
-    """Return the constants for the compiled sampler, if it applies and its tables are few."""
-    if schedule.pace is None or arms < leaps.FEWEST_ARMS or not isinstance(rewards, Bernoulli):
-        return None
-    shared = leaps.shared_threshold(schedule, known)
-    if shared is None:
-        return None
-    _, horizon, _, gap = shared
-    far = np.float64(leaps.MOST_PHASES)
-    soon = (
-        horizon <= 2 * far or schedule.threshold(*shared, far, far, None, None) < 0.75 * gap * far
-    )
-    return shared if soon else None
-
-
-def sampling_work(policy: EliminationPolicy, means: Array, rewards: Rewards, horizon: int) -> float:
-    """Return an estimate of the work of one run in a large batch, in units of about 10 ns.
-
-    It follows the run in which every reward equals its mean.
-
-    Examples
-    --------
-    >>> from bandit_theory.model.library import unif_eba
-    >>> sampling_work(unif_eba, np.array([0.6, 0.4]), Bernoulli(), 10**16) < 100
-    True
-    """
-    schedule, means = schedule_of(policy), np.asarray(means, dtype=float)[None, :]
-    with np.errstate(all="ignore"):
-        known = _known(means, horizon)
-        last = min(float(np.max(schedule.last_phase(*known))), horizon + policy.first_phase)
-        span = np.geomspace(1, max(last - policy.first_phase + 1, 1), 200).round()
-        phases = np.unique(span)[:, None] + policy.first_phase - 1
-        pulls = np.clip(schedule.target(*known, phases) * np.ones_like(phases), 0, horizon)
-        arguments = (*known, phases, pulls, pulls * means, np.True_)
-        slack = (
-            schedule.threshold(*arguments) - schedule.deviation(*arguments)
-        ) + 0 * pulls * means
-        alive = np.logical_and.accumulate(np.vstack([means == means, ~(slack < 0)]))[:-1]
-        made = (np.diff(pulls, axis=0, prepend=0) * alive).sum(axis=1)
-        going = (alive.sum(axis=1) > 1) & (np.cumsum(made) - made <= horizon)
-        steps = np.diff(phases[:, 0], prepend=policy.first_phase - 1)
-        if schedule.growth is not None and not isinstance(rewards, Gaussian):
-            nearest = np.where(alive & (slack >= 0), slack, np.inf).min(axis=1)
-            steps = steps / (1 + np.maximum(nearest, np.sqrt(pulls[:, 0])))
-            steps[0] += 15 * means.size
-        each = (
-            15 + means.size
-            if _leaps_with(schedule, known, rewards, means.size)
-            else 20 + 8 * means.size
-        )
-    draws = min(made[going].sum(), horizon) if isinstance(rewards, Beta) else 0
-    return float(steps[going].sum() * each + 8 * draws)

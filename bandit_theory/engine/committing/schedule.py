@@ -25,6 +25,14 @@ _in_play = sympy.Symbol("in_play")
 _over_arms = {state.ArmMax: sympy.Function("arm_max"), state.ArmSum: sympy.Function("arm_sum")}
 
 
+def known_in(means: Array, horizon: int) -> tuple[Array, ...]:
+    """Return a column for each of ``KNOWN``, from the means by [run, arm]."""
+    best, second = means[:, :1], np.full((len(means), 1), -np.inf)
+    for other in means.T[1:, :, None]:
+        best, second = np.maximum(best, other), np.maximum(second, np.minimum(best, other))
+    return np.full_like(best, means.shape[1]), np.full_like(best, horizon), best, best - second
+
+
 def _slack(x: Array) -> Array:
     return np.minimum(TIE * np.abs(x), 1e-6)
 
