@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
+from bandit_theory.model.events import Arm, Chance
 from bandit_theory.model.instances import (
     BetaPrior,
     Environment,
@@ -38,6 +39,7 @@ Number: TypeAlias = int | float | Fraction | str
 Numbers: TypeAlias = Iterable[Number] | str
 
 _MOST_ARMS = 100_000
+_LARGEST_COUNT = 10**18
 
 
 def read_environment(
@@ -98,11 +100,12 @@ def read_quantity(
         raise InputError("--recommend, --gamma, --event and --gradient differ; give one of them")
     if events:
         when = None if at is None else read_count(at, "at")
+        event = parse_event(events, environment.arms)
+        if when is None and event.has(Arm, Chance):
+            raise InputError("arm and chance belong to a round; name it with --at")
         if when is not None and when > horizon:
             raise InputError(f"round {when} is past the horizon {horizon}; give an earlier one")
-        return "probability", Probability(
-            policy, horizon, parse_event(events, environment.arms), when
-        )
+        return "probability", Probability(policy, horizon, event, when)
     if at is not None:
         raise InputError("--at names the round of an event; add --event, or drop it")
     if recommend is not None:
@@ -131,6 +134,8 @@ def read_count(value: Number, name: str) -> int:
     number = _number(value)
     if number.denominator != 1 or number < 1:
         raise InputError(f"{name}={value} is not a positive integer; give one such as 200 or 1e6")
+    if number > _LARGEST_COUNT:
+        raise InputError(f"{name}={value} is too large; give at most {_LARGEST_COUNT:.0e}")
     return int(number)
 
 

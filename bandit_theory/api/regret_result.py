@@ -1,17 +1,14 @@
 """What ``regret`` returns, as text, as JSON and as a figure."""
 
-import io
 import math
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 from bandit_theory.engine.simulate import Estimate, Profile
+from bandit_theory.report.exhibits import Plot, Series
+from bandit_theory.report.figures import save_figure
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.runtime.files import write_atomically
-
-_FIGURE_FORMATS = ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -60,36 +57,15 @@ class RegretResult:
 
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Draw the regret curve with its band into a PNG, SVG or PDF file."""
-        from matplotlib.figure import Figure
-
         if self.profile is None:
             raise InputError("this result has no curve to draw; ask for it with profile=True")
-        rounds, curve = (0, *self.profile.rounds), self.profile.regret
+        curve = self.profile.regret
         value, lower, upper = (
             [0, *(getattr(each, name) for each in curve)] for name in ("value", "lower", "upper")
         )
-        figure = Figure(figsize=(6, 4), layout="constrained")
-        axes = figure.subplots()
-        axes.plot(rounds, value, label=f"mean of {curve[0].runs:,} runs")
-        axes.fill_between(rounds, lower, upper, alpha=0.25, label="95% interval at each round")
-        axes.set(xlabel="pulls", ylabel="pseudo-regret", xlim=(0, rounds[-1]), ylim=(0, None))
-        axes.set_title(self.policy, parse_math=False, wrap=True)
-        axes.legend(loc="lower right")
-        image = io.BytesIO()
-        figure.savefig(image, format=figure_format(path), dpi=150)
-        write_atomically(path, image.getvalue())
-
-
-def figure_format(path: str | os.PathLike[str]) -> str:
-    """Return the format that a file's name asks for.
-
-    >>> figure_format("curve.PNG")
-    'png'
-    """
-    suffix = Path(path).suffix.lower().removeprefix(".")
-    if suffix not in _FIGURE_FORMATS:
-        raise InputError(f"cannot draw into {path}; end its name with .png, .svg or .pdf")
-    return suffix
+        label = f"{self.policy}: {curve[0].runs:,} runs, 95% interval at each round"
+        series = Series(label, [0, *self.profile.rounds], value, lower, upper)
+        save_figure(Plot("regret", label, "pulls", "pseudo-regret", [series]), path)
 
 
 def _numbers(estimate: Estimate | RegretResult) -> dict[str, float | None]:

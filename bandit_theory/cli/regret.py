@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from bandit_theory.cli.options import Jobs, Json, Scheduler, Seed
 from bandit_theory.cli.progress import progress_bar
 
 
@@ -45,16 +46,14 @@ def regret(
     tolerance: Annotated[
         float | None, Option(help="Simulate until the 95% interval is at most this wide.")
     ] = None,
-    seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0,
-    jobs: Annotated[int | None, Option(help="Workers. By default, one for each core.")] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Simulate on this Dask cluster.")
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
 ) -> None:
     """Compute a policy's expected regret, exactly where that fits."""
     from bandit_theory.api.regret import regret
-    from bandit_theory.api.regret_result import figure_format
+    from bandit_theory.report.figures import figure_format
 
     if plot:
         figure_format(plot)

@@ -36,8 +36,8 @@ class Beta:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "v", as_fraction(self.v))
-        if self.v <= 0:
-            raise InputError(f"beta rewards need v > 0, not v={self.v}")
+        if not 1e-12 <= self.v <= 1e12:
+            raise InputError(f"beta rewards need v from 1e-12 to 1e12, not v={self.v}")
 
     def __str__(self) -> str:
         return f"beta(v={self.v})"

@@ -102,6 +102,17 @@ class SoftmaxPolicy(_Formula):
     logit: sympy.Expr
     uniform_share: sympy.Expr = sympy.S.Zero
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "uniform_share", as_formula(self.uniform_share))
+        pooled = self.uniform_share.atoms(state.ArmMax, state.ArmSum)
+        share = self.uniform_share.xreplace({each: sympy.Dummy() for each in pooled})
+        own = (state.pulls, state.total, state.mean, *(each.symbol for each in self.statistics))
+        if share.has(state.BetaDraw, *own):
+            raise InputError(
+                f"the uniform share {self.uniform_share} differs between arms; "
+                "use t, or a sum or a maximum over the arms"
+            )
+
     @property
     def probability(self) -> sympy.Expr:
         """The probability of pulling an arm, once the forced pulls are over."""

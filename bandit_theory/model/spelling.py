@@ -15,6 +15,7 @@ from bandit_theory.runtime.errors import InputError, unknown_name
 from bandit_theory.symbolic.enclose import Undefined, Unresolved, bounds, enclose
 from bandit_theory.symbolic.numbers import as_formula
 from bandit_theory.symbolic.parse import parse_call, parse_chain, parse_formula
+from bandit_theory.symbolic.substitute import substitute
 
 Built = TypeVar("Built")
 
@@ -123,7 +124,7 @@ def parse_event(texts: Iterable[str], arms: int) -> sympy.Basic:
                 raise InputError(
                     f"there is no arm {word.args[0]}; name arms 1 to {arms}, best first"
                 )
-        conditions.append(sympy.Rel(*sides.xreplace(words), link.op, evaluate=False))
+        conditions.append(sympy.Rel(*substitute(sides, words), link.op, evaluate=False))
     return sympy.And(*conditions)
 
 
@@ -177,9 +178,9 @@ def _formula_policy(
     }
     renamed = {sympy.Symbol(word): symbol for word, symbol in _WORDS.items() if word != str(symbol)}
     if kind == "index":
-        return IndexPolicy(index=args[0].xreplace(renamed), ties=ties, **common)
+        return IndexPolicy(index=substitute(args[0], renamed), ties=ties, **common)
     return SoftmaxPolicy(
-        logit=args[0].xreplace(renamed), uniform_share=share.xreplace(renamed), **common
+        logit=substitute(args[0], renamed), uniform_share=substitute(share, renamed), **common
     )
 
 

@@ -52,7 +52,8 @@ class Draw:
         if isinstance(self.environment, BetaPrior):
             best = self.means.argmax(axis=0)
             return np.where(self.places == 0, best, self.places - (self.places <= best))
-        return self.places[list(_listed(self.environment).labels)]
+        labels: Integers = self.places[list(_listed(self.environment).labels)]
+        return labels
 
     @cached_property
     def gaps(self) -> Floats:

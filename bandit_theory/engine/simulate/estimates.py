@@ -90,7 +90,7 @@ def experiment_for(
         raise InputError(f"alpha={alpha} is no error probability; give one between 0 and 1")
     for each in quantities:
         if simulation_work(each, environment) is None:
-            raise InputError(f"{each} cannot be simulated with {environment.rewards} rewards")
+            raise InputError(f"no simulation gives {each}; try its exact value")
     size = min(batch_size(each, environment) for each in quantities)
     slow = any(needs_processes(each.policy, int(each.horizon), environment) for each in quantities)
     return Experiment(measure, environment, size, runs, seed, slow)
@@ -104,5 +104,12 @@ def _measure(quantity: Quantity, minus: Quantity | None, draw: Draw) -> list[Flo
 def _numeric_range(quantity: Quantity, environment: Environment) -> tuple[float, float]:
     """Return floats between which every run's value lies."""
     scene = Scene(draw_batch(environment, 1, 0, 0), (1, 1), {})
-    low, high = (float(scene.read(end)[0, 0]) for end in value_range(quantity, environment))
-    return -math.inf if math.isnan(low) else low, math.inf if math.isnan(high) else high
+    low, high = (scene.read(end)[0, 0] for end in value_range(quantity, environment))
+    return -_rounded_up(-float(low)), _rounded_up(float(high))
+
+
+def _rounded_up(end: float) -> float:
+    """Allow for rounding, since a value that attains its bound gets an interval that ends there."""
+    if math.isnan(end):
+        return math.inf
+    return end if end in (-1, 0, 1) else end + abs(end) * 1e-12

@@ -112,7 +112,7 @@ class Player:
                 total, top = self._code.variable(-0.0), self._code.variable(-math.inf)
                 for arm in self._arms.each():
                     term = self.read(arm)(node.args[0])
-                    # A maximum would lose a NaN. A sum of terms of one sign keeps it, and makes none.
+                    # A maximum would lose a NaN. A sum of sizes keeps it, and makes none itself.
                     total.set(total.get() + (term if is_sum else abs(term)))
                     top.set(maximum(term, top.get()))
                 largest = where(isnan(total.get()), math.nan, top.get())

@@ -100,7 +100,8 @@ def _course(
         for point in points:
             yield _with_commitment(_round_robin(ending.pulls, point), ending.commitment, point)
         return
-    length, explorer = horizon, policy
+    length = horizon
+    explorer: Policy = policy
     if isinstance(policy, CommitAfter):
         length = min(horizon, exploration_length(policy, horizon, draw.means[:, 0]))
         explorer = policy.explore

@@ -24,6 +24,7 @@ from bandit_theory.model.policies import (
     Statistic,
 )
 from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.symbolic.substitute import substitute
 
 Definitions: TypeAlias = tuple[tuple[sympy.Symbol, sympy.Expr], ...]
 
@@ -194,6 +195,14 @@ class _Splitter:
         self.cached: dict[sympy.Expr, sympy.Symbol] = {}
 
     def __call__(self, formula: sympy.Basic, cache: bool = True) -> sympy.Basic:
+        """Return the formula as the kernel is to compute it."""
+        if any(map(_is_unevaluated, sympy.preorder_traversal(formula))):
+            # Regrouping would let sympy cancel x/x, and a NaN would go unnoticed.
+            symbols = sorted(formula.free_symbols, key=str)
+            return substitute(formula, {symbol: self._split(symbol, cache) for symbol in symbols})
+        return self._split(formula, cache)
+
+    def _split(self, formula: sympy.Basic, cache: bool) -> sympy.Basic:
         formula = _separate_counts(formula)
         if formula.is_Number:
             return formula
@@ -202,14 +211,14 @@ class _Splitter:
         coefficient, rest = formula.as_coeff_Mul() if formula.is_Mul else (1, formula)
         if coefficient != 1 and rest == state.mean:
             # A formula often has both the mean and a multiple of it, and one cache serves both.
-            return coefficient * self(rest, cache)
+            return coefficient * self._split(rest, cache)
         if cache and _reads_only(formula, self._own) and _is_costly(formula):
-            inner = self(formula, cache=False)
+            inner = self._split(formula, cache=False)
             return self.cached.setdefault(inner, sympy.Symbol(f"cached({len(self.cached)})"))
         if formula == state.mean:
             return state.total / state.pulls
         parts = self._grouped(formula) if formula.is_Add or formula.is_Mul else formula.args
-        return formula.func(*(self(part, cache) for part in parts)) if parts else formula
+        return formula.func(*(self._split(part, cache) for part in parts)) if parts else formula
 
     def _grouped(self, formula: sympy.Expr) -> list[sympy.Expr]:
         """Return the terms or factors, with those of one kind joined."""
@@ -219,6 +228,11 @@ class _Splitter:
         if len(own) < len(formula.args):
             own = [formula.func(*own)] if own else []
         return ([formula.func(*shared)] if shared else []) + own + rest
+
+
+def _is_unevaluated(node: sympy.Basic) -> bool:
+    is_arithmetic = isinstance(node, sympy.Add | sympy.Mul | sympy.Pow | sympy.exp | sympy.log)
+    return is_arithmetic and bool(node.func(*node.args) != node)
 
 
 def _separate_counts(formula: sympy.Basic) -> sympy.Basic:

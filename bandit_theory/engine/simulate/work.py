@@ -8,7 +8,7 @@ from bandit_theory.engine.simulate.batches import draw_batch
 from bandit_theory.engine.simulate.endings import count, exploration_length
 from bandit_theory.engine.simulate.observe import reads
 from bandit_theory.model import events
-from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment, Finite
+from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment
 from bandit_theory.model.notation import best_mean, min_gap
 from bandit_theory.model.policies import (
     CommitAfter,
@@ -29,8 +29,8 @@ from bandit_theory.model.quantities import (
 )
 from bandit_theory.model.state import BetaDraw
 
-_LONGEST_RUN = 2**53
-"""Counts are floats, which skip integers from here on."""
+LONGEST_HORIZON = 10**18
+"""Counts must fit in 64 bits."""
 
 
 def simulation_work(quantity: Quantity, environment: Environment) -> float | None:
@@ -50,6 +50,9 @@ def simulation_work(quantity: Quantity, environment: Environment) -> float | Non
         return None
     if isinstance(quantity, RewardGradient | ScoreGradient):
         work *= 3
+    if isinstance(quantity, Expectation) and reads(quantity, events.ExitPhase):
+        # An arm that never leaves is followed to the horizon, at worst one pull at a time.
+        work += 10 * environment.arms * horizon
     if isinstance(quantity, SumOverRounds) or _is_recorded_whole(quantity):
         formula = quantity.value if isinstance(quantity, SumOverRounds) else quantity.baseline
         work += horizon * (
@@ -87,16 +90,16 @@ def _is_interpreted(policy: Policy) -> bool:
 
 def _run_work(policy: Policy, horizon: int, environment: Environment) -> float | None:
     arms = environment.arms
+    if horizon > LONGEST_HORIZON:
+        return None
     if isinstance(policy, CustomPolicy):
         return 300.0 * horizon
     if isinstance(policy, FormulaPolicy):
         per_arm = 0.8 if _has_draws(policy) else 0.1 if isinstance(policy, IndexPolicy) else 0.15
         per_round = 0.2 if isinstance(environment.rewards, Bernoulli) else 1
-        return horizon * (arms * per_arm + per_round) if horizon < _LONGEST_RUN else None
+        return horizon * (arms * per_arm + per_round)
     typical = np.array(draw_batch(environment, 1, 0, 0).means[:, 0])
     if isinstance(policy, EliminationPolicy):
-        if isinstance(environment.rewards, Finite):
-            return None
         return committing.sampling_work(policy, typical, environment.rewards, horizon)
     if not (
         isinstance(policy, CommitAfter) and isinstance(policy.explore, FormulaPolicy | CustomPolicy)
