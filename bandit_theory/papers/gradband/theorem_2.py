@@ -70,14 +70,9 @@ theorem_2b = Claim(
     "gradband/theorem-2b",
     title="The identity for SoftElim over 200 rounds",
     given=[setting, equal(n, 200), equal(w, 1), equal(K, 2), equal(mu_1, 0.6), equal(mu_2, 0.4)],
-    states=ForAny(
-        equal(RewardGradient(softelim(w), n), ScoreGradient(softelim(w), n, baseline=b)),
-        name=b,
-        what="baseline of GradBand",
-        examples=("none", "opt", "self"),
-    ),
+    states=equal(RewardGradient(softelim(w), n), ScoreGradient(softelim(w), n, baseline="self")),
     cases=[{"means": (0.6, 0.4), n: 200, w: 1, "runs": 100_000}],
     definitions=[softelim_definition, baselines_definition],
     note="At this size the left side is simulated too, with the baseline 'opt', so this shows that "
-    "the baselines agree. The package's tests compare each with the exact derivative.",
+    "two baselines agree. The package's tests compare all three with the exact derivative.",
 )
