@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from bandit_theory.claims.findings import ProofLine
-from bandit_theory.prover.formulas import as_latex, as_relation, as_sympy
+from bandit_theory.prover.formulas import as_latex, as_text
 from bandit_theory.prover.kernel.checker import Checked
-from bandit_theory.prover.kernel.rules import analysis, bisection, library, logic, sums
+from bandit_theory.prover.kernel.rules import analysis, bisection, induction, library, logic, sums
 from bandit_theory.prover.kernel.sequents import FALSE, Fact
 from bandit_theory.prover.kernel.terms import Term
 from bandit_theory.prover.lemmas import LEMMAS
@@ -41,7 +41,7 @@ def _line(depth: int, reason: str, fact: Fact | None = None) -> ProofLine:
         return ProofLine(depth, reason)
     if fact.term.size > LONGEST_FORMULA:
         return ProofLine(depth, f"{reason} (a long formula)")
-    return ProofLine(depth, reason, as_relation(fact), as_latex(fact))
+    return ProofLine(depth, reason, as_text(fact), as_latex(fact))
 
 
 def _is_tidying(step: Checked) -> bool:
@@ -124,7 +124,7 @@ def _steps(depth: int, step: Checked) -> list[ProofLine]:
 def _end(bounds: Sequence[analysis.Bound], name: str, infinity: str) -> str:
     if not bounds:
         return f"as {name} -> {infinity}"
-    return f"{'as' if bounds[0].by_limit else 'at'} {name} {'->' if bounds[0].by_limit else '='} {as_sympy(bounds[0].term)}"
+    return f"{'as' if bounds[0].by_limit else 'at'} {name} {'->' if bounds[0].by_limit else '='} {as_text(bounds[0].term)}"
 
 
 def _branches(step: Checked) -> list[str]:
@@ -141,12 +141,12 @@ def _branches(step: Checked) -> list[str]:
         case analysis.Concave(span=span):
             ends = [f"and {_end(side, span.name, '')}" for side in (span.lower, span.upper)]
             return [f"the difference of the sides is concave in {span.name}, since", *ends]
-        case sums.Induction(name=name, base=base):
+        case induction.Induction(name=name, base=base):
             return [
-                f"by induction on {name}: at {name} = {as_sympy(base)}",
+                f"by induction on {name}: at {name} = {as_text(base)}",
                 f"and if it holds at {name}, then at {name} + 1",
             ]
-        case sums.Descent(name=name):
+        case induction.Descent(name=name):
             return [
                 f"the difference of the sides falls from {name} to {name} + 1, since",
                 f"and as {name} -> oo",
@@ -163,22 +163,24 @@ def _first_premise(step: Checked) -> str:
             | sums.Multiple(index=index)
         ):
             return f"for each {index} in the range"
+        case sums.IntegralTest(offset=offset):
+            return f"the terms are {'monotone' if offset in (0, 1) else 'bent one way'}, since"
         case analysis.Antiderivative(primitive=primitive):
-            return f"the integrand has the primitive {as_sympy(primitive)}, since"
+            return f"the integrand has the primitive {as_text(primitive)}, since"
     return "first"
 
 
 def _rewriting(step: Checked) -> str:
     match step.rule:
         case logic.Let(name=name, term=term):
-            return f"with {name} = {as_sympy(term)}"
+            return f"with {name} = {as_text(term)}"
         case logic.Replace(old=old, new=new):
             return (
-                f"since {as_sympy(old)} = {as_sympy(new)}" if old.op == "var" else "with that value"
+                f"since {as_text(old)} = {as_text(new)}" if old.op == "var" else "with that value"
             )
         case logic.Divide(factor=factor):
             return (
-                f"dividing by {as_sympy(factor)}"
+                f"dividing by {as_text(factor)}"
                 if factor.size < 30
                 else "dividing by factors of known sign"
             )
@@ -191,7 +193,7 @@ def _rewriting(step: Checked) -> str:
         case analysis.Antiderivative():
             return "integrating"
         case sums.SplitRange(middle=middle):
-            return f"splitting the range after {as_sympy(middle)}"
+            return f"splitting the range after {as_text(middle)}"
         case sums.Reindex():
             return "shifting the index"
     return "simplifying"
@@ -203,6 +205,8 @@ def _gain(step: Checked) -> str:
             return f"by the lemma {name}"
         case logic.Instance():
             return "by hypothesis"
+        case sums.IntegralTest():
+            return "so, comparing with an integral,"
         case sums.Telescope():
             return "so, telescoping,"
         case sums.SplitRange() | sums.Reindex():

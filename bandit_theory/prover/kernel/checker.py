@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bandit_theory.prover.kernel.knowledge import at_index, obligations
-from bandit_theory.prover.kernel.rules import analysis, bisection, library, logic, sums
+from bandit_theory.prover.kernel.rules import analysis, bisection, induction, library, logic, sums
 from bandit_theory.prover.kernel.rules.base import Rule, require
 from bandit_theory.prover.kernel.sequents import Sequent
 from bandit_theory.prover.kernel.terms import in_order, subterms
@@ -30,11 +30,12 @@ RULES = (
     sums.Termwise,
     sums.Multiple,
     sums.Telescope,
+    sums.IntegralTest,
     sums.SplitRange,
     sums.Reindex,
     sums.OneTerm,
-    sums.Induction,
-    sums.Descent,
+    induction.Induction,
+    induction.Descent,
     library.UseLemma,
 )
 

@@ -84,6 +84,8 @@ class Ranges:
             opened = now.low_open or now.low == hole, now.high_open or now.high == hole
             self._narrow(core, Interval(now.low, now.high, *opened))
             return
+        if fact.term.op == "mul":
+            self._divide(fact)
         parts = summands(fact.term)
         if not 1 < len(parts) <= 8:
             return
@@ -92,6 +94,13 @@ class Ranges:
             if part.op != "num":
                 others = ranges[:place] + ranges[place + 1 :]
                 self._narrow(part, reduce(iv.plus, others, _ALLOWED[fact.op]))
+
+    def _divide(self, fact: Fact) -> None:
+        """Give a factor the sign of its product, where all the other factors have a strict one."""
+        for factor in fact.term.args:
+            others = self.of(fact.term / factor)
+            if others.shows("!="):
+                self._narrow(factor if others.shows(">") else -factor, _ALLOWED[fact.op])
 
     def of(self, term: Term) -> Interval:
         """Return the range of a term."""

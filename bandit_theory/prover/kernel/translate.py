@@ -44,7 +44,7 @@ from bandit_theory.symbolic.functions import Indicator, Phi, kl
 from bandit_theory.symbolic.relations import Each, Relation
 
 _CONSTANTS = {sympy.pi: PI, sympy.E: exp(ONE), sympy.EulerGamma: EULER_GAMMA}
-FUNCTIONS = {
+_FUNCTIONS = {
     Phi: "Phi",
     kl: "kl",
     sympy.Abs: "abs",
@@ -53,7 +53,7 @@ FUNCTIONS = {
     sympy.factorial: "factorial",
     sympy.binomial: "binomial",
 }
-BINDERS = {sympy.Sum: "sum", sympy.Product: "product", sympy.Integral: "integral"}
+_BINDERS = {sympy.Sum: "sum", sympy.Product: "product", sympy.Integral: "integral"}
 _DERIVED = {
     sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
     sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
@@ -107,8 +107,8 @@ class Reader:
             return var(self.names[node])
         if node.is_Atom and node in _CONSTANTS:
             return _CONSTANTS[node]
-        if type(node) in BINDERS:
-            return self._bound(BINDERS[type(node)], node.function, node.limits)
+        if type(node) in _BINDERS:
+            return self._bound(_BINDERS[type(node)], node.function, node.limits)
         if isinstance(node, sympy.Limit):
             return self._limit(node)
         if isinstance(node, sympy.Derivative):
@@ -140,7 +140,7 @@ class Reader:
             sympy.atanh,
         )
         opaque = isinstance(node, AppliedUndef) and len(node.args) == 1
-        if not (opaque or kind in (*known, *FUNCTIONS, *_DERIVED)):
+        if not (opaque or kind in (*known, *_FUNCTIONS, *_DERIVED)):
             raise Rejected(f"the prover has no rule for {kind.__name__}")
         args = [self.term(each) for each in node.args]
         if kind in (sympy.Add, sympy.Mul):
@@ -159,7 +159,9 @@ class Reader:
             return (log(1 + args[0]) - log(1 - args[0])) / 2
         if opaque:
             return function("call", args[0], data=(kind.__name__, 0))
-        return _DERIVED[kind](*args) if kind in _DERIVED else self._function(FUNCTIONS[kind], *args)
+        return (
+            _DERIVED[kind](*args) if kind in _DERIVED else self._function(_FUNCTIONS[kind], *args)
+        )
 
     def _power(self, base: Term, exponent: Term) -> Term:
         self.needs += power_needs(base, exponent, self.integers)

@@ -9,7 +9,7 @@ from bandit_theory.prover.kernel.sequents import Fact, Sequent, between
 from bandit_theory.prover.kernel.terms import ONE, ZERO, Term, var
 from bandit_theory.prover.search import samples as sampling
 from bandit_theory.prover.search.plans import Move, move
-from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear
+from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, stripped
 from bandit_theory.prover.search.variables import replaced
 
 
@@ -38,7 +38,8 @@ def branches(sequent: Sequent) -> Iterator[Move]:
 
 def _first_open(sequent: Sequent, facts: list[Fact]) -> Fact | None:
     known = knowledge(sequent)
-    return next((f for f in facts if not known.shows(f) and not known.shows(f.negated())), None)
+    found = next((f for f in facts if not known.shows(f) and not known.shows(f.negated())), None)
+    return found and Fact(stripped(found.term, known, found.op)[1], found.op)
 
 
 def powers(sequent: Sequent) -> Iterator[Move]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bandit_theory.prover.kernel.calculus import replace
 from bandit_theory.prover.kernel.knowledge import knowledge
+from bandit_theory.prover.kernel.rules.induction import Descent, Induction
 from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Forget
-from bandit_theory.prover.kernel.rules.sums import Descent, Induction
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
 from bandit_theory.prover.kernel.terms import ONE, Term, log, subterms, var
 from bandit_theory.prover.search.plans import Move, Plan, chain, move

@@ -4,7 +4,6 @@ from fractions import Fraction
 
 import sympy
 
-from bandit_theory.prover.formulas import as_sympy, from_sympy
 from bandit_theory.prover.kernel.calculus import derivative, expand, replace
 from bandit_theory.prover.kernel.knowledge import Knowledge
 from bandit_theory.prover.kernel.ring import factored
@@ -24,6 +23,7 @@ from bandit_theory.prover.kernel.terms import (
     subterms,
     summands,
 )
+from bandit_theory.prover.kernel.translate import Reader
 from bandit_theory.prover.search.shapes import atoms, coefficients, tidy
 
 HALF = Fraction(1, 2)
@@ -94,17 +94,33 @@ def _by_parts(term: Term, x: Term, known: Knowledge, parts: int) -> Term | None:
     return None
 
 
-def _is_rational(term: Term, x: Term) -> bool:
+def as_sympy(term: Term) -> sympy.Expr:
+    """Return a rational function of variables as a formula."""
+    if term.op == "var":
+        return sympy.Symbol(term.data)
+    if term.op not in ("num", "add", "mul", "pow"):
+        raise Rejected("not a rational function")
+    args = [as_sympy(each) for each in term.args]
+    if term.op == "add":
+        return sympy.Add(*args)
+    number = sympy.Rational(*term.data.as_integer_ratio())
+    return args[0] ** number if term.op == "pow" else sympy.Mul(number, *args)
+
+
+def from_sympy(formula: sympy.Expr) -> Term:
+    return Reader(formula.free_symbols, ()).term(formula)
+
+
+def _is_rational(term: Term) -> bool:
     return term.size < 40 and all(
-        each.op in ("var", "add", "mul") or (each.op == "pow" and each.data.denominator == 1)
+        each.op in ("num", "var", "add", "mul") or (each.op == "pow" and each.data.denominator == 1)
         for each in subterms(term)
-        if x.data in each.free
     )
 
 
 def _by_fractions(term: Term, x: Term, known: Knowledge) -> Term | None:
     constant, varying = separated(term, x.data)
-    if not _is_rational(varying, x) or len(varying.free) > 3:
+    if not _is_rational(varying) or len(varying.free) > 3:
         return None
     pieces = summands(from_sympy(sympy.apart(as_sympy(varying), as_sympy(x))))
     found = [_by_substitution(each, x, known) for each in pieces]
@@ -121,7 +137,7 @@ def antidifference(term: Term, t: Term) -> Term | None:
             if factored(replace(guess, {t: t + 1}) - guess - term) == ZERO:
                 return guess
     constant, varying = separated(factored(term), t.data)
-    if not _is_rational(varying, t) or len(varying.free) > 2:
+    if not _is_rational(varying) or len(varying.free) > 2:
         return None
     from sympy.concrete.gosper import gosper_term
 

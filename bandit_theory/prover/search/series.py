@@ -1,8 +1,10 @@
 """Tactics for sums of formulas: closed forms, and comparison with something that telescopes."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from flint import ctx
 
@@ -11,19 +13,20 @@ from bandit_theory.prover.kernel.calculus import bind, body_at, derivative, fres
 from bandit_theory.prover.kernel.knowledge import knowledge, within
 from bandit_theory.prover.kernel.limits import limit
 from bandit_theory.prover.kernel.rules.base import Rule
-from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Let, Replace
-from bandit_theory.prover.kernel.rules.sums import SplitRange, Telescope
+from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Forget, Let, Replace
+from bandit_theory.prover.kernel.rules.sums import IntegralTest, SplitRange, Telescope, Termwise
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
 from bandit_theory.prover.kernel.terms import INFINITY, ONE, ZERO, Rejected, Term, var
 from bandit_theory.prover.search.plans import Move, Plan, chain, move
 from bandit_theory.prover.search.primitives import antiderivative, antidifference
-from bandit_theory.prover.search.samples import is_plausible, samples, signs, unknowns
-from bandit_theory.prover.search.shapes import atoms, linear, roots, tidy
+from bandit_theory.prover.search.samples import PRECISION, is_plausible, samples, signs, unknowns
+from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, roots, tidy
 
 
 def formula_sums(sequent: Sequent) -> list[Term]:
     """Return the goal's sums whose terms are formulas, with no family in them."""
     found = atoms(sequent.goal.term, "sum")
+    found = [s for s in found if s.free or not ball(s, {}).is_finite()]
     return [s for s in found if all(each.op == "var" for each in unknowns(s.args[0]))]
 
 
@@ -75,87 +78,142 @@ def _direction(sequent: Sequent, total: Term) -> int:
     return -min(seen) if len(seen) == 1 else 0
 
 
-def _guesses(sequent: Sequent, total: Term, t: Term, sign: int) -> Iterator[Term]:
-    """Yield sequences whose differences may bound the terms."""
+def _rules(sequent: Sequent, total: Term, t: Term, sign: int) -> Iterator[Callable[[Term], Rule]]:
+    """Yield ways to bound what is left of a sum, once its first terms are set aside."""
     _, first, last = total.args
     term = body_at(total, t)
-    pair = linear(sequent.goal.term, total)
-    bound = tidy(-pair[1] / pair[0]) if pair else None
-    for name in sorted(first.free & (bound.free if bound else frozenset()) - total.args[0].free):
-        for root in roots(first - t, var(name)) if bound else ():
-            yield -replace(bound or ZERO, {var(name): root})
     primitive = antiderivative(term, t, knowledge(within(sequent, t.data, first, last)))
-    if primitive is not None:
-        yield from (replace(primitive, {t: t - shift}) for shift in (1, 0, Fraction(1, 2)))
+    for offset in (Fraction(1), Fraction(0), Fraction(1, 2), None) if primitive else ():
+        yield partial(IntegralTest, index=t.data, primitive=primitive, sign=sign, offset=offset)
+    for guess in dict.fromkeys(_guesses(sequent, total, t, sign, primitive)):
+        yield partial(Telescope, index=t.data, primitive=guess, sign=sign)
+
+
+def _guesses(
+    sequent: Sequent, total: Term, t: Term, sign: int, primitive: Term | None
+) -> Iterator[Term]:
+    """Yield sequences whose differences may bound the terms."""
+    _, first, last = total.args
+    term, pair = body_at(total, t), linear(sequent.goal.term, total)
+    bound = tidy(-pair[1] / pair[0]) if pair else ZERO
+    for name in sorted(first.free & bound.free - total.args[0].free):
+        yield from (-replace(bound, {var(name): root}) for root in roots(first - t, var(name)))
+    if primitive and not total.free and is_algebraic(primitive):
         # Euler and Maclaurin's corrections fall on either side of the sum in turn.
         corrected, slope = primitive - term / 2, derivative(term, t.data)
-        yield corrected
-        for weight in (12, -720, 30240, -1209600) if not total.free else (12,):
+        for weight in (12, -720, 30240, -1209600):
             corrected += slope / weight
             slope = derivative(derivative(slope, t.data), t.data)
             yield corrected
-        if bound and total.free and last == INFINITY:
-            # A sum over a geometric grid is bounded by a multiple of its integral.
-            with suppress(Rejected):
-                whole = _total(sequent, replace(primitive, {t: -t}), t, ZERO, last) * -1 + _total(
-                    sequent, primitive, t, ZERO, last
-                )
-                yield from (
-                    replace(primitive, {t: t - s}) * tidy(bound / whole)
-                    for s in (1, Fraction(1, 2))
-                )
+    if primitive and total.free and last == INFINITY:
+        # A sum over a geometric grid is bounded by a multiple of its integral over the line.
+        with suppress(Rejected):
+            ahead, behind = (
+                _total(sequent, replace(primitive, {t: x}), t, ZERO, last) for x in (t, -t)
+            )
+            multiple = tidy(bound / (ahead - behind))
+            yield from (replace(primitive, {t: t - s}) * multiple for s in (1, Fraction(1, 2)))
     if sign < 0:
         yield ZERO
     elif last == INFINITY:
-        yield from (-term * weight for weight in (2 * ONE, 10 * ONE, t, 4 * t, 40 * t))
+        yield from (-term * weight for weight in (2 * ONE, 10 * ONE))
+        yield from (-term * t * weight for weight in (1, 4, 40))
+
+
+def _majorants(sequent: Sequent, total: Term, t: Term) -> Iterator[Move]:
+    """Compare the tail of a series of numbers with one that has an integral."""
+    (_, first, last), term = total.args, body_at(total, t)
+    below = [each.args[0] for each in atoms(term, "pow") if each.data < 0]
+    options = [
+        replace(term, {each: part})
+        for each in below
+        if each.op == "add"
+        for part in each.args
+        if t.data in part.free
+    ]
+    for larger, kept in itertools.product(options, (4, 50, 1000)):
+        tail, other = (bind("sum", t.data, each, first + kept, last) for each in (term, larger))
+        primitive = antiderivative(
+            larger, t, knowledge(within(sequent, t.data, first + kept, last))
+        )
+        if primitive is None:
+            continue
+        head = bind("sum", t.data, term, first, first + kept - 1)
+        if _is_possible(
+            sequent.asking(
+                sequent.goal.replace(
+                    {total: head + _total(sequent, primitive, t, first + kept - 1, last)}
+                )
+            )
+        ):
+            compared = Termwise(t.data, larger, term, first + kept, last)
+            stronger = sequent.goal.replace({total: head + other})
+            yield move(
+                SplitRange(total, first + kept - 1),
+                compared,
+                Plan(Cut(stronger), (Plan(Forget((Fact(other - tail),))), Plan(Algebra(0)))),
+            )
+            return
 
 
 def comparisons(sequent: Sequent) -> Iterator[Move]:
-    """Bound a sum by its first terms and a telescoping rest."""
-    goal = sequent.goal
-    if goal.op not in (">=", ">"):
-        return
-    t = var(fresh("t", sequent.names))
-    for total in formula_sums(sequent)[-1:]:
+    """Bound a sum by its first terms, and an integral or a telescoping rest."""
+    goal, t = sequent.goal, var(fresh("t", sequent.names))
+    for total in formula_sums(sequent)[-1:] if goal.op in (">=", ">") else ():
         _, first, last = total.args
         sign = _direction(sequent, total)
         if not sign:
             return
+        counts = (0, 1, 2, 4) if total.free else (0, 1, 2, 4, 12, 50, 300, 2000)
+        plans = (
+            next(filter(None, (_compared(sequent, total, t, rule, kept) for kept in counts)), None)
+            for rule in _rules(sequent, total, t, sign)
+        )
+        for place, plan in enumerate(itertools.islice(filter(None, plans), 4)):
+            yield Move(plan, cost=1 + (place > 1))
         whole = bind("sum", t.data, body_at(total, t), first, INFINITY)
-        if last != INFINITY and sign > 0 and not goal.replace({total: whole}).term.free & last.free:
+        if sign > 0 and last != INFINITY and not goal.replace({total: whole}).term.free & last.free:
             yield move(Cut(Fact(whole - total)), Let(fresh("s", sequent.names), total, False))
-        guesses = list(dict.fromkeys(_guesses(sequent, total, t, sign)))
-        offered = 0
-        for kept in (0, 1, 2) if total.free else (0, 1, 2, 4, 12, 50, 300, 2000):
-            for primitive in guesses:
-                with suppress(Rejected):
-                    plan = _compared(sequent, total, t, primitive, sign, kept)
-                    if plan and offered < 5:
-                        offered += 1
-                        yield Move(_nonempty(sequent, total, plan, kept), cost=1 + (offered > 2))
+        if sign > 0 and last == INFINITY and not total.free:
+            yield from _majorants(sequent, total, t)
+
+
+def _is_possible(sequent: Sequent) -> bool:
+    if sequent.goal.term.free:
+        return is_plausible(sequent)
+    with ctx.workprec(PRECISION):
+        return bool(ball(sequent.goal.term, {}).upper() >= 0)
 
 
 def _compared(
-    sequent: Sequent, total: Term, t: Term, primitive: Term, sign: int, kept: int
+    sequent: Sequent, total: Term, t: Term, make: Callable[[Term], Rule], kept: int
 ) -> Plan | None:
-    _, first, last = total.args
-    term = body_at(total, t)
+    """Return the plan that keeps so many terms and bounds the rest, if its premises look true."""
+    (_, first, last), term = total.args, body_at(total, t)
     head = bind("sum", t.data, term, first, first + kept - 1) if kept else ZERO
     tail = bind("sum", t.data, term, first + kept, last)
-    bound = _total(sequent, primitive, t, first + kept, last)
-    enough = sequent if last == INFINITY else sequent.given(Fact(last + 1 - first - kept))
-    left = enough.asking(sequent.goal.replace({total: head + bound}))
-    if not left.goal.term.free:
-        with ctx.workprec(192):
-            if not ball(left.goal.term, {}).upper() >= 0:
-                return None
-    elif not is_plausible(left):
+    rule = make(tail)
+    rules: list[Rule] = [SplitRange(total, first + kept - 1), rule] if kept else [rule]
+    fewest = kept + int(isinstance(rule, IntegralTest) and rule.offset is None)
+    enough = sequent if last == INFINITY else sequent.given(Fact(last + 1 - first - fewest))
+    try:
+        if isinstance(rule, IntegralTest):
+            bound = rule.estimate(enough)[0]
+        else:
+            assert isinstance(rule, Telescope)
+            bound = _total(enough, rule.primitive, t, first + kept, last)
+            rules += _stop(rule.primitive, t, last, enough)
+        left = enough.asking(sequent.goal.replace({total: head + bound}))
+        if not _is_possible(left):
+            return None
+        premises = rule.premises(enough.replace({total: head + tail}))
+    except Rejected:
         return None
-    step = (replace(primitive, {t: t + 1}) - primitive - term) * sign
-    if not is_plausible(within(enough, t.data, first + kept, last).asking(Fact(step))):
+    if not all(map(is_plausible, (premises.main[0], *premises.side))):
         return None
-    rules: list[Rule] = [SplitRange(total, first + kept - 1)] if kept else []
-    rules += [Telescope(tail, t.data, primitive, sign), *_stop(primitive, t, last, sequent)]
     if linear(sequent.goal.term, total):
-        return chain(*rules, Cut(left.goal), Algebra(0))
-    return chain(*rules, Let(fresh("s", sequent.names), tail, False))
+        fact = Fact((bound - tail) * rule.sign)
+        plan = chain(*rules, Plan(Cut(left.goal), (Plan(Forget((fact,))), Plan(Algebra(0)))))
+    else:
+        plan = chain(*rules, Let(fresh("s", sequent.names), tail, False))
+    return _nonempty(sequent, total, plan, fewest)

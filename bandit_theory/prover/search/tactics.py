@@ -46,9 +46,9 @@ _DECIDING: tuple[Tactic, ...] = (
     forms.strip,
     variables.roundings,
     variables.substitutions,
+    cases.edges,
     lemmas.combinatorial,
     forms.spell_out,
-    cases.edges,
     induction.induction,
     line.bisection,
     slopes.monotone,
@@ -92,4 +92,5 @@ def moves(sequent: Sequent, shaped: bool = False, library: bool = True) -> Itera
         else:
             yield each
     yield PAID
-    yield from sorted([*later, *offered(_PAID)], key=lambda each: each.cost)
+    yield from sorted(later, key=lambda each: each.cost)
+    yield from offered(_PAID)

@@ -119,6 +119,7 @@ def substitutions(sequent: Sequent) -> Iterator[Move]:
     if is_algebraic(goal.term) or len(goal.term.free) < 2:
         return
     name = fresh("u", sequent.names)
+    count = len(stripped(simplify(goal.term, known), known, goal.op)[1].free)
     for argument in _arguments(goal.term)[:5]:
         if not replace(goal.term, {argument: var(name)}).free & argument.free:
             yield move(*named(sequent, argument), cost=0)
@@ -131,7 +132,7 @@ def substitutions(sequent: Sequent) -> Iterator[Move]:
                 changed = changed.replace({x: root})
                 after = knowledge(changed)
                 term = simplify(changed.goal.term, after)
-                if len(stripped(term, after, goal.op)[1].free) < len(goal.term.free):
+                if len(stripped(term, after, goal.op)[1].free) < count:
                     yield move(*rules, cost=0)
                     return
 

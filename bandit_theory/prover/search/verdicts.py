@@ -10,7 +10,7 @@ import sympy
 
 from bandit_theory.claims.findings import Effort, Evidence, Finding, Verdict, Witness
 from bandit_theory.claims.hints import Hint
-from bandit_theory.prover.formulas import as_relation
+from bandit_theory.prover.formulas import as_text
 from bandit_theory.prover.kernel.balls import as_fraction
 from bandit_theory.prover.kernel.checker import Certificate, check, replay, tasks
 from bandit_theory.prover.kernel.sequents import FALSE, SIGNS, Fact, Sequent
@@ -103,7 +103,7 @@ def _search(
         if proof is None:
             return (
                 None,
-                f"the claim was not shown to be well posed: it needs {_stated(condition, claim)}",
+                f"the claim was not shown to be well posed: it needs that {_stated(condition, claim)}",
             )
         proofs.append(proof)
     plan = hinted(claim, hints, reader)
@@ -116,8 +116,8 @@ def _search(
 
 
 def _stated(sequent: Sequent, claim: Sequent) -> str:
-    guards = [as_relation(each) for each in sequent.facts if each not in claim.facts]
-    return as_relation(sequent.goal) + (f" where {' and '.join(guards)}" if guards else "")
+    guards = [as_text(each) for each in sequent.facts if each not in claim.facts]
+    return as_text(sequent.goal) + (f" where {' and '.join(guards)}" if guards else "")
 
 
 def _open_region(search: Search, claim: Sequent) -> str:
@@ -127,8 +127,8 @@ def _open_region(search: Search, claim: Sequent) -> str:
         left = smaller
         seen.add(left)
     if guards:
-        return f"proved except where {' and '.join(map(as_relation, guards))}, which is left open"
-    region = " and ".join(as_relation(each) for each in claim.facts[:6])
+        return f"proved except where {' and '.join(map(as_text, guards))}, which is left open"
+    region = " and ".join(as_text(each) for each in claim.facts[:6])
     more = " and the other hypotheses hold" if claim.facts[6:] or claim.families else ""
     return "no proof was found" + (f"; left open wherever {region}{more}" if region else "")
 
@@ -183,7 +183,7 @@ def _refutation(problem: Problem, reading: Reading, effort: Effort) -> Finding |
             where = f" at {', '.join(f'{k} = {v}' for k, v in point.items())}" if point else ""
             finding = _finding(
                 Verdict.REFUTED,
-                f"the opposite is proved{where}: {opposite.goal}",
+                f"the opposite is proved{where}: {as_text(negation.sequent.goal)}",
                 negation,
                 certificate,
             )

@@ -29,7 +29,7 @@ class Bound:
 
 @dataclass(frozen=True)
 class Span:
-    """A variable with bounds on either side. For fixed other variables, they cut out an interval."""
+    """A variable with bounds on either side. With the others fixed, it has an interval."""
 
     name: str
     lower: tuple[Bound, ...]
@@ -76,7 +76,7 @@ def smooth(sequent: Sequent, term: Term, name: str) -> list[Sequent]:
     )
 
 
-def _end_value(
+def end_value(
     sequent: Sequent, term: Term, name: str, end: Bound | None, side: int
 ) -> tuple[Term, list[Sequent]]:
     """Return a function's value at an end, or its limit coming from the given side.
@@ -92,13 +92,14 @@ def _end_value(
     return bind("limit", name, replace(term, {x: path})), []
 
 
-def _require_continuous(term: Term, name: str) -> None:
+def require_continuous(term: Term, name: str) -> None:
+    """Refuse the one function with a derivative that may jump inside its domain."""
     require(
         term.op != "power" or name not in term.args[1].free,
         "a power must first be written as an exponential",
     )
     for each in term.args:
-        _require_continuous(each, name)
+        require_continuous(each, name)
 
 
 @dataclass(frozen=True)
@@ -118,12 +119,12 @@ class Monotone(Rule):
     def premises(self, sequent: Sequent) -> Premises:
         goal, span, name = sequent.goal, self.span, self.span.name
         require_sign(goal.op, (">",) if self.strictly else (">=", ">", "=="))
-        _require_continuous(goal.term, name)
+        require_continuous(goal.term, name)
         near, sign = (span.lower, 1) if self.rising else (span.upper, -1)
         require(len(near) <= 1, "the end is not unique")
         side, others = span.side(sequent), span.others(sequent)
         inside = others.given(*span.facts(inside=True))
-        value, needs = _end_value(others, goal.term, name, near[0] if near else None, sign)
+        value, needs = end_value(others, goal.term, name, near[0] if near else None, sign)
         if self.strictly and near:
             side += sides(sequent, Fact((var(name) - near[0].term) * sign, ">"))
         weak = "==" if goal.op == "==" else ">="
@@ -142,7 +143,7 @@ class Concave(Rule):
     def premises(self, sequent: Sequent) -> Premises:
         goal, span, name = sequent.goal, self.span, self.span.name
         require_sign(goal.op, (">=", ">"))
-        _require_continuous(goal.term, name)
+        require_continuous(goal.term, name)
         require(len(span.lower) == len(span.upper) == 1, "the interval needs two ends")
         side, others = span.side(sequent), span.others(sequent)
         inside = others.given(*span.facts(inside=True))
@@ -150,7 +151,7 @@ class Concave(Rule):
         main = [inside.asking(Fact(-bend))]
         side += smooth(inside, goal.term, name)
         for end, sign in ((span.lower[0], 1), (span.upper[0], -1)):
-            value, needs = _end_value(others, goal.term, name, end, sign)
+            value, needs = end_value(others, goal.term, name, end, sign)
             main.append(others.asking(Fact(value, goal.op)))
             side += needs
         return Premises(main, side)
@@ -199,7 +200,7 @@ class Converges(Rule):
         name = fresh("x", sequent.names)
         body = body_at(whole, var(name))
         derivative(body, name)
-        _require_continuous(body, name)
+        require_continuous(body, name)
         return Premises(
             [], defined(sequent.given(*between(var(name), whole.args[1], whole.args[2])), body)
         )
@@ -220,7 +221,7 @@ class Antiderivative(Rule):
             "no such integral",
         )
         require(self.name not in sequent.names, "the variable is not new")
-        _require_continuous(self.primitive, self.name)
+        require_continuous(self.primitive, self.name)
         x, (_, first, last) = var(self.name), self.integral.args
         inside = sequent.given(*between(x, first, last, ">"))
         slope = derivative(self.primitive, self.name) - body_at(self.integral, x)
@@ -229,7 +230,7 @@ class Antiderivative(Rule):
             infinite = end == INFINITY * -sign
             # Where the primitive is plainly defined at an end, its value there is its limit.
             closed = not infinite and self._is_plain_at(sequent, end)
-            value, _ = _end_value(
+            value, _ = end_value(
                 sequent,
                 self.primitive,
                 self.name,

@@ -1,10 +1,18 @@
-"""Rules for sums, and for induction over the integers."""
+"""Rules for sums."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
-from bandit_theory.prover.kernel.calculus import bind, body_at, replace
-from bandit_theory.prover.kernel.knowledge import definedness, within
-from bandit_theory.prover.kernel.rules.analysis import Bound, Span, defined
+from bandit_theory.prover.kernel.calculus import bind, body_at, derivative, replace
+from bandit_theory.prover.kernel.knowledge import definedness, knowledge, within
+from bandit_theory.prover.kernel.limits import limit
+from bandit_theory.prover.kernel.rules.analysis import (
+    Bound,
+    defined,
+    end_value,
+    require_continuous,
+    smooth,
+)
 from bandit_theory.prover.kernel.rules.base import (
     Premises,
     Rule,
@@ -14,7 +22,7 @@ from bandit_theory.prover.kernel.rules.base import (
 )
 from bandit_theory.prover.kernel.rules.logic import occurs, sides
 from bandit_theory.prover.kernel.sequents import Fact, Sequent, between
-from bandit_theory.prover.kernel.terms import INFINITY, Term, var
+from bandit_theory.prover.kernel.terms import INFINITY, ZERO, Term, add, var
 
 
 def _ends(total: Term, sequent: Sequent, ops: tuple[str, ...] = ("sum",)) -> tuple[Term, Term]:
@@ -104,6 +112,60 @@ class Telescope(Rule):
 
 
 @dataclass(frozen=True)
+class IntegralTest(Rule):
+    """Compare a sum with an integral of its terms, which are monotone or convex or concave.
+
+    Each term g(t) is set against the integral over [t - offset, t + 1 - offset]. With no offset,
+    the mean of two neighbours is set against the integral between them.
+    """
+
+    total: Term
+    index: str
+    primitive: Term
+    sign: int
+    """1 if the integral is the larger, and -1 if it is the smaller."""
+    offset: Fraction | None
+
+    def _range(self) -> tuple[Term, Term]:
+        _, first, last = self.total.args
+        before, after = (0, 0) if self.offset is None else (self.offset, 1 - self.offset)
+        return first - before, last if last == INFINITY else last + after
+
+    def estimate(self, sequent: Sequent) -> tuple[Term, list[Sequent]]:
+        """Return the bound on the sum, and what makes it defined."""
+        (_, first, last), (start, stop) = self.total.args, self._range()
+        low, side = end_value(sequent, self.primitive, self.index, Bound(start), 1)
+        end = None if last == INFINITY else Bound(stop)
+        high, more = end_value(sequent, self.primitive, self.index, end, -1)
+        if high.op == "limit":
+            high = limit(high, knowledge(sequent))
+            require(high not in (INFINITY, -INFINITY), "the integral diverges")
+        # The terms of a convergent series tend to zero.
+        ends = [body_at(self.total, each) for each in (first, last) if each != INFINITY]
+        return high - low + (add(ends) / 2 if self.offset is None else ZERO), side + more
+
+    def premises(self, sequent: Sequent) -> Premises:
+        first, last = _ends(self.total, sequent)
+        require_new(self.index, sequent)
+        require(
+            self.sign in (-1, 1) and self.offset in (None, 0, Fraction(1, 2), 1), "no such test"
+        )
+        t = var(self.index)
+        term, inside = body_at(self.total, t), sequent.given(*between(t, *self._range(), ">"))
+        require_continuous(self.primitive, self.index)
+        require_continuous(term, self.index)
+        shape = derivative(term, self.index)
+        shape = shape if self.offset in (0, 1) else derivative(shape, self.index)
+        bound, side = self.estimate(sequent)
+        side += smooth(inside, term, self.index) + smooth(inside, self.primitive, self.index)
+        side += sides(sequent, *between(first - int(self.offset is not None), first - 1, last))
+        slope = Fact(derivative(self.primitive, self.index) - term, "==")
+        bent = Fact(shape * (-self.sign if self.offset in (None, 1) else self.sign))
+        known = sequent.given(Fact((bound - self.total) * self.sign))
+        return Premises([inside.asking(bent), known], [*side, inside.asking(slope)])
+
+
+@dataclass(frozen=True)
 class SplitRange(Rule):
     """Write a sum or a product as one up to some index, and one after it."""
 
@@ -163,54 +225,4 @@ class OneTerm(Rule):
         side = definedness(sequent, self.at) + sides(sequent, *inside)
         return Premises(
             [each, sequent.given(Fact(self.total - body_at(self.total, self.at)))], side
-        )
-
-
-@dataclass(frozen=True)
-class Induction(Rule):
-    """Prove the goal at an integer's least value, and from each value to the next."""
-
-    name: str
-    base: Term
-    upper: tuple[Bound, ...] = ()
-
-    def premises(self, sequent: Sequent) -> Premises:
-        goal, n = sequent.goal, var(self.name)
-        require_sign(goal.op)
-        require(self.name in sequent.integers, "induction needs an integer")
-        span = Span(self.name, (Bound(self.base),), self.upper)
-        others = span.others(sequent)
-        anywhere = others.given(*span.facts(), integers=[self.name])
-        following = {n: n + 1}
-        step = anywhere.given(*(each.replace(following) for each in span.facts()[1:]), goal)
-        side = (
-            span.side(sequent)
-            + sides(sequent, Fact(self.base, "integer"))
-            + defined(anywhere, goal.term)
-        )
-        return Premises(
-            [others.asking(goal.replace({n: self.base})), step.asking(goal.replace(following))],
-            side,
-        )
-
-
-@dataclass(frozen=True)
-class Descent(Rule):
-    """A sequence that falls from some index on is at least its limit."""
-
-    name: str
-    base: Term
-
-    def premises(self, sequent: Sequent) -> Premises:
-        goal, n = sequent.goal, var(self.name)
-        require_sign(goal.op, (">=", ">"))
-        require(self.name in sequent.integers, "descent needs an integer")
-        span = Span(self.name, (Bound(self.base),), ())
-        others = span.others(sequent)
-        anywhere = others.given(*span.facts(), integers=[self.name])
-        fall = Fact(goal.term - replace(goal.term, {n: n + 1}), goal.op)
-        end = Fact(bind("limit", self.name, goal.term))
-        return Premises(
-            [anywhere.asking(fall), others.asking(end)],
-            span.side(sequent) + defined(anywhere, goal.term),
         )
