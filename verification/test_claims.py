@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from bandit_theory.report.snapshot import fingerprint
+from bandit_theory.report.snapshot import fingerprint, observed
 from bandit_theory.testing import assert_claim, claims
 
 HERE = Path(__file__).parent
@@ -25,6 +25,12 @@ def test_claim(claim, record_property):
 
 def test_the_snapshot_has_no_other_claims():
     assert sorted(SNAPSHOT["claims"]) == sorted(each.id for each in CLAIMS)
+
+
+def test_the_stored_experiments_have_the_verdicts_of_the_snapshot():
+    papers = {entry.paper.id: entry.paper for each in CLAIMS for entry in each.values}
+    experiments = [each for paper in papers.values() for each in paper.experiments()]
+    assert observed(experiments) == SNAPSHOT["experiments"]
 
 
 def test_the_report_has_the_verdicts_of_the_snapshot():

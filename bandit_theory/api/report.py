@@ -1,28 +1,48 @@
 """Checks claims, and writes the report on them."""
 
 import os
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 from bandit_theory.api.verify import verify
-from bandit_theory.catalog import Target
-from bandit_theory.report.markdown import to_markdown
 from bandit_theory.report.outline import outline
+from bandit_theory.report.publish import publish, require_report_path
 from bandit_theory.report.results import Verification
-from bandit_theory.runtime.errors import InputError
-from bandit_theory.runtime.files import write_atomically
+
+File = str | os.PathLike[str]
 
 
 def write_report(
-    *targets: Target | Verification, out: str | os.PathLike[str] = "REPORT.md", **options: Any
+    *targets: Any, out: File | Sequence[File] = "REPORT.md", **options: Any
 ) -> Verification:
-    """Check claims as ``verify`` does, write the report, and return what was found."""
-    if Path(out).suffix != ".md":
-        raise InputError(f"cannot tell the format of {out}; end its name with .md")
+    """Check claims as ``verify`` does, write the report, and return what was found.
+
+    Parameters
+    ----------
+    *targets
+        What ``verify`` takes, or one result of it, which is then not checked again.
+    out
+        A file that ends in ``.md`` or ``.html``, or several. Markdown comes with a folder of
+        proofs and figures, such as ``REPORT-files``.
+    **options
+        Those of ``verify``.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_report("gradband/theorem-1b", out=f"{folder}/REPORT.md")
+    <Verification gradband/theorem-1b: proved>
+    """
+    files = [out] if isinstance(out, str | os.PathLike) else out
+    for file in files:
+        require_report_path(file)
     match targets:
         case [Verification() as run]:
             pass
         case _:
-            run = verify(*targets, curves=True, **options)  # type: ignore[arg-type]
-    write_atomically(out, to_markdown(outline(run)))
+            run = verify(*targets, **{"curves": True, **options})
+    document = outline(run)
+    for file in files:
+        publish(document, file)
     return run

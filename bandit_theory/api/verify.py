@@ -1,11 +1,12 @@
 """Checks claims in worker processes: one unit of work for each statement, step and curve."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
 from bandit_theory import catalog
+from bandit_theory.api.sweeps import with_sweep
 from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.findings import ClaimResult, Effort, Finding, Verdict
 from bandit_theory.report.results import Checked, Crash, Verification
@@ -105,11 +106,29 @@ def verify_entries(
         answers[id(queue[index])] = answer
         if progress:
             progress(len(answers), len(queue))
-    checked = (
+    found = [
         _assemble(entry, [(unit, answers[id(unit)]) for unit in plan])
         for entry, plan in zip(entries, plans, strict=True)
-    )
-    return Verification(tuple(checked), Effort(effort), seed, stored_witnesses)
+    ]
+    # A user's conjecture that names no sweep is traced through the case that the search found.
+    swept = {
+        place: _Unit(claim, "curve")
+        for place, each in enumerate(found)
+        if curves and each.source != "" and not each.claim.sweep
+        if (claim := with_sweep(each.claim, each.result.statement))
+    }
+    for index, answer in pool.as_completed(work, swept.values(), timeout=timeout, retries=1):
+        place, unit = list(swept.items())[index]
+        found[place] = _with_curve(found[place], entries[place], unit, answer)
+    return Verification(tuple(found), Effort(effort), seed, stored_witnesses)
+
+
+def _with_curve(checked: Checked, entry: catalog.Entry, unit: _Unit, answer: Any) -> Checked:
+    if not isinstance(answer, Failure):
+        return replace(checked, result=replace(checked.result, claim=unit.claim, curve=answer))
+    if answer.kind == "timeout":
+        return checked
+    return replace(checked, crashes=(*checked.crashes, _crash(entry, unit, answer)))
 
 
 def _units(entry: catalog.Entry, curves: bool) -> list[_Unit]:

@@ -12,7 +12,12 @@ from bandit_theory.cli.verify import finish
 
 def report(
     targets: options.Targets = None,
-    out: Annotated[Path, typer.Option(help="The file to write: .md or .html.")] = Path("REPORT.md"),
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="The file to write, .md or .html. It may be given twice.", show_default="REPORT.md"
+        ),
+    ] = None,
     effort: options.Effort = "standard",
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -24,12 +29,16 @@ def report(
     ] = None,
 ) -> None:
     """Check claims, and write a referee's report. The exit status is that of verify."""
+    out = out or [Path("REPORT.md")]
     with progress_bar("Checking") as progress:
         from bandit_theory.api.report import write_report
         from bandit_theory.report.snapshot import write_snapshot
         from bandit_theory.report.summary import headline
         from bandit_theory.report.text import to_text
+        from bandit_theory.runtime.files import require_writable
 
+        if snapshot:
+            require_writable(snapshot)
         run = write_report(
             *targets or (),
             out=out,
@@ -43,5 +52,5 @@ def report(
         )
     if snapshot:
         write_snapshot(run, snapshot)
-    print(f"{to_text([headline(run)])}\nWrote {out}.")
+    print(f"{to_text([headline(run)])}\nWrote {' and '.join(map(str, out))}.")
     finish(run)

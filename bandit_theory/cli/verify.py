@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
@@ -21,6 +22,10 @@ def verify(
     scheduler: options.Scheduler = None,
     timeout: options.Timeout = None,
     stored_witnesses: options.StoredWitnesses = True,
+    plot: Annotated[
+        Path | None,
+        typer.Option(help="Draw the first refuted bound, or else the first: .png, .svg or .pdf."),
+    ] = None,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Print all the evidence, and each derivation.")
     ] = False,
@@ -34,7 +39,13 @@ def verify(
     with progress_bar("Checking") as progress:
         from bandit_theory.api.verify import verify
         from bandit_theory.report.console import describe_run
+        from bandit_theory.report.figures import figure_format
+        from bandit_theory.report.tightness import plot_run
+        from bandit_theory.runtime.files import require_writable
 
+        if plot:
+            figure_format(plot)
+            require_writable(plot)
         run = verify(
             *targets or (),
             effort=effort,
@@ -43,9 +54,12 @@ def verify(
             scheduler=scheduler,
             timeout=timeout,
             stored_witnesses=stored_witnesses,
+            curves=plot is not None,
             progress=progress,
         )
     print(json.dumps(run.to_json(), indent=2) if as_json else describe_run(run, verbose=verbose))
+    if plot and not run.crashes:
+        print(f"Wrote {plot}. {plot_run(run, plot)}", file=sys.stderr)
     finish(run)
 
 

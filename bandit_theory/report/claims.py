@@ -1,10 +1,11 @@
 """The section of a report on one claim."""
 
 from bandit_theory.claims.claim import Argument, Claim, Erratum, Paper, Step
-from bandit_theory.claims.findings import Verdict
 from bandit_theory.report.document import (
+    Annex,
     Block,
     Bullets,
+    Figure,
     Fold,
     Graph,
     Inline,
@@ -16,11 +17,26 @@ from bandit_theory.report.document import (
     Strong,
     Table,
     joined,
+    linked,
 )
-from bandit_theory.report.evidence import counted, describe_finding, replay, tightness
+from bandit_theory.report.evidence import (
+    counted,
+    describe_finding,
+    evidence_kinds,
+    replay,
+    tally,
+    tightness,
+)
 from bandit_theory.report.latex import Notation
 from bandit_theory.report.results import Checked, Verification
 from bandit_theory.report.statements import describe
+from bandit_theory.report.tightness import tightness_plot
+
+_TABLE = "The verdict on each step, and what it gives away"
+_GIVING_AWAY = (
+    "What a step gives away is its larger side over its smaller, in the closest case that the "
+    "search found. In other cases it gives away more."
+)
 
 
 def unchecked_section(claim: Claim, paper: Paper) -> Section:
@@ -40,7 +56,7 @@ def unchecked_section(claim: Claim, paper: Paper) -> Section:
     return Section(f"{claim.id}: {claim.title}", blocks, claim.id)
 
 
-def claim_section(run: Verification, checked: Checked, figures: list[Block]) -> Section:
+def claim_section(run: Verification, checked: Checked) -> Section:
     """Return a claim's statement, its evidence, its steps and the command that replays it."""
     claim, result, notation = checked.claim, checked.result, checked.paper.notation
     blocks = [*_statement(claim, notation), *describe_finding(result.statement)]
@@ -49,7 +65,8 @@ def claim_section(run: Verification, checked: Checked, figures: list[Block]) -> 
     for name, finding in result.variants.items():
         inside = [*describe(claim.variants[name], (), notation), *describe_finding(finding)]
         blocks.append(Fold([f"Under another convention, {name}: ", finding.verdict], inside))
-    blocks += figures
+    if plot := tightness_plot(result):
+        blocks.append(Figure(plot))
     blocks += replay(run, checked)
     if result.steps:
         blocks += _proof(run, checked)
@@ -60,11 +77,11 @@ def claim_section(run: Verification, checked: Checked, figures: list[Block]) -> 
 def describe_erratum(erratum: Erratum) -> list[Block]:
     """Return what is printed, its repair, and whether the result survives."""
     outcome = (
-        "The result stands as printed." if erratum.survives else "The result needs the repair."
+        "The result itself stands." if erratum.survives else "The result does not stand as printed."
     )
     return [
-        Paragraph([Strong(f"{erratum.kind.capitalize()}."), f" {erratum.printed}"]),
-        Paragraph([Strong("Repair."), f" {erratum.repair} {outcome}"]),
+        Paragraph([Strong(f"{erratum.kind.capitalize()}."), *linked(f" {erratum.printed}")]),
+        Paragraph([Strong("Repair."), *linked(f" {erratum.repair} {outcome}")]),
     ]
 
 
@@ -82,13 +99,13 @@ def erratum_place(erratum: Erratum) -> str:
 
 
 def _statement(claim: Claim, notation: Notation) -> list[Block]:
-    note = [Paragraph([claim.note])] if claim.note else []
+    note = [Paragraph(linked(claim.note))] if claim.note else []
     return [*describe(claim.states, claim.given, notation), *note]
 
 
 def _step(claim: Claim, step: Step, notation: Notation) -> list[Block]:
     blocks = describe(step.states, step.given, notation)
-    words: list[Inline] = [f"{step.note} "] if step.note else []
+    words: list[Inline] = linked(f"{step.note} ") if step.note else []
     if step.uses:
         own = {each.id for each in claim.proof}
         used = ([Link(name, f"{claim.id}:{name}" if name in own else name)] for name in step.uses)
@@ -97,42 +114,40 @@ def _step(claim: Claim, step: Step, notation: Notation) -> list[Block]:
 
 
 def _proof(run: Verification, checked: Checked) -> list[Block]:
-    claim, findings = checked.claim, checked.result.steps
+    claim, findings, notation = checked.claim, checked.result.steps, checked.paper.notation
     assert checked.result.proof
-    verdicts = [finding.verdict for finding in findings.values()]
-    tally = ", ".join(f"{verdicts.count(each)} {each}" for each in Verdict if each in verdicts)
     nodes, steps = [], []
     for step in claim.proof:
         finding, name = findings[step.id], checked.name(step.id)
         nodes.append(Node(step.id, name, finding.verdict, [u for u in step.uses if u in findings]))
         inside = [
-            *_step(claim, step, checked.paper.notation),
+            *_step(claim, step, notation),
             *describe_finding(finding),
             *replay(run, checked, step.id),
         ]
-        steps.append(Fold([f"{step.id} ", finding.verdict], inside, name))
-    size = f". It has {counted(len(verdicts), 'step')}: {tally}."
-    return [
-        Paragraph([Strong("Proof:"), " ", checked.result.proof, size]),
-        Graph(nodes),
-        *_losses(checked),
-        *steps,
-    ]
+        steps.append(Fold([f"Step {step.id}: ", finding.verdict], inside, name, finding.verdict))
+    verdicts = [each.verdict for each in findings.values()]
+    size = f". It has {counted(len(verdicts), 'step')}: {tally(verdicts)}."
+    table = [steps_table(checked), Paragraph([_GIVING_AWAY])]
+    page = Link("Each step in full, with its evidence.", f"{claim.id}/proof")
+    back = Paragraph(["The steps stand under the hypotheses of ", Link(claim.id, claim.id), "."])
+    annex = Annex(
+        f"The proof of {claim.id}: {claim.title}",
+        [Graph(nodes), *([Fold([_TABLE], table)] if len(nodes) > 1 else []), *steps],
+        page.target,
+        preface=[back, *describe(claim.states, claim.given, notation)],
+        digest=[Paragraph([page]), Fold([_TABLE], table)],
+    )
+    return [Paragraph([Strong("Proof:"), " ", checked.result.proof, size]), annex]
 
 
-def _losses(checked: Checked) -> list[Block]:
-    """Return a table of what each inequality of a proof gives away, the loosest first."""
-    measured = [
-        (finding.tightness.ratio, name, finding)
-        for name, finding in checked.result.steps.items()
-        if finding.tightness and not finding.verdict.is_fault and 0 < finding.tightness.ratio <= 1
-    ]
-    if not measured:
-        return []
-    rows: list[list[Line]] = [
-        [[Link(name, checked.name(name))], [tightness(finding)], [f"{1 / ratio:.3g}×"]]
-        for ratio, name, finding in sorted(measured, key=lambda each: each[0])
-    ]
-    words = "Each step's larger side over its smaller, in the tightest case that the search found."
-    table = Table(["Step", "Tightness", "Gives away"], rows)
-    return [Fold(["What each step gives away"], [Paragraph([words]), table])]
+def steps_table(checked: Checked) -> Table:
+    """Return the verdict on each step, and how much each inequality gives away."""
+    rows: list[list[Line]] = []
+    for name, finding in checked.result.steps.items():
+        ratio = finding.tightness.ratio if finding.tightness else 0
+        measured = 0 < ratio <= 1 and not finding.verdict.is_fault
+        loss = [tightness(finding), f"{1 / ratio:.3g}×"] if measured else ["", ""]
+        step = Link(name, checked.name(name))
+        rows.append([[step], [finding.verdict], [evidence_kinds(finding)], [loss[0]], [loss[1]]])
+    return Table(["Step", "Verdict", "Evidence", "Tightness", "Gives away"], rows)

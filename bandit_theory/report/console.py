@@ -1,8 +1,8 @@
 """What ``verify`` prints."""
 
-from bandit_theory.report.claims import claim_section, describe_erratum, erratum_place
-from bandit_theory.report.document import Block, Fold, Line, Section, Table
-from bandit_theory.report.evidence import describe_finding, evidence_kinds, tightness
+from bandit_theory.report.claims import claim_section, describe_erratum, erratum_place, steps_table
+from bandit_theory.report.document import Block, Fold, Section
+from bandit_theory.report.evidence import describe_finding
 from bandit_theory.report.results import Checked, Verification
 from bandit_theory.report.statements import describe
 from bandit_theory.report.summary import headline, results_table, surprises
@@ -17,7 +17,7 @@ def describe_run(run: Verification, *, verbose: bool = False) -> str:
     few = len(run.claims) <= _FEW
     details: list[Block] = []
     if verbose:
-        details += [claim_section(run, each, []) for each in run.claims]
+        details += [claim_section(run, each) for each in run.claims]
     elif few:
         details += [_in_brief(each) for each in run.claims]
     amiss: list[Block] = []
@@ -36,12 +36,7 @@ def _in_brief(checked: Checked) -> Section:
     for name, finding in result.variants.items():
         blocks.append(Fold([f"With {name}:"], describe_finding(finding, derivation=False)))
     if result.proof:
-        rows: list[list[Line]] = [
-            [[name], [each.verdict], [evidence_kinds(each)], [tightness(each)]]
-            for name, each in result.steps.items()
-        ]
-        table = Table(["Step", "Verdict", "Evidence", "Tightness"], rows)
-        blocks.append(Fold(["Proof: ", result.proof], [table]))
+        blocks.append(Fold(["Proof: ", result.proof], [steps_table(checked)]))
     for erratum in claim.errata:
         found = describe_finding(checked.finding_for(erratum)) if erratum.step else []
         blocks.append(

@@ -3,11 +3,13 @@
 A plain string is always text: each writer escapes it.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from bandit_theory.claims.findings import Verdict
+from bandit_theory.report.exhibits import Heatmap, Plot
 
 MARKS = {
     Verdict.PROVED: "✓",
@@ -99,9 +101,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    name: str
-    svg: str
-    caption: str
+    exhibit: Plot | Heatmap
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,21 @@ class Fold:
     summary: Line
     blocks: Sequence["Block"]
     name: str = ""
+    verdict: Verdict | None = None
+    """The verdict on a step, for a reader's filter."""
+
+
+@dataclass(frozen=True)
+class Annex:
+    """Blocks that get a page of their own where one page cannot hold everything."""
+
+    title: str
+    blocks: Sequence["Block"]
+    name: str
+    preface: Sequence["Block"]
+    """What that page starts with."""
+    digest: Sequence["Block"]
+    """What the main page then shows."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +162,7 @@ Block: TypeAlias = (
     | Figure
     | Graph
     | Fold
+    | Annex
     | Section
 )
 
@@ -155,8 +171,19 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield each block, followed by those inside it."""
     for block in blocks:
         yield block
-        if isinstance(block, Fold | Section):
+        if isinstance(block, Fold | Annex | Section):
             yield from walk(block.blocks)
+
+
+def names(blocks: Iterable[Block]) -> list[str]:
+    """Return what a link can lead to."""
+    return [each.name for each in walk(blocks) if isinstance(each, Section | Fold) and each.name]
+
+
+def linked(text: str) -> list[Inline]:
+    """Return text in which whatever looks like a claim's id is a link."""
+    pieces = re.split(r"([a-z][\w-]+/[a-z][\w-]+(?::[\w.-]*\w)?)", text)
+    return [Link(each, each) if place % 2 else each for place, each in enumerate(pieces)]
 
 
 def joined(lines: Iterable[Line], separator: str = ", ") -> list[Inline]:

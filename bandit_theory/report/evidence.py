@@ -1,9 +1,9 @@
 """A finding in words: what was proved, searched or found, and how to replay it."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from bandit_theory.claims.findings import Effort, Finding, ProofLine, Witness
+from bandit_theory.claims.findings import Effort, Finding, ProofLine, Verdict, Witness
 from bandit_theory.report.document import (
     Block,
     Bullets,
@@ -71,6 +71,11 @@ def tightness(finding: Finding) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """Return "1 step" or "2 steps"."""
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tally(verdicts: Sequence[Verdict]) -> str:
+    """Return "2 proved, 1 refuted"."""
+    return ", ".join(f"{verdicts.count(each)} {each}" for each in Verdict if each in verdicts)
 
 
 def replay(run: Verification, checked: Checked, step: str | None = None) -> list[Block]:

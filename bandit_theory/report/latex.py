@@ -79,6 +79,8 @@ def tidy(source: str) -> str:
     source = source.replace(r"\operatorname", r"\mathrm")
     source = source.replace("<", r" \lt ").replace(">", r" \gt ")
     source = re.sub(r"(?<!\\)([_^])\{([A-Za-z0-9*])\}", r"\1\2", source)
+    source = re.sub(r"(?<!\\)([_^])\{(\\(?:[Dd]elta|gamma|ell|infty|tau))\}", r"\1\2 ", source)
+    source = re.sub(r"\\frac\{([A-Za-z0-9])\}\{([A-Za-z])\}", r"\\frac \1 \2 ", source)
     return " ".join(source.split())
 
 

@@ -1,98 +1,109 @@
-"""Writes a document as Markdown that GitHub renders."""
+"""Writes a document as Markdown that GitHub renders.
 
-import html
+GitHub typesets no display inside a fold, and only so much mathematics on a page. So each proof
+gets a page of its own, in a folder beside the report, with the figures.
+"""
+
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote
 
 from bandit_theory.claims.findings import Verdict
-from bandit_theory.report.document import (
-    MARKS,
-    Block,
-    Bullets,
-    Code,
-    Command,
-    Derivation,
-    Display,
-    Fold,
-    Glossary,
-    Inline,
-    Line,
-    Link,
-    Math,
-    Paragraph,
-    Section,
-    Strong,
-    Table,
-    anchor,
-    walk,
-)
+from bandit_theory.report import document as doc
+from bandit_theory.report.document import MARKS, Block, Line, Math, anchor, names, walk
+from bandit_theory.report.escaping import as_html, badge, code, diagram_label, escape, fenced
+from bandit_theory.report.figures import draw
 from bandit_theory.report.text import plain
 
 PAGE_BUDGET, FORMULA_BUDGET = 2000, 1000
-"""GitHub typesets no formula once a page's formulas and their braces number more than this."""
+"""GitHub's limits. A formula costs one, and one more for each opening brace."""
+
+_FILLS = {
+    Verdict.PROVED: "#dcf3e2",
+    Verdict.CONSISTENT: "#e0eefb",
+    Verdict.CITED: "#e9ebee",
+    Verdict.UNDECIDED: "#fcefc7",
+    Verdict.ERROR: "#fcefc7",
+    Verdict.ILL_POSED: "#f8b4ad",
+    Verdict.REFUTED: "#f8b4ad",
+}
 
 
-def to_markdown(document: Section) -> str:
-    """Return a document as one page."""
-    names = {each.name for each in walk([document]) if isinstance(each, Section | Fold)}
-    return "\n\n".join(_Page(names).blocks([document], level=1, folded=False)) + "\n"
+def folder_of(name: str) -> str:
+    """Return the folder for the pages and figures of the report with this file name."""
+    return f"{name.rpartition('.')[0]}-files"
 
 
-def escape(text: str) -> str:
-    r"""Return text that Markdown shows as it is.
-
-    >>> print(escape("<b>|$x"))
-    &lt;b&gt;\|<span>$</span>x
-    """
-    escaped = re.sub(r"([\\`*_\[\]|~#])", r"\\\1", html.escape(text, quote=False))
-    # GitHub looks for dollars after it has undone backslashes.
-    return re.sub(r"\s+", " ", escaped).replace("$", "<span>$</span>")
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _code(text: str) -> str:
-    text = plain([text])
-    ticks, space = _ticks(text, 1), " " if "`" in text else ""
-    return f"{ticks}{space}{text}{space}{ticks}" if text else ""
-
-
-def _fenced(language: str, text: str) -> str:
-    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
+def to_markdown(document: doc.Section, name: str = "REPORT.md") -> dict[str, str]:
+    """Return the text of each file, by its path from the report's folder. The report is first."""
+    folder = folder_of(name)
+    annexes = [each for each in walk([document]) if isinstance(each, doc.Annex)]
+    paths = {each.name: f"{folder}/{anchor(each.name)}.md" for each in annexes}
+    homes = dict.fromkeys(names([document]), name)
+    for annex in annexes:
+        homes |= dict.fromkeys([annex.name, *names(annex.blocks)], paths[annex.name])
+    files = {name: _Page(name, homes, folder).write(document)}
+    for annex in annexes:
+        inside = [
+            doc.Section(plain(each.summary), each.blocks, each.name)
+            if isinstance(each, doc.Fold)
+            else each
+            for each in annex.blocks
+        ]
+        page = doc.Section(annex.title, [*annex.preface, *inside], annex.name)
+        files[paths[annex.name]] = _Page(paths[annex.name], homes, folder).write(page)
+    for figure in (each.exhibit for each in walk([document]) if isinstance(each, doc.Figure)):
+        files[f"{folder}/{anchor(figure.name)}.svg"] = draw(figure).decode()
+    return files
 
 
-def _verdict(verdict: Verdict) -> str:
-    return f"{MARKS[verdict]}&nbsp;{verdict}"
+def _cost(math: Math) -> int:
+    return math.latex.count("{") + 1
 
 
 class _Page:
-    def __init__(self, names: set[str]) -> None:
-        self.names, self.budget = names, PAGE_BUDGET
+    def __init__(self, path: str, homes: Mapping[str, str], folder: str) -> None:
+        self.path, self.homes, self.folder = path, homes, folder
+        self.asked: list[Math] = []
+        self.dearest = FORMULA_BUDGET
 
-    def affords(self, math: Math, folded: bool) -> bool:
-        # Folds get text, as GitHub does not typeset displays there.
-        cost = math.latex.count("{") + 1
-        if folded or cost > min(self.budget, FORMULA_BUDGET) or "`" in math.latex:
+    def write(self, page: doc.Section) -> str:
+        """Return the page. If it is over budget, its dearest formulas are given as text."""
+        text = "\n\n".join(self.blocks([page], level=1, folded=False))
+        costs = [_cost(math) for math in self.asked]
+        if sum(cost for cost in costs if cost <= self.dearest) > PAGE_BUDGET:
+            while sum(cost for cost in costs if cost <= self.dearest) > PAGE_BUDGET:
+                self.dearest -= 1
+            text = "\n\n".join(self.blocks([page], level=1, folded=False))
+        return text + "\n"
+
+    def typesets(self, math: Math, folded: bool) -> bool:
+        if folded or "`" in math.latex:
             return False
-        self.budget -= cost
-        return True
+        self.asked.append(math)
+        return _cost(math) <= self.dearest
 
-    def inline(self, part: Inline, folded: bool) -> str:
+    def address(self, path: str) -> str:
+        if path == self.path:
+            return ""
+        if "/" not in self.path:
+            return quote(path)
+        return quote(path.rpartition("/")[2] if "/" in path else f"../{path}")
+
+    def inline(self, part: doc.Inline, folded: bool) -> str:
         match part:
             case Verdict():
-                return f"**{_verdict(part)}**" if part.is_fault else _verdict(part)
-            case Math() if self.affords(part, folded):
+                return f"**{badge(part)}**" if part.is_fault else badge(part)
+            case Math() if self.typesets(part, folded):
                 return f"$`{part.latex}`$"
-            case Math(text=text) | Code(text):
-                return _code(text)
-            case Strong(text):
+            case Math(text=text) | doc.Code(text):
+                return code(text)
+            case doc.Strong(text):
                 return f"**{escape(text)}**"
-            case Link(text, target):
-                return (
-                    f"[{escape(text)}](#{anchor(target)})" if target in self.names else escape(text)
-                )
+            case doc.Link(text, target) if target in self.homes:
+                return f"[{escape(text)}]({self.address(self.homes[target])}#{anchor(target)})"
+            case doc.Link(text):
+                return escape(text)
         return escape(part)
 
     def line(self, parts: Line, folded: bool) -> str:
@@ -103,31 +114,39 @@ class _Page:
     def blocks(self, blocks: Iterable[Block], level: int, folded: bool) -> Iterator[str]:
         for block in blocks:
             match block:
-                case Section(title, inside, name):
+                case doc.Section(title, inside, name):
                     yield f"{'#' * level} {_target(name)}{escape(title)}"
                     yield from self.blocks(inside, level + 1, folded)
-                case Fold(summary, inside, name):
-                    yield f"<details><summary>{_target(name)}{_summary(summary)}</summary>"
+                case doc.Fold(summary, inside, name):
+                    yield f"<details><summary>{_target(name)}{as_html(summary)}</summary>"
                     yield from self.blocks(inside, level, True)
                     yield "</details>"
-                case Paragraph(parts):
-                    yield self.line(parts, folded)
-                case Glossary() if not folded:
+                case doc.Annex():
+                    yield from self.blocks(block.digest, level, folded)
+                case doc.Glossary() if folded:
+                    pass
+                case doc.Paragraph() | doc.Glossary():
                     yield self.line(block.parts, folded)
-                case Display(math) if self.affords(math, folded):
-                    yield _fenced("math", math.latex)
-                case Display(math):
-                    yield _fenced("text", math.text)
-                case Command(text):
-                    yield _fenced("sh", text)
-                case Bullets(items):
+                case doc.Display(math) if self.typesets(math, folded):
+                    yield fenced("math", math.latex)
+                case doc.Display(math):
+                    yield fenced("text", math.text)
+                case doc.Command(text):
+                    yield fenced("sh", text)
+                case doc.Bullets(items):
                     yield "\n".join(f"- {self.line(item, folded)}" for item in items)
-                case Derivation(lines):
-                    yield _fenced("text", "\n".join("  " * at + plain(line) for at, line in lines))
-                case Table():
+                case doc.Derivation(lines):
+                    yield fenced("text", "\n".join("  " * at + plain(line) for at, line in lines))
+                case doc.Table():
                     yield self.table(block, folded)
+                case doc.Figure(exhibit):
+                    address = self.address(f"{self.folder}/{anchor(exhibit.name)}.svg")
+                    yield f"![Figure: {escape(exhibit.name)}]({address})"
+                    yield self.line([exhibit.caption], folded)
+                case doc.Graph():
+                    yield fenced("mermaid", _diagram(block))
 
-    def table(self, table: Table, folded: bool) -> str:
+    def table(self, table: doc.Table, folded: bool) -> str:
         rows = [[escape(title) for title in table.header], ["---"] * len(table.header)]
         rows += [[self.line(cell, folded) for cell in row] for row in table.rows]
         cells = ([re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in row] for row in rows)
@@ -138,9 +157,11 @@ def _target(name: str) -> str:
     return f'<a name="{anchor(name)}"></a>' if name else ""
 
 
-def _summary(parts: Line) -> str:
-    shown = (
-        _verdict(part) if isinstance(part, Verdict) else html.escape(plain([part]))
-        for part in parts
-    )
-    return " ".join(shown).replace("$", "<span>$</span>")
+def _diagram(graph: doc.Graph) -> str:
+    ids = {node.label: f"s{number}" for number, node in enumerate(graph.nodes)}
+    lines = ["flowchart LR"]
+    for node in graph.nodes:
+        name, label = ids[node.label], diagram_label(f"{MARKS[node.verdict]} {node.label}")
+        lines += [f'  {name}["{label}"]', f"  style {name} fill:{_FILLS[node.verdict]},color:#000"]
+        lines += [f"  {ids[used]} --> {name}" for used in node.uses]
+    return "\n".join(lines)

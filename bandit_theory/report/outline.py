@@ -6,6 +6,7 @@ from bandit_theory.claims.claim import Definition, Paper
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.report.claims import claim_section
 from bandit_theory.report.document import Block, Bullets, Fold, Line, Paragraph, Section, Table
+from bandit_theory.report.experiments import experiment_section
 from bandit_theory.report.results import Checked, Verification
 from bandit_theory.report.snapshot import fingerprint, snapshot_of
 from bandit_theory.report.statements import describe_policies
@@ -45,6 +46,10 @@ def outline(run: Verification) -> Section:
     if amiss:
         blocks.append(Section("Left open or unexpected", [Bullets(amiss)]))
     blocks += [_paper_section(run, claims) for claims in papers.values()]
+    if experiments := run.experiments():
+        blocks.append(
+            Section("Experiments", list(map(experiment_section, experiments)), "experiments")
+        )
     blocks.append(_key(run))
     titles = " and ".join(claims[0].paper.title for claims in papers.values())
     return Section(f"Referee's report on {titles}", blocks)
@@ -70,7 +75,7 @@ def _paper_section(run: Verification, claims: Sequence[Checked]) -> Section:
         blocks.append(Fold(["Reconstructed definitions"], inside, f"{paper.id}/definitions"))
     if rules := describe_policies((each.claim.states for each in claims), paper.notation):
         blocks.append(Fold(["The policies, as they ran"], [Bullets(rules)]))
-    blocks += [claim_section(run, each, []) for each in claims]
+    blocks += [claim_section(run, each) for each in claims]
     return Section(paper.title, blocks, f"paper/{paper.id}")
 
 

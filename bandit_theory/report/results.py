@@ -6,6 +6,7 @@ from typing import Any
 
 from bandit_theory.claims.claim import Claim, Erratum, Paper
 from bandit_theory.claims.findings import ClaimResult, Effort, Finding, Verdict
+from bandit_theory.report.exhibits import Experiment
 from bandit_theory.runtime.errors import unknown_name
 
 FORMAT = 1
@@ -113,6 +114,13 @@ class Verification:
     def crashes(self) -> list[Crash]:
         return [crash for each in self.claims for crash in each.crashes]
 
+    def experiments(self) -> list[Experiment]:
+        """Return the stored experiments of each paper that was checked whole."""
+        checked = {each.claim.id for each in self.claims}
+        papers = {each.paper.id: each.paper for each in self.claims}.values()
+        whole = (paper for paper in papers if all(each.id in checked for each in paper.claims))
+        return [experiment for paper in whole for experiment in paper.experiments()]
+
     @property
     def exit_status(self) -> int:
         """The first of these that applies.
@@ -136,7 +144,16 @@ class Verification:
             "stored_witnesses": self.stored_witnesses,
             "exit_status": self.exit_status,
             "claims": [each.to_json() for each in self.claims],
+            "experiments": [_experiment_json(each) for each in self.experiments()],
         }
+
+
+def _experiment_json(experiment: Experiment) -> dict[str, Any]:
+    claims = [
+        {"id": each.id, "claim": each.sentence, "test": each.test, **_finding_json(each.finding)}
+        for each in experiment.observations
+    ]
+    return {"id": experiment.id, "stored": True, "command": experiment.command, "claims": claims}
 
 
 def _finding_json(finding: Finding) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from bandit_theory.claims.findings import ClaimResult
+from bandit_theory.report.exhibits import Experiment
 from bandit_theory.report.results import FORMAT, Verification
 from bandit_theory.runtime.files import write_atomically
 
@@ -20,8 +22,17 @@ def verdicts_of(result: ClaimResult) -> dict[str, Any]:
     }
 
 
+def observed(experiments: Iterable[Experiment]) -> dict[str, dict[str, str]]:
+    """Return the verdicts on the empirical claims of stored experiments."""
+    return {
+        experiment.id: {each.id: str(each.finding.verdict) for each in experiment.observations}
+        for experiment in experiments
+    }
+
+
 def snapshot_of(run: Verification) -> dict[str, Any]:
-    return {"format": FORMAT, "claims": {each.claim.id: verdicts_of(each) for each in run}}
+    claims = {each.claim.id: verdicts_of(each) for each in run}
+    return {"format": FORMAT, "claims": claims, "experiments": observed(run.experiments())}
 
 
 def write_snapshot(run: Verification, path: str | os.PathLike[str]) -> None:

@@ -22,6 +22,7 @@ from bandit_theory.report.evidence import (
     describe_finding,
     evidence_kinds,
     replay,
+    tally,
     tightness,
 )
 from bandit_theory.report.results import Checked, Verification
@@ -32,15 +33,18 @@ def headline(run: Verification) -> Paragraph:
     """Return the count of each verdict, and of the faults that matter."""
     printed = _as_printed(run)
     verdicts = [each.result.statement.verdict for each in printed]
-    tally = ", ".join(f"{verdicts.count(each)} {each}" for each in Verdict if each in verdicts)
-    words = f"{counted(len(printed), 'result')}: {tally}."
+    words = f"{counted(len(printed), 'result')}: {tally(verdicts)}."
     if steps := [step.verdict for each in printed for step in each.result.steps.values()]:
         faulty = sum(verdict.is_fault for verdict in steps)
         words += f" {counted(len(steps), 'proof step')}: {faulty} faulty."
     if errata := [erratum for each in printed for erratum in each.claim.errata]:
         harmless = sum(erratum.survives for erratum in errata)
-        words += f" {counted(len(errata), 'erratum', 'errata')}: {harmless} harmless to the result."
-    return Paragraph([words])
+        words += f" {counted(len(errata), 'erratum', 'errata')}: the result survives {harmless}."
+    stored = [each.finding.verdict for e in run.experiments() for each in e.observations]
+    if not stored:
+        return Paragraph([words])
+    link = Link(counted(len(stored), "empirical claim"), "experiments")
+    return Paragraph([f"{words} ", link, f", on stored runs: {tally(stored)}."])
 
 
 def results_table(run: Verification, *, titles: bool = True) -> Table:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.report.document import (
+    Annex,
     Block,
     Bullets,
     Command,
@@ -54,6 +55,8 @@ def _lines(blocks: Iterable[Block], indent: str) -> Iterator[str]:
                 yield from ["", *_wrapped([title], indent, indent), *_lines(inside, indent + "  ")]
             case Fold(summary=title, blocks=inside):
                 yield from [*_wrapped(title, indent, indent), *_lines(inside, indent + "  ")]
+            case Annex(blocks=inside):
+                yield from _lines(inside, indent)
             case Paragraph(parts):
                 yield from _wrapped(parts, indent, indent)
             case Display(math):

@@ -37,8 +37,7 @@ def staged(path: str | os.PathLike[str], content: str | bytes) -> Iterator[None]
     """
     # Resolved, so that a link keeps pointing at the file.
     target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a plain file; name a file")
+    require_writable(path)
     draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         with _explained(path):
@@ -53,6 +52,15 @@ def staged(path: str | os.PathLike[str], content: str | bytes) -> Iterator[None]
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def require_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a path where no file can be written, and leave nothing behind."""
+    target = Path(os.path.realpath(path))
+    with _explained(path):
+        if target.exists() and not target.is_file():
+            raise InputError(f"cannot write {path}: it is not a plain file; name a file")
+        tempfile.TemporaryFile(dir=next(each for each in target.parents if each.exists())).close()
 
 
 @contextmanager

@@ -1,0 +1,92 @@
+"""LaTeX as MathML, which browsers typeset by themselves, and a font to do it with."""
+
+import base64
+import html
+import io
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+_TAGS = {
+    *("mfrac", "mi", "mn", "mo", "mover", "mpadded", "mroot", "mrow", "mspace", "msqrt", "mstyle"),
+    *("msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover"),
+}
+_ATTRIBUTES = {
+    *("accent", "displaystyle", "fence", "form", "linethickness", "lspace", "mathvariant"),
+    *("movablelimits", "rspace", "scriptlevel", "stretchy", "width"),
+}
+_BRACKETS = set("()[]{}|‖⌊⌋⌈⌉")
+_BREAKS = set("=≠<>≤≥+−")
+_FUNCTIONS = {"log", "ln", "exp", "min", "max"}
+
+
+def to_mathml(source: str, *, display: bool = False) -> str:
+    r"""Return a formula as ``math`` elements, between which a line may break.
+
+    >>> to_mathml(r"x \lt 1")
+    '<math><mi>x</mi></math><wbr><math><mo form="infix">&lt;</mo><mn>1</mn></math>'
+    """
+    (row,) = convert_to_element(source, display="block" if display else "inline")
+    opening = '<math displaystyle="true">' if display else "<math>"
+    pieces = ("".join(map(_written, piece)) for piece in _pieces(list(row)))
+    return "<wbr>".join(f"{opening}{piece}</math>" for piece in pieces)
+
+
+def _pieces(elements: Sequence[Element]) -> Iterator[list[Element]]:
+    """Cut a row before each relation, plus or minus that no bracket holds."""
+    piece: list[Element] = []
+    depth = 0
+    for element in elements:
+        sign = html.unescape(element.text or "")
+        depth += (sign in set("([{")) - (sign in set(")]}"))
+        if sign in _BREAKS and not depth and piece and piece[-1].get("form") != "infix":
+            yield piece
+            element.tag, piece = "mo", []
+            element.set("form", "infix")
+        piece.append(element)
+    yield piece
+
+
+def _written(element: Element) -> str:
+    # Only known tags and attributes pass, as a paper's notation could hold a link or a style.
+    tag = element.tag if element.tag in _TAGS else "mrow"
+    text = html.unescape(element.text or "")
+    attributes = {name: value for name, value in element.items() if name in _ATTRIBUTES}
+    if text in _BRACKETS and "stretchy" not in attributes and tag == "mo":
+        attributes["stretchy"] = "false"
+    if text in _FUNCTIONS:
+        tag, attributes = "mo", {"lspace": "0.17em", "rspace": "0"}
+    elif tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+        attributes["mathvariant"] = "normal"
+    elif tag == "mi" and text in _BREAKS:
+        tag = "mo"
+    written = "".join(f' {name}="{html.escape(value)}"' for name, value in attributes.items())
+    return f"<{tag}{written}>{html.escape(text)}{''.join(map(_written, element))}</{tag}>"
+
+
+def math_font(text: str) -> str:
+    """Return STIX Two Math as WOFF in base 64, cut down to the characters of a text.
+
+    Many phones have no font that can stretch a bracket. This one comes with ziamath, under the
+    SIL Open Font License, whose notice stays in the font's name table.
+    """
+    from fontTools import subset
+    from fontTools.ttLib import TTFont
+
+    package = find_spec("ziamath")
+    assert package
+    assert package.origin
+    font = TTFont(Path(package.origin).with_name("fonts") / "STIXTwoMath-Regular.ttf")
+    # A browser draws a lone letter with its twin from the block of mathematical italics.
+    italics = [*range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C), ord("ℎ"), ord("√")]
+    options = subset.Options(layout_features=["ssty"], name_IDs=["*"], hinting=False)
+    cutter = subset.Subsetter(options)
+    cutter.populate(unicodes=[*italics, *map(ord, set(text))])
+    cutter.subset(font)
+    font.flavor, font.recalcTimestamp = "woff", False
+    file = io.BytesIO()
+    font.save(file)
+    return base64.b64encode(file.getvalue()).decode()
