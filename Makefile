@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: test report snapshot lint
+.PHONY: test report snapshot experiments experiments-rnn lint
 
 test: $(READY)
 	$(BIN)/pytest -n auto
@@ -12,6 +12,13 @@ report: $(READY)
 
 snapshot: $(READY)
 	$(BIN)/bandit-theory report --out REPORT.md --snapshot verification/verdicts.json
+
+experiments: $(READY)
+	$(BIN)/python simulations/run_all.py --full --store
+
+experiments-rnn: $(READY)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[rnn]"
+	$(BIN)/python simulations/gradband_recurrent.py --full --store
 
 lint: $(READY)
 	$(BIN)/ruff check .
