@@ -35,4 +35,4 @@ def decide(problem: Problem, *, effort: Effort = Effort.STANDARD, seed: int = 0)
     deep = refute(problem, work=_DEEP_WORK[effort], seed=seed + 1)
     if deep.verdict.is_fault:
         return deep
-    return replace(attempt, summary=f"{attempt.summary} {deep.summary}".strip())
+    return replace(attempt, summary=f"{attempt.summary.rstrip('.')}. {deep.summary}".strip())

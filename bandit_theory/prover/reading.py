@@ -10,6 +10,7 @@ import sympy
 from bandit_theory.claims.hints import Have, Hint, Split, Substitute, Use
 from bandit_theory.prover.problem import Problem
 from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.families import Family
 from bandit_theory.symbolic.parse.formulas import Builder
 from bandit_theory.symbolic.parse.grammar import LONGEST_TEXT, read
 from bandit_theory.symbolic.parse.names import Names, survey
@@ -21,11 +22,19 @@ from bandit_theory.symbolic.substitute import on_sides, substitute
 
 MOST_HYPOTHESES = 200
 _INLINE = re.compile(r",?\s+(?:given|if|when|whenever|where|assuming|for(?:\s+all|\s+any)?)\s")
+_Fact = tuple[Relation | Each, sympy.Symbol | None]
+"""A hypothesis, and any index that it holds for without giving a range."""
 _ASSUMED = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonpositive": "<="}
 
 
 def problems(
-    claim: Any, given: Any = (), integers: Any = (), hints: Any = ()
+    claim: Any,
+    given: Any = (),
+    integers: Any = (),
+    hints: Any = (),
+    *,
+    standing: Sequence[str] = (),
+    numbers: Iterable[str] = (),
 ) -> tuple[Problem, ...]:
     """Return a problem for each link of a claim.
 
@@ -39,6 +48,10 @@ def problems(
         Names or symbols. The limits of a sum and the indices of a family are integers anyway.
     hints
         Hints, or text: ``split x < 1``, ``let u = exp(x)``, ``have x <= 1`` or ``use pinsker``.
+    standing
+        Hypotheses of a whole file. Those that do not bear on the claim are left out.
+    numbers
+        Names that are known to be numbers, so that ``c(x + 1)`` is a product.
 
     Examples
     --------
@@ -52,7 +65,7 @@ def problems(
         stated, assumed = [goal], [*inline, *assumed]
     if not stated:
         raise InputError("there is no claim; write one such as 'log(1+x) <= x'")
-    goals, hypotheses, whole, names = _read(stated, assumed, integers)
+    goals, hypotheses, whole, names = _read(stated, assumed, integers, standing, numbers)
     advice = tuple(_hint(each, names) for each in listed(hints))
     return tuple(Problem(goal, hypotheses, whole, advice) for goal in goals)
 
@@ -76,19 +89,23 @@ def listed(value: Any) -> list[Any]:
 
 
 def _read(
-    stated: list[Any], assumed: list[Any], integers: Any
+    stated: list[Any],
+    assumed: list[Any],
+    integers: Any,
+    standing: Sequence[str] = (),
+    numbers: Iterable[str] = (),
 ) -> tuple[list[Relation], tuple[Relation | Each, ...], frozenset[sympy.Symbol], Names]:
-    if len(stated) + len(assumed) > MOST_HYPOTHESES:
+    if len(stated) + len(assumed) + len(standing) > MOST_HYPOTHESES:
         raise InputError(f"there are over {MOST_HYPOTHESES} hypotheses; keep those that matter")
     whole = set(_symbols(integers))
-    texts = [each for each in (*stated, *assumed) if isinstance(each, str)]
+    texts = [each for each in (*stated, *assumed, *standing) if isinstance(each, str)]
     sources = {text: read(text, "statement", NAMES) for text in texts}
-    names = survey(sources.values(), map(str, whole))
+    names = survey(sources.values(), [*map(str, whole), *map(plain_name, numbers)])
     goals: list[Relation] = []
-    facts: list[tuple[Relation | Each, sympy.Symbol | None]] = []
+    facts: list[_Fact] = []
     for position, each in enumerate((*stated, *assumed)):
         if isinstance(each, str):
-            found = clauses(Builder(sources[each], names))
+            found = clauses(Builder(sources[each], names), claim=position < len(stated))
             relations, every = found.relations, found.every
             whole |= found.integers
         else:
@@ -100,10 +117,38 @@ def _read(
             goals += map(as_relation, relations)
         else:
             raise InputError(f"the claim {str(each)[:80]!r} is not a relation, such as a <= b")
+    spare = [clauses(Builder(sources[each], names)) for each in standing]
+    whole.update(*(each.integers for each in spare))
+    facts += _bearing(
+        [(x, each.every) for each in spare for x in each.relations],
+        [*goals, *(x for x, _ in facts)],
+    )
     given = tuple(dict.fromkeys(_quantified(facts, goals)))
     for each in (*goals, *given):
         whole |= _indices(each)
+    if goals:
+        whole &= {x for each in (*goals, *given) for x in each.free_symbols}
     return goals, given, frozenset(whole), names
+
+
+def _subjects(hypothesis: Relation | Each) -> set[object]:
+    families = {x.family for x in members(getattr(hypothesis, "holds", hypothesis))}
+    return {*families, *hypothesis.free_symbols}
+
+
+def _bearing(facts: list[_Fact], context: Sequence[Relation | Each]) -> list[_Fact]:
+    """Return the facts that are tied to the context by a chain of shared variables."""
+    reached = {subject for each in context for subject in _subjects(each)}
+    kept: list[_Fact] = []
+
+    def bears(hypothesis: Relation | Each) -> bool:
+        subjects = _subjects(hypothesis)
+        return bool(reached & ({x for x in subjects if isinstance(x, Family)} or subjects))
+
+    while more := [each for each in facts if each not in kept and bears(each[0])]:
+        kept += more
+        reached.update(*(_subjects(each) for each, _ in more))
+    return [each for each in facts if each in kept]
 
 
 def _symbols(integers: Any) -> Iterator[sympy.Symbol]:
@@ -132,9 +177,7 @@ def _without_assumptions(
     return replace(hypothesis, first=first, last=last, holds=holds)
 
 
-def _quantified(
-    facts: Sequence[tuple[Relation | Each, sympy.Symbol | None]], goals: list[Relation]
-) -> Iterator[Relation | Each]:
+def _quantified(facts: Sequence[_Fact], goals: list[Relation]) -> Iterator[Relation | Each]:
     """Read ``Delta_i > 0`` as a hypothesis on every i that is summed over, unless i is fixed."""
     context = goals + [each for each, _ in facts if isinstance(each, Relation)]
     fixed = {x for each in context if each in goals or not members(each) for x in each.free_symbols}

@@ -80,6 +80,10 @@ class Builder:
             raise self.source.error(node, f"{name} has two running indices; a family has one")
         if member := self.names.member(name, self.bound):
             return Family(member[0])[self._inner(member[1])]
+        if name not in self.bound and mentions(
+            name.partition("_")[2].replace("_", ","), self.bound
+        ):
+            raise self._two_readings(node, f"{name} may vary with its subscript, or be a constant")
         return sympy.Symbol(name)
 
     def _inner(self, text: str) -> sympy.Expr:
@@ -127,14 +131,19 @@ class Builder:
             name = str(left.children[0])
             known = [*nodes.NAMES, *self.functions]
             # Nobody writes a product as T(N), even where T is a number elsewhere.
-            lone = is_node(right, "group") and all(is_node(each, "name") for each in items(right))
-            if (lone or name not in self.names.numbers) and name not in nodes.CONSTANTS:
+            if (_is_lone(right) or name not in self.names.numbers) and name not in nodes.CONSTANTS:
                 if len(name) > 2 and (near := get_close_matches(name, sorted(known), 1, 0.65)):
                     raise self.source.error(
                         left, f"unknown function {name!r}; did you mean {near[0]!r}?"
                     )
                 readings = f"{name}(…) may be an unknown function, or the product {name}*(…)"
                 raise self._two_readings(left, readings)
+        if is_node(left, "power") and is_node(left.children[0], "name") and opens_bracket(right):
+            name = str(left.children[0].children[0])
+            if name in nodes.NAMES or (_is_lone(right) and name not in nodes.CONSTANTS):
+                raise self._two_readings(
+                    left, f"{name}^k(…) may be a function's value or a product"
+                )
         inner = left
         while is_node(inner, "applied"):
             inner = inner.children[-1]
@@ -181,6 +190,8 @@ class Builder:
         args = items(argument) if is_node(argument, "group") else [argument]
         if is_node(argument, "power") and is_node(argument.children[0], "group"):
             raise self._two_readings(node, f"the power may be of {name} or of its argument")
+        if is_node(argument, "number") and argument.children[0] == "1":
+            raise self._two_readings(node, f"{name} 1/x may be {name}(1/x) or {name}(1)/x")
         value = self._called(node, str(name), args)
         if degree is None:
             return value
@@ -197,15 +208,27 @@ class Builder:
         if name in self.functions:
             return self._placed(node, self.functions[name], *map(self.formula, args))
         if name in nodes.INDICATORS and args:
-            links = [link for each in args for link in self.links(each)]
-            parts = (sympy.Rel(each.lhs, each.rhs, each.op, evaluate=False) for each in links)
-            return nodes.multiply(*map(Indicator, parts))
+            return nodes.multiply(*(Indicator(part) for each in args for part in self._tests(each)))
+        if name == "Piecewise":
+            return self._piecewise(node, args)
         if name in nodes.BINDERS:
             return self._binder(node, name, args)
         values = [self.raw(each) for each in args]
         if based := LOG_WITH_BASE.fullmatch(name):
             name, values = "log", [*values, self._inner(based.group(based.lastindex or 0))]
         return self._apply(node, name, values)
+
+    def _tests(self, node: Any) -> list[sympy.Basic]:
+        if is_node(node, "name") and node.children[0] in ("True", "otherwise"):
+            return [sympy.true]
+        return [sympy.Rel(each.lhs, each.rhs, each.op, evaluate=False) for each in self.links(node)]
+
+    def _piecewise(self, node: Any, args: list[Any]) -> sympy.Expr:
+        pairs = [items(each) if is_node(each, "group") else [] for each in args]
+        cases = [(self.raw(each[0]), self._tests(each[1])) for each in pairs if len(each) == 2]
+        if not cases or len(cases) < len(pairs) or any(len(tests) > 1 for _, tests in cases):
+            raise self.source.error(node, "write Piecewise((x, x > 0), (0, True))")
+        return sympy.Piecewise(*((value, tests[0]) for value, tests in cases), evaluate=False)
 
     def _apply(self, node: Any, name: str, values: list[sympy.Expr]) -> sympy.Expr:
         fewest, most, build = nodes.FUNCTIONS.get(name, (1, 0, None))
@@ -230,7 +253,8 @@ class Builder:
                 raise self.source.error(
                     node, f"write {name}(f, x), or {name}(f, x, k) for k up to 8"
                 )
-            return self._placed(node, sympy.Derivative, self.raw(term), *counts)
+            inside = replace(self, bound=self.bound | {str(x) for x in counts if x.is_Symbol})
+            return self._placed(node, sympy.Derivative, inside.raw(term), *counts)
         flat = kind is sympy.Limit or is_node(rest[0], "name")
         ranges = [rest] if flat else [_parts(each) for each in rest]
         lengths = (2, 3) if kind is sympy.Limit else (3,)
@@ -250,6 +274,10 @@ class Builder:
             limits = [scope.raw(each) for each in ends]
             value = nodes.binder(kind, value, (symbol, *limits))
         return value
+
+
+def _is_lone(node: Any) -> bool:
+    return is_node(node, "group") and all(is_node(each, "name") for each in items(node))
 
 
 def _parts(node: Any) -> list[Any]:

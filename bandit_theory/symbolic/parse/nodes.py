@@ -141,4 +141,4 @@ BINDERS: Mapping[str, Any] = {
     **dict.fromkeys(["Derivative", "derivative", "diff"], sympy.Derivative),
 }
 INDICATORS = frozenset({"Indicator", "indicator"})
-NAMES = frozenset({*FUNCTIONS, *BINDERS, *INDICATORS})
+NAMES = frozenset({*FUNCTIONS, *BINDERS, *INDICATORS, "Piecewise"})

@@ -25,9 +25,14 @@ class Clauses:
     """An index that the text quantifies without giving its range."""
 
 
-def clauses(builder: Builder) -> Clauses:
+def clauses(builder: Builder, *, claim: bool = False) -> Clauses:
     """Return what a text that was read as a statement says."""
     *listed, quantifier = builder.source.tree.children
+    if claim and "," in listed[1::2]:
+        readings = "what follows may be a hypothesis or a second claim; write 'given' or 'and'"
+        raise builder.source.error(
+            listed[listed.index(",")], f"two readings: {readings}", Ambiguous
+        )
     inner = builder
     if quantifier is not None:
         inner = replace(builder, bound=frozenset({str(quantifier.children[1])}))

@@ -1,0 +1,117 @@
+"""Reads steps from JSON lines, plain text or LaTeX. None of them is ever run as code."""
+
+import codecs
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bandit_theory.api.check.directives import text_steps
+from bandit_theory.api.check.results import Step
+from bandit_theory.runtime.errors import InputError
+
+LARGEST_FILE = 50_000_000
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_steps(path: str | Path) -> list[Step]:
+    """Return the steps of a file, or of standard input for ``-``."""
+    try:
+        with (
+            open(sys.stdin.fileno(), "rb", closefd=False)
+            if path == "-"
+            else open(path, "rb") as file
+        ):
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; give the path of a file") from None
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"{path} has over {LARGEST_FILE:,} bytes; split it")
+    text, suffix = _decoded(data, str(path)), Path(path).suffix.lower()
+    if suffix == ".py":
+        raise InputError(f"{path} is Python; 'verify {path}' runs a file of claims")
+    if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\[?\s*\{\s*"', text):
+        steps = list(_json_steps(text, str(path)))
+    elif suffix in (".tex", ".ltx", ".md") or re.search(r"\\begin\{|\\\[|\$\$", text):
+        from bandit_theory.api.check.latex import latex_steps
+
+        steps = latex_steps(text, str(path))
+    else:
+        steps = text_steps(text, str(path))
+    if not steps:
+        raise InputError(f"{path} has no steps; write one a line, or LaTeX's displayed equations")
+    return steps
+
+
+def _decoded(data: bytes, name: str) -> str:
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and b"\0" in data[:200]:
+        encodings = ["utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"]
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return re.sub("\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
+    raise InputError(f"{name} is not text in a known encoding; save it as UTF-8")
+
+
+def _json_steps(text: str, name: str) -> Iterator[Step]:
+    lines = [(k, each.strip()) for k, each in enumerate(text.split("\n"), start=1) if each.strip()]
+    if lines and (lines[0][1].startswith("[") or lines[0][1] == "{"):
+        whole = _loaded(text)
+        if not isinstance(whole, json.JSONDecodeError):
+            for number, each in enumerate(whole if isinstance(whole, list) else [whole], start=1):
+                yield _json_step(each, f"{name}[{number}]")
+            return
+    for number, line in lines:
+        if not line.startswith(("#", "//")):
+            yield _json_step(_loaded(line), f"{name}:{number}")
+
+
+def _loaded(text: str) -> Any:
+    try:
+        return json.loads(text.replace("\u00a0", " "), strict=False)
+    except json.JSONDecodeError as error:
+        return error
+    except (RecursionError, ValueError):
+        return json.JSONDecodeError("Too deep or too long", "", 0)
+
+
+def _json_step(record: Any, place: str) -> Step:
+    def invalid(fault: str, name: Any = place) -> Step:
+        return Step("", id=name, place=place, fault=fault)
+
+    if isinstance(record, json.JSONDecodeError):
+        return invalid(f"not JSON at column {record.colno}: {record.msg}")
+    if not isinstance(record, dict):
+        return invalid('not a JSON object, such as {"claim": "x <= x"}')
+    fields = {key.strip().lower(): value for key, value in record.items()}
+    name = fields.get("id") if isinstance(fields.get("id"), str | int) else place
+    if not isinstance(fields.get("claim"), str) or not fields["claim"].strip():
+        return invalid("the field 'claim' is missing, or holds no text", name)
+    # A misspelt field would silently drop hypotheses.
+    slips = {
+        "givens": "given",
+        "hypotheses": "given",
+        "assumptions": "given",
+        "integer": "integers",
+    }
+    for slip in slips.keys() & fields.keys():
+        return invalid(f"unknown field {slip!r}; did you mean {slips[slip]!r}?", name)
+    lists = []
+    for key in ("given", "integers", "hints"):
+        value = fields.get(key) or []
+        listed = [value] if isinstance(value, str) else value
+        if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
+            return invalid(f"the field {key!r} must be a list of strings", name)
+        lists.append(tuple(each for each in listed if each.strip()))
+    return Step(fields["claim"], lists[0], lists[1], lists[2], name, place)

@@ -1,0 +1,58 @@
+"""The steps of a LaTeX file: a link of a display each, under the hypotheses in its comments."""
+
+import re
+from dataclasses import replace
+
+from bandit_theory.api.check.directives import DIRECTIVE, Context
+from bandit_theory.api.check.results import Step
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.latex.displays import Comment, contents
+from bandit_theory.symbolic.latex.links import links, settle
+
+LARGEST_LATEX = 2_000_000
+_MATHEMATICAL = re.compile(r"[<>=≤≥≠∈]|\\(?:[lg]eq?|in|neq?)\b|\bin [\[(]|\bintegers?\b")
+
+
+def latex_steps(text: str, name: str) -> list[Step]:
+    """Return a step for each link of each display."""
+    if len(text) > LARGEST_LATEX:
+        raise InputError(f"{name} has over {LARGEST_LATEX:,} characters of LaTeX; split it")
+    context, displays, settings = Context(), [], []
+    for each in contents(text):
+        if isinstance(each, Comment):
+            _obey_comment(each, context, name)
+            continue
+        # A comment inside a display adds to the others, for that display alone.
+        own = replace(context, used=False)
+        context.hints, context.used, context.skip = [], True, False
+        for comment in each.comments:
+            _obey_comment(comment, own, name)
+        if not own.skip:
+            displays.append(links(each, own.arms))
+            settings.append(own.step(Step("", from_latex=True)))
+    return [
+        replace(
+            setting,
+            claim=link.text,
+            given=link.given,
+            id=link.label or f"{name}:{link.line}",
+            place=f"{name}:{link.line}",
+            numbers=link.numbers,
+            notes=link.notes,
+            doubt=link.doubt,
+            skipped=link.skipped,
+        )
+        for setting, found in zip(settings, settle(displays), strict=True)
+        for link in found
+    ]
+
+
+def _obey_comment(comment: Comment, context: Context, name: str) -> None:
+    directive = DIRECTIVE.fullmatch(comment.text)
+    if not directive:
+        return
+    word, colon, text = directive.groups()
+    # Without a colon, a comment that merely starts with "given" or "skip" is prose.
+    names = word.lower().startswith("integer") and re.fullmatch(r"\S{1,7}(,\s*\S{1,7})*", text)
+    if colon or names or (word in ("reset", "skip") and not text) or _MATHEMATICAL.search(text):
+        context.obey(word, text.rstrip("."), f"{name}:{comment.line}", comment.macros)

@@ -1,0 +1,83 @@
+"""Runs steps in worker processes, where a timeout holds even inside sympy or z3."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from bandit_theory.api.check.results import Checked, Step
+from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.runtime.workers import Failure, ModuleInWorker, Pool
+
+_SOLVING = ModuleInWorker("bandit_theory.api.check.solving")
+_EFFORTS = ("quick", "standard", "deep")
+_REPAIR_SECONDS = 20.0
+
+
+@dataclass(frozen=True)
+class Options:
+    effort: str = "standard"
+    seed: int = 0
+    timeout: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.effort not in _EFFORTS:
+            raise unknown_name("effort", str(self.effort), _EFFORTS)
+        if self.timeout is not None and not self.timeout > 0:
+            raise InputError(f"a timeout of {self.timeout} s leaves no time; give a positive one")
+
+
+def _solve(solving: Any, options: Options, step: Step) -> Any:
+    return solving.solve(step, str(options.effort), options.seed)
+
+
+def _repair(solving: Any, seed: int, task: tuple[Step, Checked]) -> Any:
+    return solving.repair(*task, seed)
+
+
+def _failed(step: Step, failure: Failure) -> Checked:
+    verdict = "invalid" if isinstance(failure.error, InputError) else "error"
+    summary = str(failure.error) if verdict == "invalid" else failure.message
+    if failure.kind == "timeout":
+        verdict, summary = "undecided", f"{failure.message}; a longer --timeout may settle it"
+    written = step.claim[:200] if isinstance(step.claim, str) and verdict != "invalid" else None
+    return Checked(
+        verdict, summary, step.id, step.place, notes=(f"as written: {written}",) * bool(written)
+    )
+
+
+def run_steps(pool: Pool, steps: Sequence[Step], options: Options) -> Iterator[Checked]:
+    """Yield a result for each step, in order. No step's failure loses another."""
+    done = {
+        position: Checked("invalid" if x.fault else "skipped", x.fault or x.skipped, x.id, x.place)
+        for position, x in enumerate(steps)
+        if x.fault or (x.skipped and not x.claim)
+    }
+    sent = [position for position in range(len(steps)) if position not in done]
+    work = partial(_solve, _SOLVING, options)
+    answers = pool.as_completed(work, (steps[each] for each in sent), timeout=options.timeout)
+    for position in range(len(steps)):
+        while position not in done:
+            number, answer = next(answers)
+            failed = isinstance(answer, Failure)
+            done[sent[number]] = _failed(steps[sent[number]], answer) if failed else answer
+        yield done.pop(position)
+
+
+def with_repairs(
+    pool: Pool, steps: Sequence[Step], results: Sequence[Checked], options: Options
+) -> list[Checked]:
+    """Return the results, with repairs for those that are refuted."""
+    refuted = [position for position, each in enumerate(results) if each.verdict == "refuted"]
+    tasks = [(steps[each], results[each]) for each in refuted]
+    timeout = min(options.timeout or _REPAIR_SECONDS, _REPAIR_SECONDS)
+    mended = list(results)
+    work = partial(_repair, _SOLVING, options.seed)
+    for number, answer in pool.as_completed(work, tasks, timeout=timeout):
+        result = results[refuted[number]]
+        if isinstance(answer, Failure):
+            note = f"the search for a repair stopped: {answer.message}"
+            mended[refuted[number]] = replace(result, notes=(*result.notes, note))
+        else:
+            mended[refuted[number]] = replace(result, repairs=answer)
+    return mended

@@ -1,0 +1,142 @@
+"""Checks one step. This is what a worker runs."""
+
+import re
+from dataclasses import replace
+from itertools import islice, pairwise
+
+from bandit_theory.api.check.results import Checked, Line, Step
+from bandit_theory.claims.findings import Effort, Finding, Verdict, Witness
+from bandit_theory.prover.decide import decide
+from bandit_theory.prover.problem import Problem
+from bandit_theory.prover.reading import problems
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.latex import NO_RELATION
+from bandit_theory.symbolic.parse.grammar import read
+from bandit_theory.symbolic.parse.nodes import NAMES
+from bandit_theory.symbolic.printing import as_text
+
+_MOST_REPAIRS = 3
+
+
+def _problems(step: Step) -> tuple[Problem, ...]:
+    claim = f"{step.claim} == 0" if step.skipped == NO_RELATION else step.claim
+    return problems(
+        claim, step.given, step.integers, step.hints, standing=step.standing, numbers=step.numbers
+    )
+
+
+def _echo(step: Step, links: tuple[Problem, ...]) -> Checked:
+    claim = as_text(links[0].goal)
+    for before, after in pairwise(each.goal for each in links):
+        joined = before.rhs == after.lhs
+        claim += f" {after.op} {as_text(after.rhs)}" if joined else f" and {as_text(after)}"
+    given = links[0].given
+    limited = {symbol for each in given for symbol in each.free_symbols}
+    variables = {symbol for each in links for symbol in each.goal.free_symbols}
+    return Checked(
+        "undecided",
+        "",
+        step.id,
+        step.place,
+        claim.removesuffix(" == 0") if step.skipped == NO_RELATION else claim,
+        tuple(map(as_text, given)),
+        tuple(sorted(map(as_text, links[0].integers))),
+        tuple(sorted(map(as_text, variables - limited))),
+        step.notes,
+    )
+
+
+def solve(step: Step, effort: str, seed: int) -> Checked:
+    """Return the verdict on a step. A chain is followed up to its first broken link."""
+    try:
+        links = _problems(step)
+    except InputError as error:
+        fault = _own_fault(step, error)
+        return Checked("skipped", step.skipped or fault, step.id, step.place)
+    result = _echo(step, links)
+    if fault := step.skipped or _definition(step, links[0]):
+        return replace(
+            result, verdict="skipped", summary=fault, given=(), integers=(), unbounded=()
+        )
+    findings: list[Finding] = []
+    for problem in links:
+        findings.append(decide(problem, effort=Effort(effort), seed=seed))
+        if findings[-1].verdict.is_fault:
+            break
+    result = _with_findings(result, links, findings)
+    if step.doubt and not result:
+        summary = f"two readings: {step.doubt}; it was not proved for both"
+        return replace(_echo(step, links), verdict="skipped", summary=summary)
+    return result
+
+
+def _own_fault(step: Step, error: InputError) -> str:
+    """Return why a display is no formula. Bad input of any other kind is raised."""
+    for text, place in zip(step.standing, step.origins, strict=False):
+        if str(error).startswith(f"in {text!r}") or not _is_statement(text):
+            raise InputError(f"the hypothesis at {place} cannot be read: {error}") from None
+    if not step.from_latex:
+        raise error
+    try:
+        _problems(replace(step, standing=(), hints=()))
+    except InputError as own:
+        # The column would be that of our respelling, which the user never sees.
+        return re.sub(r"^in .*, column \d+: ", "", str(own))
+    raise error
+
+
+def _is_statement(text: str) -> bool:
+    try:
+        read(text, "statement", NAMES)
+    except InputError:
+        return False
+    return True
+
+
+def _definition(step: Step, problem: Problem) -> str:
+    name, op, value = problem.goal.lhs, problem.goal.op, problem.goal.rhs
+    elsewhere = value.free_symbols.union(
+        *(each.free_symbols for each in problem.given if getattr(each, "op", "") == "==")
+    )
+    if step.from_latex and op == "==" and name.is_Symbol and name not in elsewhere:
+        return f"it defines {as_text(name)}; to use that, state it in a '% given:' comment"
+    return ""
+
+
+def _with_findings(result: Checked, links: tuple[Problem, ...], findings: list[Finding]) -> Checked:
+    short = [k for k, each in enumerate(findings) if each.verdict is not Verdict.PROVED]
+    decisive = len(findings) - 1 if findings[-1].verdict.is_fault or not short else short[0]
+    finding, chained = findings[decisive], len(links) > 1
+    summary = finding.summary.removeprefix("proved ") if not short else finding.summary
+    proof: list[Line] = []
+    for number, each in enumerate([finding] if short else findings, start=1):
+        heading = chained and not short
+        proof += [Line(0, f"link {number}")] * heading
+        proof += [Line(x.depth + heading, x.reason, x.formula, x.latex) for x in each.proof]
+    if chained and short:
+        summary = f"Link {decisive + 1} of {len(links)}, {as_text(links[decisive].goal)}. {summary}"
+    verdicts = [str(each.verdict) for each in findings] + ["unchecked"] * len(links)
+    listed = zip(links if chained else (), verdicts, strict=False)
+    witness = finding.witness
+    return replace(
+        result,
+        verdict=str(finding.verdict),
+        summary=summary,
+        witness=witness and dict(witness.values),
+        lhs=witness and witness.lhs,
+        rhs=witness and witness.rhs,
+        link=decisive + 1 if chained and short else None,
+        links=tuple({"claim": as_text(each.goal), "verdict": verdict} for each, verdict in listed),
+        proof=tuple(proof),
+        rests_on=tuple(dict.fromkeys(x for each in findings for x in each.rests_on)),
+    )
+
+
+def repair(step: Step, result: Checked, seed: int) -> tuple[str, ...]:
+    """Return proved claims that are near a refuted one."""
+    from bandit_theory.workbench.repairs import repairs
+
+    witness = None if result.witness is None else Witness(result.witness, result.lhs, result.rhs)
+    finding = Finding(Verdict.REFUTED, result.summary, witness=witness)
+    found = repairs(_problems(step)[(result.link or 1) - 1], finding, seed=seed)
+    return tuple(each.remark for each in islice(found, _MOST_REPAIRS))

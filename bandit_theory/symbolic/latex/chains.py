@@ -1,0 +1,152 @@
+"""Cuts a display into chains of relations, and finds the conditions that go with each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bandit_theory.symbolic.latex import vocabulary as words
+from bandit_theory.symbolic.latex.cleaning import TEXT
+from bandit_theory.symbolic.latex.tokens import Token, spelled
+
+_CONDITION = re.compile(r"\\forall|\\text (for( all| any| every| each)?|if|when(ever)?|where|with)")
+_REMARK = re.compile(r"\\text (\(|by\b|since\b|as\b|from\b|using\b|because\b)", re.IGNORECASE)
+_CONJUNCTION = re.compile(r"\\text (and|or|so|hence|thus|i\.e\.),?", re.IGNORECASE)
+_SIGNS = {*words.RELATIONS, *words.LOOSE_RELATIONS, r"\in"}
+_OPERATORS = {"+", "-", "*", "/"}
+UNCLEAR_ROW = Token(r"\unclear", 0)
+
+
+@dataclass
+class Chain:
+    tokens: list[Token] = field(default_factory=list)
+    opening: str = ""
+    """What came before it: a comma or a space, the word of a condition, or an implication."""
+    qualifier: str = ""
+    conditions: list["Chain"] = field(default_factory=list)
+
+
+def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
+    depth = 0
+    for token in tokens:
+        depth -= token.text in words.CLOSERS or token.text == "}" or token.text.startswith(r"\end")
+        yield token, depth
+        depth += token.text in ("{", *words.BRACKETS) and token.text != "|"
+        depth += token.text.startswith(r"\begin")
+
+
+def joined_rows(tokens: list[Token]) -> list[Token]:
+    """Join the rows that carry on a formula, and drop equation numbers and remarks."""
+    rows: list[tuple[list[Token], int]] = [([], 0)]
+    for token, depth in _depths(tokens):
+        rows.append(([], depth)) if token.text == r"\\" else rows[-1][0].append(token)
+    joined: list[Token] = []
+    for raw, depth in rows:
+        if not (row := _bare(raw)):
+            continue
+        inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | _SIGNS
+        carries_on = row[0].text in _OPERATORS | _SIGNS
+        states = any(each.text in _SIGNS and level == 0 for each, level in _depths(row))
+        if row[0].text == "-" and states and not inside:
+            joined.append(UNCLEAR_ROW)
+        elif carries_on and joined and joined[-1].text in (",", "."):
+            joined.pop()
+        elif not (inside or carries_on):
+            # A row with no relation may be a factor of the row above, or stand alone.
+            joined.append(
+                Token(r"\\", row[0].line) if states or joined[-1].text in ",." else UNCLEAR_ROW
+            )
+        joined += row
+    return joined
+
+
+def _bare(row: list[Token]) -> list[Token]:
+    for position, (token, depth) in enumerate(_depths(row)):
+        number = token.text == r"\quad" and re.fullmatch(
+            r"\((\w{1,3}|\\text .*|\*+)\)[.,]?", spelled(row[position + 1 :])
+        )
+        if depth <= 0 and (number or _REMARK.match(token.text)):
+            row = row[:position]
+            break
+    while row and row[-1].text in (r"\quad", "("):
+        row = row[:-1]
+    while row and row[0].text == r"\quad":
+        row = row[1:]
+    return row
+
+
+def split(tokens: list[Token]) -> Iterator[Chain]:
+    chain = Chain()
+    following = [*(each.text for each in tokens[1:]), ""]
+    for (token, depth), after in zip(_depths(tokens), following, strict=True):
+        text = token.text
+        if text == r"\quad":
+            before = chain.tokens[-1].text if chain.tokens else ""
+            if depth > 0 or {before, after} & (_OPERATORS | _SIGNS):
+                continue
+        opens = _CONDITION.fullmatch(text) or text in words.IMPLIES | words.EQUIVALENT
+        stop = text in (",", ";", r"\quad", r"\\") or (text == "." and not after.isdigit())
+        # In "for a, b > 0" the comma lists names.
+        listing = text == "," and chain.opening and not any(x.text in _SIGNS for x in chain.tokens)
+        if depth > 0 or listing or not (opens or stop or _CONJUNCTION.fullmatch(text)):
+            chain.tokens.append(token)
+        elif chain.tokens:
+            yield chain
+            continues = _CONDITION.fullmatch(chain.opening) and text != r"\\"
+            chain = Chain(opening=chain.opening if continues and not opens else text)
+        elif opens or not _CONDITION.fullmatch(chain.opening):
+            chain.opening = text if opens or not chain.opening else chain.opening
+    if chain.tokens:
+        yield chain
+
+
+def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
+    """Yield the claims. A range that follows a formula in its variable is its hypothesis."""
+    claims: list[Chain] = []
+    leading: list[Chain] = []
+    for chain in chains:
+        if _CONDITION.fullmatch(chain.opening) or (claims and _is_range(chain, claims[-1])):
+            for each in claims:
+                each.conditions.append(chain)
+            leading += [] if claims else [chain]
+            continue
+        if claims and chain.tokens[0].text.startswith(TEXT) and chain.opening != r"\\":
+            prose = chain.tokens[0].text.removeprefix(TEXT)
+            if not prose.isalpha() or prose.islower():
+                claims[-1].qualifier = f"the words '{prose[:40]}' qualify it"
+                continue
+        if claims and chain.opening in words.IMPLIES:
+            premise = claims.pop()
+            chain.conditions += [*premise.conditions, premise]
+        elif claims and chain.opening in words.EQUIVALENT | {r"\text or"}:
+            chain.tokens = [
+                *claims.pop().tokens,
+                Token(chain.opening, chain.tokens[0].line),
+                *chain.tokens,
+            ]
+        chain.conditions += leading
+        claims.append(chain)
+    yield from claims or leading[-1:]
+
+
+def sides_of(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
+    sides: list[list[Token]] = [[]]
+    signs = []
+    for token, depth in _depths(tokens):
+        if depth == 0 and token.text in _SIGNS:
+            signs.append(token)
+            sides.append([])
+        else:
+            sides[-1].append(token)
+    return sides, signs
+
+
+def _is_range(chain: Chain, claim: Chain) -> bool:
+    sides, signs = sides_of(chain.tokens)
+    used = {each.text for each in claim.tokens if not each.text.isdigit()}
+    lone = (
+        side
+        for side in sides
+        if side and re.fullmatch(r"\\?[a-zA-Z]+(_\w|_\{.*\})?", spelled(side))
+    )
+    ordered = signs and all(each.text != "=" for each in signs) and chain.opening in (",", r"\quad")
+    return bool(ordered) and len(chain.tokens) < 16 and any(side[0].text in used for side in lone)

@@ -1,0 +1,83 @@
+"""Strips a display of its layout: sizes, spacing, tags and annotations."""
+
+import re
+from collections.abc import Iterator
+
+from bandit_theory.symbolic.latex import vocabulary as words
+from bandit_theory.symbolic.latex.tokens import Stream, Token, spelled
+
+_LAYOUT = re.compile(
+    r"\\(begin|end)\{(aligned|split|gathered|multlined|equation|align|flalign|alignat|alignedat|"
+    r"gather|multline|eqnarray|displaymath|dmath)\*?\}|\$|\\\["
+)
+TEXT, LABEL = "\\text ", "\\label "
+"""A token that starts so holds the command's argument."""
+
+
+def cleaned(tokens: list[Token]) -> Iterator[Token]:
+    """Yield the tokens that bear on the meaning, in one spelling."""
+    stream, one_formula = Stream(tokens), False
+    for token in stream:
+        text = words.SYNONYMS.get(token.text, token.text)
+        if text.isspace() or text in words.INVISIBLE:
+            continue
+        if _LAYOUT.fullmatch(text):
+            one_formula |= "multline" in text
+            if text.startswith(r"\begin") and re.search("aligne?d?at", text):
+                stream.argument()
+        elif text in words.SIZES:
+            stream.accept(".")
+        elif text in words.WITH_IGNORED_ARGUMENT:
+            stream.accept("*")
+            stream.argument()
+        elif text == r"\\":
+            _skip_spacing(stream)
+            yield from () if one_formula else [token]
+        elif text == r"\label":
+            yield Token(LABEL + spelled(stream.argument()), token.line)
+        elif text in words.TEXTS:
+            stream.accept("*")
+            yield from _words(token, stream.argument())
+        elif text in (r"\overset", r"\underset", r"\stackrel"):
+            above, below = spelled(stream.argument()), stream.argument()
+            relation = spelled(below).strip() in words.RELATIONS
+            defines = re.search(r"def|\\Delta|\\triangle", above)
+            stream.push(
+                [Token(r"\coloneqq", token.line)]
+                if defines
+                else below
+                if relation
+                else [Token(r"\annotated", token.line)]
+            )
+        elif text in (r"\underbrace", r"\overbrace"):
+            inside = stream.argument()
+            if stream.accept("_") or stream.accept("^"):
+                stream.argument()
+            stream.push(inside)
+        elif text == ":" and stream.accept("="):
+            yield Token(r"\coloneqq", token.line)
+        else:
+            yield Token(text, token.line)
+
+
+def _skip_spacing(stream: Stream) -> None:
+    if stream.peek() == "[":
+        opener = stream.take()
+        inside = stream.until("]")
+        if not re.fullmatch(r"\s*-?[0-9.]+\s*(pt|em|ex|mm|cm)\s*", spelled(inside)):
+            stream.push([opener, *inside, Token("]", opener.line)])
+
+
+def _words(command: Token, inside: list[Token]) -> Iterator[Token]:
+    """Yield a text as one token, and any mathematics within it as its own."""
+    runs: list[list[Token]] = [[]]
+    for token in inside:
+        runs.append([]) if token.text == "$" else runs[-1].append(token)
+    for position, run in enumerate(runs):
+        text = " ".join(re.sub(r"\\[ ,;]|~", " ", spelled(run)).split())
+        if position % 2:
+            yield from cleaned(run)
+        elif text in words.FUNCTIONS:
+            yield Token(f"\\{text}", command.line)
+        elif text:
+            yield Token(text if len(text) == 1 else TEXT + text, command.line)

@@ -1,0 +1,140 @@
+"""The links of a display, in plain text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from bandit_theory.symbolic.latex import NO_RELATION
+from bandit_theory.symbolic.latex import vocabulary as words
+from bandit_theory.symbolic.latex.chains import (
+    UNCLEAR_ROW,
+    Chain,
+    joined_rows,
+    sides_of,
+    split,
+    with_conditions,
+)
+from bandit_theory.symbolic.latex.cleaning import LABEL, cleaned
+from bandit_theory.symbolic.latex.displays import Display
+from bandit_theory.symbolic.latex.respell import NAME, Respeller
+from bandit_theory.symbolic.latex.tokens import Token, Unreadable, spelled
+
+
+@dataclass(frozen=True)
+class Link:
+    """One relation of a display in plain text, or the reason why it was skipped."""
+
+    line: int
+    text: str = ""
+    given: tuple[str, ...] = ()
+    label: str = ""
+    notes: tuple[str, ...] = ()
+    skipped: str = ""
+    doubt: str = ""
+    """A part with two readings. A proof covers both, and a counterexample may fit only one."""
+    numbers: frozenset[str] = frozenset()
+    """Names that the file uses as numbers, so that a bracket after one is a factor."""
+
+
+def links(display: Display, arms: str = "K") -> list[Link]:
+    """Return the links of a display. Their variables are still marked, for ``settle``."""
+    try:
+        if display.fault:
+            raise Unreadable(display.fault)
+        tokens = list(cleaned(display.tokens))
+    except Unreadable as fault:
+        return [Link(display.line, skipped=str(fault))]
+    labels = [each for each in tokens if each.text.startswith(LABEL)]
+    tokens = [each for each in tokens if not each.text.startswith(LABEL)]
+    lowered = frozenset(re.findall(r"_\{?([a-z])(?![a-z]+\})", spelled(tokens)))
+    found = [
+        link
+        for chain in with_conditions(list(split(joined_rows(tokens))))
+        for link in _links(chain, Respeller(lowered, arms))
+    ]
+    names = {each.line: each.text.removeprefix(LABEL) for each in labels}
+    whole = names.popitem()[1] if len(labels) == 1 and len(found) == 1 else ""
+    labelled = [replace(each, label=whole or names.get(each.line, "")) for each in found]
+    return labelled or [Link(display.line, skipped="the display is empty")]
+
+
+def condition_text(tokens: list[Token], respeller: Respeller) -> str:
+    """Return a hypothesis in plain text."""
+    sides, signs = sides_of(tokens)
+    if [each.text for each in signs] != [r"\in"]:
+        if any(each.text in words.LOOSE_RELATIONS for each in signs):
+            raise Unreadable("a condition is no equation or inequality")
+        return respeller.formula(tokens).replace(":=", "==")
+    subject, within = respeller.formula(sides[0]), sides[1]
+    if numbers := re.fullmatch(r"\\mathbb\{?([RZN])\}?", spelled(within)):
+        return f"{subject} in {numbers[1]}"
+    if len(within) < 3 or within[0].text not in "([" or within[-1].text not in ")]":
+        raise Unreadable("a condition has a set that is no interval")
+    return f"{subject} in {within[0].text}{respeller.formula(within[1:-1])}{within[-1].text}"
+
+
+def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
+    def attempt(tokens: list[Token]) -> Link:
+        respeller.notes, respeller.doubts = [], []
+        try:
+            if UNCLEAR_ROW in tokens:
+                raise Unreadable("two readings: a row may carry on the one above, or stand alone")
+            text = respeller.formula(tokens)
+        except Unreadable as fault:
+            return Link(line, skipped=str(fault))
+        return Link(line, text, notes=tuple(respeller.notes), doubt="".join(respeller.doubts[:1]))
+
+    line = chain.tokens[0].line
+    try:
+        if any(x.text in words.EQUIVALENT or x.text == r"\text or" for x in chain.tokens):
+            raise Unreadable("it joins two relations by 'or', or by 'if and only if'")
+        given = tuple(condition_text(each.tokens, respeller) for each in chain.conditions)
+    except Unreadable as fault:
+        yield Link(line, skipped=str(fault))
+        return
+    doubts = respeller.doubts[:1]
+    sides, signs = sides_of(chain.tokens)
+    read = [attempt(each) for each in sides]
+    if not signs:
+        yield replace(read[0], skipped=read[0].skipped or NO_RELATION)
+    for sign, (left, right) in zip(signs, pairwise(read), strict=True):
+        relation = words.RELATIONS.get(sign.text)
+        if fault := left.skipped or right.skipped or (not relation and f"it uses {sign.text}"):
+            yield Link(sign.line, skipped=fault)
+            continue
+        yield Link(
+            sign.line,
+            f"{left.text} {'==' if relation == ':=' else relation} {right.text}",
+            given,
+            notes=tuple(dict.fromkeys(left.notes + right.notes)),
+            skipped=chain.qualifier or "it is a definition" * (relation == ":="),
+            doubt=left.doubt or right.doubt or "".join(doubts),
+        )
+
+
+def _numbers(found: Iterable[Link]) -> set[str]:
+    texts = " ; ".join(text for each in found for text in (each.text, *each.given))
+    return set(re.findall(f"{NAME.pattern}(?! \\()", texts))
+
+
+def settle(displays: list[list[Link]]) -> Iterator[list[Link]]:
+    """Unmark the variables, and say which of them are numbers.
+
+    A name is one if it stands as a number in the same display, or if it does so somewhere in the
+    file and is nowhere called as a function.
+    """
+    anywhere = _numbers(link for each in displays for link in each)
+    anywhere -= {name.partition("_{(")[0] for name in anywhere if "_{(" in name}
+    for found in displays:
+        used = set(NAME.findall(" ".join(each.text for each in found)))
+        numbers = frozenset(used & anywhere | _numbers(found))
+        yield [
+            replace(
+                each,
+                text=NAME.sub(r"\1", each.text),
+                given=tuple(NAME.sub(r"\1", text) for text in each.given),
+                numbers=numbers,
+            )
+            for each in found
+        ]

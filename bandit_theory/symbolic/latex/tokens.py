@@ -1,0 +1,156 @@
+"""LaTeX source as tokens that know their line, with simple macros expanded."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bandit_theory.runtime.errors import InputError
+
+_TOKEN = re.compile(
+    r"\\begin\{(verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{\1\}|\Z)"
+    r"|\\iffalse\b.*?(?:\\fi\b|\Z)|\\verb([^a-zA-Z\s]).*?(?:\2|\n)"
+    r"|(?P<kept>%[^\n]*|\\(?:begin|end)\s*\{[a-zA-Z*]+\}|\\[a-zA-Z]+|\\.|#[1-9]|\s+|.)",
+    re.DOTALL,
+)
+_DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\def", r"\DeclareMathOperator"}
+_DELIMITED = r"\DeclarePairedDelimiter"
+_MOST_EXPANDED = 20_000
+
+
+class Unreadable(InputError):
+    """A part of a display is no formula that can be checked."""
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Macro:
+    arguments: int
+    body: tuple[Token, ...]
+    default: tuple[Token, ...] | None = None
+
+
+def tokenize(source: str) -> list[Token]:
+    """Return the tokens of a source. White space is a space, or a new line for a paragraph."""
+    tokens, line = [], 1
+    for match in _TOKEN.finditer(source):
+        if text := match["kept"]:
+            if text.isspace():
+                text = "\n" if text.count("\n") > 1 else " "
+            elif text.startswith((r"\begin", r"\end")):
+                text = "".join(text.split())
+            tokens.append(Token(text, line))
+        line += match.group().count("\n")
+    return tokens
+
+
+class Stream:
+    """Tokens that are read from the front."""
+
+    def __init__(self, tokens: list[Token] | tuple[Token, ...]) -> None:
+        self._rest = list(reversed(tokens))
+
+    def __iter__(self) -> Iterator[Token]:
+        while self._rest:
+            yield self._rest.pop()
+
+    def peek(self, ahead: int = 0) -> str:
+        """Return the text of a coming token, past white space, or an empty text at the end."""
+        while self._rest and self._rest[-1].text.isspace():
+            self._rest.pop()
+        return self._rest[-1 - ahead].text if len(self._rest) > ahead else ""
+
+    def take(self) -> Token:
+        if not self.peek():
+            raise Unreadable("the formula ends too soon")
+        return self._rest.pop()
+
+    def accept(self, text: str) -> bool:
+        return self.peek() == text and bool(self.take())
+
+    def push(self, tokens: list[Token]) -> None:
+        self._rest += reversed(tokens)
+
+    def argument(self) -> list[Token]:
+        """Return the next token, or the contents of the next braces."""
+        return self.until("}") if self.accept("{") else [self.take()]
+
+    def optional(self) -> list[Token] | None:
+        return self.until("]") if self.accept("[") else None
+
+    def until(self, closer: str) -> list[Token]:
+        contents: list[Token] = []
+        depth = 0
+        for token in self:
+            if token.text == closer and depth == 0:
+                return contents
+            depth += (token.text == "{") - (token.text == "}")
+            contents.append(token)
+        self.push(contents)
+        raise Unreadable(f"a {closer} is missing")
+
+
+def spelled(tokens: list[Token]) -> str:
+    return "".join(each.text for each in tokens)
+
+
+def define(command: Token, stream: Stream, macros: dict[str, Macro]) -> bool:
+    """Read the definition that a command starts, if it starts one."""
+    if command.text not in _DEFINERS and command.text != _DELIMITED:
+        return False
+    stream.accept("*")
+    name, count, default = spelled(stream.argument()).strip(), 0, None
+    if command.text == r"\def":
+        while stream.peek().startswith("#"):
+            count = int(stream.take().text[1:] or 0)
+    elif (declared := stream.optional()) is not None:
+        count = int(digit) if re.fullmatch("[1-9]", digit := spelled(declared).strip()) else 0
+        default = stream.optional()
+    body = stream.argument()
+    if command.text == r"\DeclareMathOperator":
+        body = tokenize(rf"\operatorname{{{spelled(body)}}}")
+    elif command.text == _DELIMITED:
+        count, body = 1, [*body, Token("#1", 0), *stream.argument()]
+    if command.text != r"\providecommand" or name not in macros:
+        macros[name] = Macro(count, tuple(body), None if default is None else tuple(default))
+    return True
+
+
+def expand(call: Token, stream: Stream, macro: Macro) -> list[Token]:
+    """Return what a macro stands for, at the line of its call."""
+    arguments: list[list[Token]] = []
+    if macro.default is not None:
+        given = stream.optional()
+        arguments.append(list(macro.default) if given is None else given)
+    if macro.arguments:
+        stream.accept("*")
+    arguments += [stream.argument() for _ in range(macro.arguments - len(arguments))]
+    parameters = {f"#{number}": each for number, each in enumerate(arguments, start=1)}
+    return [
+        x for each in macro.body for x in parameters.get(each.text, [Token(each.text, call.line)])
+    ]
+
+
+def expanded(tokens: list[Token], macros: dict[str, Macro]) -> list[Token]:
+    """Return tokens with every macro replaced by its body, as TeX would."""
+    stream, result, work = Stream(tokens), [], 0
+    for token in stream:
+        if token.text not in macros:
+            result.append(token)
+            continue
+        body = expand(token, stream, macros[token.text])
+        if (work := work + len(body) + 1) > _MOST_EXPANDED:
+            raise Unreadable(f"the macro {token.text} expands without end")
+        if result and result[-1].text in ("^", "_") and body and not macros[token.text].arguments:
+            # TeX reads a macro such as \mathrm{x} in a script as one unit.
+            body = (
+                body
+                if not body[0].text.startswith("\\")
+                else [Token("{", token.line), *body, Token("}", token.line)]
+            )
+        stream.push(body)
+    return result
