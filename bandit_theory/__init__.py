@@ -1,32 +1,65 @@
-"""A referee for bandit theory. Each name is imported when it is first used."""
+"""A referee for bandit theory.
+
+Each command is a function here, imported when it is first used. Claims are written with
+``bandit_theory.vocabulary`` and tested with ``bandit_theory.testing``, and
+``bandit_theory.workbench`` helps to derive them.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bandit_theory.api.browse import list_claims, show
+    from bandit_theory.api.check import Checked, check, check_file
+    from bandit_theory.api.new import new_paper
+    from bandit_theory.api.regret import regret
+    from bandit_theory.api.regret_result import RegretResult
     from bandit_theory.api.report import write_report
     from bandit_theory.api.verify import verify
+    from bandit_theory.claims.findings import Verdict
+    from bandit_theory.report.results import Verification
     from bandit_theory.runtime.errors import InputError
 
+__all__ = [
+    "Checked",
+    "InputError",
+    "RegretResult",
+    "Verdict",
+    "Verification",
+    "check",
+    "check_file",
+    "list_claims",
+    "new_paper",
+    "regret",
+    "show",
+    "verify",
+    "write_report",
+]
+
 _HOMES = {
+    "Checked": "api.check",
     "InputError": "runtime.errors",
+    "RegretResult": "api.regret_result",
+    "Verdict": "claims.findings",
+    "Verification": "report.results",
     "check": "api.check",
+    "check_file": "api.check",
     "list_claims": "api.browse",
+    "new_paper": "api.new",
     "regret": "api.regret",
     "show": "api.browse",
     "verify": "api.verify",
     "write_report": "api.report",
 }
 
-__all__ = ["InputError", "list_claims", "show", "verify", "write_report"]
-
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("bandit-theory")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return list(__all__)

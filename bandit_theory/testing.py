@@ -1,4 +1,4 @@
-"""Claims as pytest tests.
+"""Claims as pytest tests, and Hypothesis strategies for tests of your own.
 
 Nothing here loads by itself. For the summary of errata, a ``conftest.py`` imports
 ``pytest_terminal_summary`` from this module.
@@ -6,24 +6,48 @@ Nothing here loads by itself. For the summary of errata, a ``conftest.py`` impor
 
 import atexit
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import pytest
+import sympy
 
 from bandit_theory import catalog
 from bandit_theory.api.verify import verify_entries
+from bandit_theory.checkers.strategies import horizons, instances, priors
+from bandit_theory.claims.claim import Claim
+from bandit_theory.claims.hypotheses import Bandit, as_hypotheses, bernoulli_bandit
+from bandit_theory.model.notation import K, SumOverGaps, best_mean, gap, min_gap
+from bandit_theory.model.policies import Policy
+from bandit_theory.model.quantities import Regret
+from bandit_theory.model.spelling import parse_policy
 from bandit_theory.report.claims import erratum_place
 from bandit_theory.report.console import describe_run
 from bandit_theory.report.results import Verification
 from bandit_theory.report.snapshot import verdicts_of
 from bandit_theory.report.text import plain
+from bandit_theory.runtime.errors import InputError, unknown_name
 from bandit_theory.runtime.workers import Pool
+from bandit_theory.symbolic.numbers import as_formula
+from bandit_theory.symbolic.parse import parse_chain, parse_formula
+from bandit_theory.symbolic.relations import Relation
+from bandit_theory.symbolic.substitute import substitute
 
-__all__ = ["assert_claim", "claims", "pytest_terminal_summary"]
+__all__ = [
+    "assert_claim",
+    "assert_regret_bound",
+    "claims",
+    "horizons",
+    "instances",
+    "priors",
+    "pytest_terminal_summary",
+]
 
 _ERRATUM = "bandit-theory erratum"
+_HORIZON = sympy.Symbol("n")
+_WORDS = {"n": _HORIZON, "K": K, "gap": gap, "min_gap": min_gap, "best_mean": best_mean}
+_FUNCTIONS = {"sum_over_gaps": lambda term: SumOverGaps(_with_words(term))}
 
 
 def claims(*targets: catalog.Target) -> list[Any]:
@@ -59,17 +83,69 @@ def assert_claim(
     __tracebackhide__ = True
     entries = [claim] if isinstance(claim, catalog.Entry) else catalog.select([claim])
     run = verify_entries(entries, _pool(), **options)
-    for checked in run.claims if record else ():
+    for checked in run.claims:
         for erratum in checked.claim.errata:
             verdict = checked.finding_for(erratum).verdict
             place = f"{checked.claim.id}, {erratum_place(erratum)}"
-            assert record
-            record(_ERRATUM, plain([f"{place}: {verdict} ({erratum.kind}). {erratum.printed}"]))
+            if record:
+                record(_ERRATUM, plain([f"{place}: {verdict} ({erratum.kind}). {erratum.printed}"]))
     changes = [] if expected is None else _changes(expected, verdicts_of(run.claims[0].result))
     if changes or run.exit_status not in ((0,) if expected is None else (0, 3)):
         tracebacks = dict.fromkeys(crash.traceback for crash in run.crashes)
         raise AssertionError("\n".join([*changes, describe_run(run), *tracebacks]))
     return run
+
+
+def assert_regret_bound(
+    policy: Policy | str, bound: sympy.Expr | str, *, given: Sequence[Any] = (), **options: Any
+) -> Verification:
+    """Fail with a small counterexample if a policy's regret can exceed a bound.
+
+    It also fails if the bound is vacuous in every case that the search can afford.
+
+    Parameters
+    ----------
+    policy
+        A policy, or its spelling.
+    bound
+        A formula in the horizon ``n``. As text, it may use ``K``, ``min_gap``, ``best_mean``,
+        and ``gap`` inside ``sum_over_gaps(...)``.
+    given
+        More hypotheses. There are n ≥ K rounds and, unless one of these is a ``Bandit``,
+        Bernoulli rewards and a unique best arm.
+    **options
+        Those of ``assert_claim``.
+
+    Examples
+    --------
+    >>> assert_regret_bound("unif", "sum_over_gaps(gap * (n/K + 1))", effort="quick")
+    <Verification regret-bound: consistent>
+    """
+    __tracebackhide__ = True
+    policy = parse_policy(policy) if isinstance(policy, str) else policy
+    if isinstance(bound, str):
+        bound = _with_words(parse_formula(bound, functions=_FUNCTIONS))
+    hypotheses = as_hypotheses([_read(each) if isinstance(each, str) else each for each in given])
+    relation = Relation(Regret(policy, _HORIZON), "<=", bound)
+    known = {_HORIZON, K, min_gap, best_mean, *policy.free_symbols}
+    known = known.union(*(getattr(each, "free_symbols", ()) for each in hypotheses))
+    for stray in sorted(map(str, as_formula(bound).free_symbols - known)):
+        if stray == str(gap.index):
+            raise InputError("a bound uses gap outside a sum; write sum_over_gaps(...) around it")
+        raise unknown_name("variable of a bound", stray, _WORDS)
+    bandit = [] if any(isinstance(each, Bandit) for each in hypotheses) else [bernoulli_bandit]
+    setting = [bandit, _HORIZON >= K, hypotheses]
+    claim = Claim("regret-bound", title=f"Regret of {policy}", given=setting, states=relation)
+    return assert_claim(claim, **options)
+
+
+def _with_words(formula: sympy.Expr) -> sympy.Expr:
+    return substitute(formula, {sympy.Symbol(word): value for word, value in _WORDS.items()})
+
+
+def _read(text: str) -> list[Relation]:
+    links = parse_chain(text, functions=_FUNCTIONS)
+    return [Relation(_with_words(each.lhs), each.op, _with_words(each.rhs)) for each in links]
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:

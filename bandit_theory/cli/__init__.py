@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+import bandit_theory
 from bandit_theory.runtime.errors import InputError
 
 _COMMANDS = ("list", "show", "verify", "report", "check", "regret", "tune", "new")
@@ -18,9 +19,7 @@ _BAD_INPUT, _CRASH, _INTERRUPTED = 2, 4, 130
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"bandit-theory {version('bandit-theory')}")
+        print(f"bandit-theory {bandit_theory.__version__}")
         raise typer.Exit
 
 
@@ -33,9 +32,10 @@ def _options(
     """A referee for bandit theory: proves, refutes and tests the bounds of regret proofs."""
 
 
-def _app() -> typer.Typer:
+def app() -> typer.Typer:
+    """Return the commands, as typer takes them."""
     # Plain help: rich's takes longer to import than all the rest.
-    app = typer.Typer(
+    commands = typer.Typer(
         callback=_options,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -44,8 +44,10 @@ def _app() -> typer.Typer:
     for name in _COMMANDS:
         if find_spec(f"{__name__}.{name}"):
             module = import_module(f"{__name__}.{name}")
-            app.command(name)(getattr(module, "list_claims" if name == "list" else name))
-    return app
+            function = getattr(module, "list_claims" if name == "list" else name)
+            settings = getattr(function, "context_settings", None)
+            commands.command(name, context_settings=settings)(function)
+    return commands
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -56,7 +58,7 @@ def run(arguments: Sequence[str]) -> int:
     0
     """
     try:
-        command = typer.main.get_command(_app())
+        command = typer.main.get_command(app())
         status = command.main(arguments or ["--help"], "bandit-theory", standalone_mode=False)
         sys.stdout.flush()
     except InputError as error:

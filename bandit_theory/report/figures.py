@@ -83,10 +83,24 @@ def _plot(axes: Any, plot: Plot) -> None:
         shade = {"facecolor": "0.92", "edgecolor": "0.75", "hatch": "//", "lw": 0.5, "zorder": 0}
         axes.fill_between(region.x, region.edge, far, label=_text(region.label), **shade)
         axes.set_ylim(low, high)
+    for axis in (axes.xaxis, axes.yaxis):
+        _space_ticks(axis)
     axes.grid(color="0.9", linewidth=0.5)
     axes.set_axisbelow(True)
     entries = len(plot.series) + bool(plot.shaded)
     axes.figure.legend(loc="outside upper center", ncols=entries if entries <= 4 else 3)
+
+
+def _space_ticks(axis: Any) -> None:
+    """Label a short logarithmic axis at 1, 2 and 5, where matplotlib's own labels collide."""
+    from matplotlib import ticker
+
+    if axis.get_scale() == "log":
+        axis.set_minor_locator(ticker.NullLocator())
+        low, high = axis.get_view_interval()
+        if high < 500 * low:
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter("{x:g}")
 
 
 def _heatmap(axes: Any, heatmap: Heatmap) -> None:

@@ -20,7 +20,9 @@ _ATTRIBUTES = {
 }
 _BRACKETS = set("()[]{}|‖⌊⌋⌈⌉")
 _BREAKS = set("=≠<>≤≥+−")
-_FUNCTIONS = {"log", "ln", "exp", "min", "max"}
+_FUNCTIONS = {"log", "ln", "exp", "min", "max", "lim"}
+_WITH_LIMITS = {"∑", "∏", "lim"}
+_STACKED = {"msub": "munder", "msubsup": "munderover"}
 
 
 def to_mathml(source: str, *, display: bool = False) -> str:
@@ -57,6 +59,8 @@ def _written(element: Element) -> str:
     attributes = {name: value for name, value in element.items() if name in _ATTRIBUTES}
     if text in _BRACKETS and "stretchy" not in attributes and tag == "mo":
         attributes["stretchy"] = "false"
+    if tag in _STACKED and html.unescape(element[0].text or "") in _WITH_LIMITS:
+        tag = _STACKED[tag]
     if text in _FUNCTIONS:
         tag, attributes = "mo", {"lspace": "0.17em", "rspace": "0"}
     elif tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":

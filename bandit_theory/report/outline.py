@@ -10,7 +10,7 @@ from bandit_theory.report.experiments import experiment_section
 from bandit_theory.report.results import Checked, Verification
 from bandit_theory.report.snapshot import fingerprint, snapshot_of
 from bandit_theory.report.statements import describe_policies
-from bandit_theory.report.summary import fault_sections, headline, results_table, surprises
+from bandit_theory.report.summary import fault_sections, headline, results_table, surprises, upshot
 
 _MEANINGS = {
     Verdict.PROVED: "It holds for all values that meet the hypotheses, by a checked derivation.",
@@ -38,7 +38,7 @@ def outline(run: Verification) -> Section:
     papers: dict[str, list[Checked]] = {}
     for each in run.claims:
         papers.setdefault(each.paper.id, []).append(each)
-    blocks: list[Block] = [headline(run), results_table(run)]
+    blocks: list[Block] = [headline(run), *upshot(run), results_table(run)]
     faults = fault_sections(run) or [Paragraph(["No fault was found."])]
     blocks.append(Section("Errata", faults, "errata"))
     amiss = [line for line, _ in surprises(run)]

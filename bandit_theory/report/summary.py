@@ -7,6 +7,7 @@ from bandit_theory.claims.findings import Finding, Verdict
 from bandit_theory.report.claims import describe_argument, describe_erratum, erratum_place
 from bandit_theory.report.document import (
     Block,
+    Bullets,
     Fold,
     Inline,
     Line,
@@ -38,13 +39,27 @@ def headline(run: Verification) -> Paragraph:
         faulty = sum(verdict.is_fault for verdict in steps)
         words += f" {counted(len(steps), 'proof step')}: {faulty} faulty."
     if errata := [erratum for each in printed for erratum in each.claim.errata]:
-        harmless = sum(erratum.survives for erratum in errata)
-        words += f" {counted(len(errata), 'erratum', 'errata')}: the result survives {harmless}."
+        words += f" {counted(len(errata), 'erratum', 'errata')}."
     stored = [each.finding.verdict for e in run.experiments() for each in e.observations]
     if not stored:
         return Paragraph([words])
     link = Link(counted(len(stored), "empirical claim"), "experiments")
     return Paragraph([f"{words} ", link, f", on stored runs: {tally(stored)}."])
+
+
+def upshot(run: Verification) -> list[Block]:
+    """Return the results that fail as printed, and those that outlive a fault in their proof."""
+    groups = {
+        "yes": "Need a repair: ",
+        "no": "Stand, despite a faulty step: ",
+        "not known": "Have a faulty step that no erratum records: ",
+    }
+    items: list[Line] = []
+    for answer, words in groups.items():
+        ids = [each.claim.id for each in _as_printed(run) if _matters(each) == answer]
+        if ids:
+            items.append([Strong(words.strip()), " ", *joined([Link(i, i)] for i in ids), "."])
+    return [Bullets(items)] if items else []
 
 
 def results_table(run: Verification, *, titles: bool = True) -> Table:
@@ -107,17 +122,25 @@ def _as_printed(run: Verification) -> list[Checked]:
     return [each for each in run.claims if each.claim.id not in repairs]
 
 
+def _matters(checked: Checked) -> str:
+    """Return whether a claim's faults reach its result, or nothing if it has none."""
+    reproduced = [each for each in checked.claim.errata if each not in checked.lost_errata()]
+    if checked.result.statement.verdict.is_fault or not all(e.survives for e in reproduced):
+        return "yes"
+    if checked.unrecorded_faults():
+        return "not known"
+    return "no" if reproduced else ""
+
+
 def _consequence(run: Verification, checked: Checked) -> list[Inline]:
-    errata, statement = checked.claim.errata, checked.result.statement
+    errata = checked.claim.errata
     faulty = [step for step, finding in checked.findings() if finding.verdict.is_fault]
     lines: list[Line] = []
     if faulty:
-        if statement.verdict.is_fault or not all(erratum.survives for erratum in errata):
-            answer = "yes"
-        else:
-            answer = "not known" if checked.unrecorded_faults() else "no"
         kinds = ", ".join(dict.fromkeys(erratum.kind for erratum in errata)) or "no erratum"
-        lines.append([f"{answer} (", Link(kinds, f"errata/{checked.name(faulty[0])}"), ")"])
+        lines.append(
+            [f"{_matters(checked)} (", Link(kinds, f"errata/{checked.name(faulty[0])}"), ")"]
+        )
     if any(checked.finding_for(e).verdict is not Verdict.ERROR for e in checked.lost_errata()):
         lines.append(["an erratum did not reproduce"])
     if repair := _repair_of(run, checked):

@@ -4,12 +4,14 @@ import math
 import os
 
 from bandit_theory.claims.findings import ClaimResult
+from bandit_theory.model.quantities import CommitRegret, Regret, Reward, SimpleRegret
 from bandit_theory.report.exhibits import Plot, Region, Series
 from bandit_theory.report.figures import save_figure
 from bandit_theory.report.results import Verification
 from bandit_theory.report.statements import quantities, relations
 from bandit_theory.runtime.errors import InputError
 
+_LABELS = {Regret: "regret", Reward: "reward", SimpleRegret: "simple regret", CommitRegret: "Reg"}
 _WIDE = 30
 """An axis is logarithmic when its largest value is this many times its least."""
 
@@ -41,7 +43,7 @@ def tightness_plot(result: ClaimResult) -> Plot | None:
         caption += " The band is a 95% confidence interval."
     series = [Series("true value", x, value, *band), Series("bound", x, bound, dashed=True)]
     named = quantities(relations(claim.states)[0])
-    label = type(named[0]).__name__ if len(named) == 1 else "value"
+    label = _LABELS.get(type(named[0]), "value") if len(named) == 1 else "value"
     return Plot(claim.id, caption, str(variable), label, series, _is_wide(x), logy, shaded)
 
 

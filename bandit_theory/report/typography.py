@@ -62,8 +62,6 @@ class Typography(LatexPrinter):
         # A tall factor stands beside the fraction, where it does not shrink.
         tall = [each for each in above if _TALL.search(self._print(each))]
         low = [each for each in above if each not in tall]
-        if not low and self._print(tall[0] if tall else 1).startswith(r"\frac"):
-            low, tall = tall, []
         fraction = rf"\frac{{{self._product(low)}}}{{{self._product(below)}}}"
         return sign + fraction + (f" {self._product(tall, alone=False)}" if tall else "")
 

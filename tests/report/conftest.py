@@ -18,6 +18,7 @@ from bandit_theory.claims.hypotheses import bernoulli_bandit
 from bandit_theory.model.library import ucb1
 from bandit_theory.model.notation import SumOverGaps, gap
 from bandit_theory.model.quantities import Regret
+from bandit_theory.report.exhibits import Experiment, Grid, Heatmap, Observation, Plot, Series
 from bandit_theory.report.results import Checked, Verification
 
 HOSTILE = "</script><b>|$x"
@@ -72,7 +73,26 @@ def run():
         proof=[Step(HOSTILE, x**2 >= 0)],
         note=f"# {HOSTILE} *a* [b](c) `d` $e$\n\n![f](g) &amp; <!--",
     )
-    paper = Paper("toy", title="A toy paper", claims=[bound, wrong], assumptions=["K ≥ 2."])
+    series = [Series("$ab$" + HOSTILE, [1, 2], [3, 4], [2, 3], [4, 5])]
+    experiment = Experiment(
+        "toy/figure-1",
+        "A toy experiment",
+        "python simulations/toy.py",
+        [
+            Plot("toy/curves", HOSTILE, "x", "y", series),
+            Heatmap("toy/map", "A map.", "a", "b", [1, 2], [1], [[0.5, 0.7]]),
+            Grid("toy/table", "A table.", ["printed", "found"], [["9.95", "9.98"]]),
+        ],
+        [Observation("toy/rises", "It rises.", "4 > 3", Finding(Verdict.UNDECIDED, "Too close."))],
+        ["The grid is ours."],
+    )
+    paper = Paper(
+        "toy",
+        title="A toy paper",
+        claims=[bound, wrong],
+        assumptions=["K ≥ 2."],
+        experiments=lambda: [experiment],
+    )
     steps = {"eq-1": proved, "eq-2": refuted, "eq-3": consistent}
     results = [
         ClaimResult(bound, consistent, steps, curve=curve),

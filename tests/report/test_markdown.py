@@ -1,3 +1,4 @@
+import posixpath
 import re
 from html import escape
 
@@ -15,41 +16,65 @@ def rendered(text):
 
 
 @pytest.fixture(scope="module")
-def report(run):
+def files(run):
     return to_markdown(outline(run))
 
 
-def test_the_table_comes_first_then_the_errata_then_the_results(report):
+@pytest.fixture(scope="module")
+def pages(files):
+    return {name: rendered(text) for name, text in files.items() if name.endswith(".md")}
+
+
+def test_the_table_comes_first_then_the_errata_then_the_results(files):
+    report = files["REPORT.md"]
     marks = ["| Result | Verdict | Evidence | Tightness |", "Errata", r"\sum_{i=2}^K"]
-    marks.append("bandit-theory verify toy.py::toy/bound --seed 3")
+    marks += ["bandit-theory verify toy.py::toy/bound --seed 3", "| 9.95 | 9.98 |", "Stored result"]
     places = [report.index(mark) for mark in marks]
     assert places == sorted(places)
-    assert report[: places[0]].count("\n") <= 6
+    assert report[: places[0]].count("\n") <= 8
 
 
-def test_the_table_says_whether_each_fault_matters(report):
-    rows = re.findall(r"<tr>\n<td>(.*?)</tr>", rendered(report), re.DOTALL)
+def test_the_table_says_whether_each_fault_matters(pages):
+    rows = re.findall(r"<tr>\n<td>(.*?)</tr>", pages["REPORT.md"], re.DOTALL)
     bound, wrong = (re.sub("<.*?>", "", row) for row in rows[:2])
     assert "0.25" in bound
     assert "no (typo)" in bound
     assert re.search(r"yes \(false\); repair ✓.proved", wrong)
 
 
-def test_hostile_text_stays_text(report, hostile):
-    page = rendered(report)
-    assert f"</a> {escape(hostile)}</td>" in page
-    assert f"# {escape(hostile)} *a* [b](c) `d` $e$ ![f](g) &amp;amp; &lt;!--" in page
-    assert not re.search(r"</script|<b>|<em>|<!--", page)
+def test_a_proof_has_a_page_with_its_graph_its_formulas_and_what_it_gives_away(files):
+    page = files["REPORT-files/toy--bound--proof.md"]
+    assert "s0 --> s2" in page
+    assert "```math\nx^2 \\ge x\n```" in page
+    assert "| 0.25 | 4× |" in page
 
 
-def test_every_link_leads_somewhere(report):
-    links = set(re.findall(r"\]\(#(.*?)\)", report))
-    assert len(links) > 5
-    assert links <= set(re.findall(r'<a name="(.*?)"', report))
+def test_no_display_is_folded_as_github_would_not_typeset_it(files):
+    folds = re.findall("<details>.*?</details>", "".join(files.values()), re.DOTALL)
+    assert folds
+    assert not any("```math" in fold for fold in folds)
 
 
-def test_formulas_beyond_githubs_budget_stay_readable_as_text():
-    half = Display(Math(r"\frac{1}{2}", "1/2"))
-    page = to_markdown(Section("Many", [half] * PAGE_BUDGET))
-    assert page.count("```math") == PAGE_BUDGET // 3
-    assert page.count("```math") + page.count("```text\n1/2") == PAGE_BUDGET
+def test_hostile_text_stays_text(pages, hostile):
+    assert f"</a> {escape(hostile)}</td>" in pages["REPORT.md"]
+    assert f"# {escape(hostile)} *a* [b](c) `d` $e$ ![f](g) &amp;amp; &lt;!--" in pages["REPORT.md"]
+    assert not re.search(r"</script|<b>|<em>|<!--", "".join(pages.values()))
+
+
+def test_every_link_and_figure_leads_somewhere(files, pages):
+    links = [
+        (name, to) for name in pages for to in re.findall(r'(?:href|src)="(.*?)"', pages[name])
+    ]
+    assert sum(to.endswith(".svg") for _, to in links) == 3
+    for name, link in links:
+        path, _, place = link.partition("#")
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), path)) if path else name
+        assert target in files
+        assert not place or f'<a name="{place}">' in files[target]
+
+
+def test_over_githubs_budget_the_dearest_formulas_are_given_as_text():
+    cheap, dear = Display(Math("x", "x")), Display(Math("{}" * 500, "long"))
+    (page,) = to_markdown(Section("Many", [dear, *[cheap] * (PAGE_BUDGET - 100)])).values()
+    assert page.count("```math") == PAGE_BUDGET - 100
+    assert "```text\nlong" in page
