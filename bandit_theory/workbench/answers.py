@@ -1,0 +1,125 @@
+"""What a helper returns: a formula, what it means, and whether the prover confirmed that."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
+
+from bandit_theory.claims.findings import Finding, Verdict, weakest
+from bandit_theory.prover.decide import decide
+from bandit_theory.prover.problem import Problem
+from bandit_theory.symbolic.relations import Each, Relation
+
+_OPERATORS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "==": "=", "!=": r"\ne"}
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """A formula, with the statements that make it the answer and the prover's finding on them.
+
+    It stands for its formula in arithmetic and in sympy's functions, and typesets in a notebook.
+
+    Examples
+    --------
+    >>> from sympy.abc import x
+    >>> answer = confirm(1 + x, [Problem(Relation(sympy.exp(x), ">=", 1 + x))])
+    >>> answer
+    x + 1  [proved: exp(x) >= x + 1]
+    >>> answer.checked, 2 * answer
+    (True, 2*x + 2)
+    """
+
+    formula: sympy.Expr
+    statements: tuple[Relation, ...]
+    given: tuple[Relation | Each, ...]
+    finding: Finding
+    remark: str = ""
+
+    @property
+    def checked(self) -> bool:
+        """Whether the prover proved every statement."""
+        return self.finding.verdict is Verdict.PROVED
+
+    def __repr__(self) -> str:
+        meaning = " and ".join(map(str, self.statements))
+        meaning += f", given {', '.join(map(str, self.given))}" if self.given else ""
+        status = f"{self._status()}: {meaning}" if meaning else self._status()
+        return f"{self.formula}  [{status}]" + (f"  {self.remark}" if self.remark else "")
+
+    def _status(self) -> str:
+        return "proved" if self.checked else f"NOT CHECKED ({self.finding.verdict})"
+
+    def _repr_latex_(self) -> str:
+        lines = [sympy.latex(self.formula)]
+        meaning = r",\quad ".join(map(_latex, self.statements))
+        lines.append(rf"\text{{{self._status()}{': ' if meaning else ''}}}{meaning}")
+        if self.given:
+            lines.append(r"\text{given }" + r",\ ".join(map(_latex, self.given)))
+        return r"$\begin{array}{l}\displaystyle " + r" \\ ".join(lines) + r"\end{array}$"
+
+    def _sympy_(self) -> sympy.Expr:
+        return self.formula
+
+    def subs(self, *args: Any) -> sympy.Expr:
+        """Return the formula with values put in, as sympy's ``subs`` does."""
+        return self.formula.subs(*args)
+
+    def __neg__(self) -> sympy.Expr:
+        return -self.formula
+
+    def __add__(self, other: Any) -> sympy.Expr:
+        return self.formula + other
+
+    def __sub__(self, other: Any) -> sympy.Expr:
+        return self.formula - other
+
+    def __rsub__(self, other: Any) -> sympy.Expr:
+        return other - self.formula
+
+    def __mul__(self, other: Any) -> sympy.Expr:
+        return self.formula * other
+
+    def __truediv__(self, other: Any) -> sympy.Expr:
+        return self.formula / other
+
+    def __rtruediv__(self, other: Any) -> sympy.Expr:
+        return other / self.formula
+
+    def __pow__(self, other: Any) -> sympy.Expr:
+        return self.formula**other
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def confirm(formula: sympy.Expr, problems: Sequence[Problem], remark: str = "") -> Answer:
+    """Put the problems to the prover, and return the formula with the weakest finding."""
+    findings: list[Finding] = []
+    for problem in problems:
+        findings.append(decide(problem))
+        if findings[-1].verdict.is_fault:
+            break
+    verdict = weakest(each.verdict for each in findings)
+    finding = next(each for each in findings if each.verdict is verdict)
+    if verdict is Verdict.PROVED:
+        finding = replace(finding, proof=tuple(line for each in findings for line in each.proof))
+    given = dict.fromkeys(each for problem in problems for each in problem.given)
+    return Answer(formula, tuple(each.goal for each in problems), tuple(given), finding, remark)
+
+
+def best_of(answers: Iterable[Answer]) -> Answer | None:
+    """Return the first answer that is proved, or else the first that is not known to be wrong."""
+    unchecked = None
+    for answer in answers:
+        if answer.checked:
+            return answer
+        if unchecked is None and not answer.finding.verdict.is_fault:
+            unchecked = answer
+    return unchecked
+
+
+def _latex(condition: Relation | Each) -> str:
+    if isinstance(condition, Each):
+        index, first, last = map(sympy.latex, (condition.index, condition.first, condition.last))
+        return rf"{_latex(condition.holds)} \text{{ for }} {index} = {first}, \dots, {last}"
+    return f"{sympy.latex(condition.lhs)} {_OPERATORS[condition.op]} {sympy.latex(condition.rhs)}"

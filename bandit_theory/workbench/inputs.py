@@ -1,0 +1,73 @@
+"""Reads a helper's arguments, which may be text, sympy formulas or earlier answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
+
+from bandit_theory.prover.problem import Problem
+from bandit_theory.prover.reading import hypotheses
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.numbers import as_formula
+from bandit_theory.symbolic.parse import parse_formula
+from bandit_theory.symbolic.relations import Each, Operator, Relation
+from bandit_theory.symbolic.substitute import on_sides, substitute
+from bandit_theory.symbolic.tidy import tidy
+from bandit_theory.workbench.answers import Answer
+
+
+def read_formula(value: Any) -> sympy.Expr:
+    """Return text, a number, a sympy expression or an answer as a formula."""
+    if isinstance(value, Answer):
+        return value.formula
+    formula = parse_formula(value) if isinstance(value, str) else as_formula(value)
+    if not isinstance(formula, sympy.Expr):
+        raise InputError(f"{value} is not a formula; give one side of the relation")
+    # Hypotheses are read with plain symbols, so the formula's must be plain too.
+    return substitute(formula, {each: sympy.Symbol(each.name) for each in formula.free_symbols})
+
+
+def read_variable(value: Any, *within: sympy.Expr | Relation | Each) -> sympy.Symbol:
+    """Return the variable that a name or a symbol stands for, which must occur in the formulas."""
+    variable = read_formula(value)
+    if not variable.is_Symbol:
+        raise InputError(f"{value} is not a variable; give a name such as 'n'")
+    known = {each.name: each for formula in within for each in formula.free_symbols}
+    if within and variable.name not in known:
+        names = ", ".join(sorted(known)) or "none"
+        raise InputError(f"{variable} does not occur in {within[0]}; its variables are: {names}")
+    return known.get(variable.name, variable)
+
+
+@dataclass(frozen=True)
+class Context:
+    """The hypotheses under which a helper works."""
+
+    given: tuple[Relation | Each, ...] = ()
+    integers: frozenset[sympy.Symbol] = frozenset()
+
+    @classmethod
+    def read(cls, given: Any = (), integers: Any = ()) -> "Context":
+        """Return the context that a helper's ``given`` and ``integers`` spell."""
+        return cls(*hypotheses(given, integers))
+
+    def problem(self, lhs: Any, op: Operator, rhs: Any) -> Problem:
+        """Return the question whether a relation holds under these hypotheses."""
+        return Problem(Relation(lhs, op, rhs), self.given, self.integers)
+
+    def assuming(self, *conditions: Relation | Each) -> "Context":
+        return replace(self, given=tuple(dict.fromkeys((*self.given, *conditions))))
+
+    def without(self, variable: sympy.Symbol) -> "Context":
+        """Return the hypotheses that do not speak of a variable."""
+        given = tuple(each for each in self.given if variable not in each.free_symbols)
+        return replace(self, given=given, integers=self.integers - {variable})
+
+
+def put(condition: Any, values: Mapping[Any, sympy.Expr]) -> Any:
+    """Return a relation or an ``Each`` with values put in, and its domain kept."""
+    if isinstance(condition, Each):
+        ends = (substitute(end, values) for end in (condition.first, condition.last))
+        return Each(condition.index, *ends, put(condition.holds, values))  # type: ignore[call-arg]
+    return on_sides(condition, lambda side: tidy(substitute(side, values)))

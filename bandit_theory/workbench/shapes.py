@@ -1,0 +1,122 @@
+"""Whether a formula rises or falls on a range, and which way it bends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from bandit_theory.claims.findings import Finding, Verdict
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.functions import Indicator
+from bandit_theory.symbolic.relations import Operator, Relation
+from bandit_theory.symbolic.substitute import substitute
+from bandit_theory.symbolic.tidy import tidy
+from bandit_theory.workbench.answers import Answer, confirm
+from bandit_theory.workbench.inputs import Context, put, read_formula, read_variable
+
+_KINKS = (sympy.Abs, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling, sympy.Piecewise, Indicator)
+
+
+@dataclass(frozen=True, repr=False)
+class Shape(Answer):
+    """An answer that names a shape. Its formula is the derivative or difference that shows it."""
+
+    shape: str = "unknown"
+
+
+def monotonicity(formula: Any, variable: Any, *, given: Any = (), integers: Any = ()) -> Shape:
+    """Return whether a formula is increasing, decreasing or neither, in the weak sense.
+
+    The answer holds on each interval that lies within the hypotheses.
+
+    Parameters
+    ----------
+    formula, variable
+        The formula, and the name of its variable.
+    given, integers
+        The hypotheses, and the variables that are integers.
+
+    Examples
+    --------
+    >>> monotonicity("log(x)/x", "x", given="x >= 3").shape
+    'decreasing'
+    """
+    return _shape(formula, variable, Context.read(given, integers), 1, "increasing", "decreasing")
+
+
+def convexity(formula: Any, variable: Any, *, given: Any = (), integers: Any = ()) -> Shape:
+    """Return whether a formula is convex, concave or neither. A straight line is called convex.
+
+    The answer holds on each interval that lies within the hypotheses.
+
+    Parameters
+    ----------
+    formula, variable
+        The formula, and the name of its variable.
+    given, integers
+        The hypotheses, and the variables that are integers.
+
+    Examples
+    --------
+    >>> convexity("Phi(-a*sqrt(h))", "h", given=["a > 0", "h > 0"]).shape
+    'convex'
+    """
+    return _shape(formula, variable, Context.read(given, integers), 2, "convex", "concave")
+
+
+def _shape(text: Any, name: Any, context: Context, order: int, up: str, down: str) -> Shape:
+    formula = read_formula(text)
+    variable = read_variable(name, formula)
+    has_kinks = any(variable in each.free_symbols for each in formula.atoms(*_KINKS))
+    tests = [_by_differences]
+    if variable not in context.integers and not has_kinks:
+        tests.insert(0, _by_derivative)
+    for test in tests:
+        shown, rate, within = test(formula, variable, context, order)
+        signs: Mapping[str, Operator] = {up: ">=", down: "<="}
+        answers = {}
+        for shape, op in signs.items():
+            answer = answers[shape] = confirm(shown, [within.problem(rate, op, 0)])
+            if answer.checked:
+                return _named(answer, shape, f"It is {shape} in {variable}.")
+        # A derivative may be undefined at an end of the range, where the formula is not.
+        if all(each.finding.verdict is not Verdict.ILL_POSED for each in answers.values()):
+            break
+    for each in answers.values():
+        if each.finding.verdict is Verdict.ILL_POSED:
+            raise InputError(f"{formula}: {each.finding.summary} Narrow the range with given=.")
+    left = [shape for shape, each in answers.items() if not each.finding.verdict.is_fault]
+    if left:
+        return _named(answers[left[0]], "unknown", f"It may be {' or '.join(left)}.")
+    seen = " ".join(f"Not {shape}: {each.finding.summary}" for shape, each in answers.items())
+    both = Finding(Verdict.PROVED, seen, answer.finding.evidence)
+    return Shape(shown, (), context.given, both, seen, "neither")
+
+
+def _named(answer: Answer, shape: str, remark: str) -> Shape:
+    return Shape(answer.formula, answer.statements, answer.given, answer.finding, remark, shape)
+
+
+def _by_derivative(
+    formula: sympy.Expr, variable: sympy.Symbol, context: Context, order: int
+) -> tuple[sympy.Expr, sympy.Expr, Context]:
+    shown = sympy.factor_terms(formula.diff(variable, order))
+    return shown, sympy.Derivative(formula, (variable, order)), context
+
+
+def _by_differences(
+    formula: sympy.Expr, variable: sympy.Symbol, context: Context, order: int
+) -> tuple[sympy.Expr, sympy.Expr, Context]:
+    """Compare equally spaced points: one apart for an integer, and any distance otherwise."""
+    step = sympy.S.One
+    if variable not in context.integers:
+        step = sympy.Symbol(f"{variable}_step")
+        context = context.assuming(Relation(step, ">", 0))
+    moved = [{variable: variable + count * step} for count in range(1, order + 1)]
+    context = context.assuming(*(put(each, move) for move in moved for each in context.given))
+    values = [formula, *(substitute(formula, move) for move in moved)]
+    weights = (-1, 1) if order == 1 else (1, -2, 1)
+    terms = (sympy.Mul(*pair, evaluate=False) for pair in zip(weights, values, strict=True))
+    difference = tidy(sympy.Add(*terms, evaluate=False))
+    return difference, difference, context

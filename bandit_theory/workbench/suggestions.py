@@ -1,0 +1,44 @@
+"""Lets sympy suggest an answer. Nothing from here is trusted until the prover has checked it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+
+from bandit_theory.claims.findings import Effort, Verdict
+from bandit_theory.prover.decide import decide
+from bandit_theory.symbolic.families import Member
+from bandit_theory.symbolic.functions import Phi, kl
+from bandit_theory.workbench.inputs import Context
+
+_ELEMENTARY = (sympy.exp, sympy.log, sympy.floor, sympy.ceiling, sympy.Abs, Phi, kl)
+_UNEVALUATED = (sympy.Sum, sympy.Integral, sympy.Limit, sympy.Order, sympy.AccumBounds)
+
+
+def in_signs(
+    formula: sympy.Expr, context: Context, suggest: Callable[[sympy.Expr], Any], **known: Any
+) -> Any:
+    """Apply a function of sympy's, after telling it which variables the hypotheses keep positive.
+
+    Keyword arguments are symbols that ``suggest`` receives by that name, translated likewise.
+    """
+    members = {each for each in formula.atoms(Member) if each.free_symbols <= formula.free_symbols}
+    forth = {}
+    for name in sorted(formula.free_symbols | members, key=str):
+        is_limited = any(name in each.free_symbols or name in members for each in context.given)
+        proof = is_limited and decide(context.problem(name, ">", 0), effort=Effort.QUICK)
+        sign = {"positive": True} if proof and proof.verdict is Verdict.PROVED else {"real": True}
+        forth[name] = sympy.Dummy(str(name), **sign)
+    arguments = {key: forth.get(value, value) for key, value in known.items()}
+    result = suggest(formula.xreplace(forth), **arguments)
+    back = {new: old for old, new in forth.items()}
+    return (
+        [each.xreplace(back) for each in result] if type(result) is list else result.xreplace(back)
+    )
+
+
+def is_elementary(formula: sympy.Expr) -> bool:
+    """Whether a formula is finite, real and in functions that the prover knows."""
+    return not formula.has(
+        *_UNEVALUATED, sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I
+    ) and all(isinstance(each, _ELEMENTARY) for each in formula.atoms(sympy.Function))
