@@ -1,5 +1,6 @@
 """Polynomial arithmetic by z3, with each function's value as one more unknown."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import z3
@@ -19,7 +20,10 @@ BACKSTOP_MILLISECONDS = 4000
 """z3 does not count all of its work on algebraic numbers."""
 
 MOST_CHARACTERS = 60_000
-MOST_DEGREE = 64
+MOST_DEGREE = 20
+"""Beyond this z3 may stall where no limit reaches it. Clauses of higher degree are left out."""
+
+MOST_ORDER = 6
 
 
 def entails(ranges: Ranges, goal: Fact, level: int) -> bool:
@@ -66,8 +70,9 @@ def _related(facts: tuple[Fact, ...], goal: Fact) -> list[Fact]:
 
 
 def _atoms(clauses: list[Clause]) -> list[Term]:
-    found = subterms(*(fact.term for clause in clauses for fact in clause))
-    return [each for each in found if each.op not in ("num", "add", "mul", "pow")]
+    found = list(subterms(*(fact.term for clause in clauses for fact in clause)))
+    high = {each for each in found if each.op == "pow" and each.data.denominator > MOST_ORDER}
+    return [each for each in found if each.op not in ("num", "add", "mul", "pow") or each in high]
 
 
 def _query(ranges: Ranges, goal: Fact, level: int) -> str:
@@ -101,7 +106,7 @@ class _Script:
 
     def __init__(self, ranges: Ranges, clauses: list[Clause]) -> None:
         self.ranges, self.clauses = ranges, list(dict.fromkeys(clauses))
-        self.ring = Ring(fact.term for clause in clauses for fact in clause)
+        self.ring = Ring((fact.term for clause in clauses for fact in clause), MOST_ORDER)
         self._signs: dict[Term, tuple[int, str, str]] = {}
         # Ranges are asked about each generator alone, and what they say is asserted below.
         self.positive = [ranges.of(each).shows(">") for each in self.ring.generators]
@@ -115,9 +120,11 @@ class _Script:
         for root, order, base in ring.relations():
             top, bottom = ring.quotient(base)
             power = ring.quotient(root)[0] ** order
-            lines.append(f"(assert (= {self._polynomial(power * bottom - top)} 0))")
+            with suppress(Rejected):
+                lines.append(f"(assert (= {self._polynomial(power * bottom - top)} 0))")
         for clause in self.clauses:
-            lines.append(f"(assert (or false {' '.join(map(self._fact, clause))}))")
+            with suppress(Rejected):
+                lines.append(f"(assert (or false {' '.join(map(self._fact, clause))}))")
         return "\n".join(lines)
 
     def _fact(self, fact: Fact) -> str:
@@ -153,7 +160,7 @@ class _Script:
 
 
 def _number(value: fmpq) -> str:
-    if value.height_bits() > 8000:
+    if value.height_bits() > 1200:
         raise Rejected("a coefficient is too long")
     text = f"(/ {abs(value.p)}.0 {value.q}.0)"
     return f"(- {text})" if value < 0 else text

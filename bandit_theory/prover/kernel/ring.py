@@ -39,7 +39,8 @@ class Ring:
     Exponentials that are products of powers of one another share generators.
     """
 
-    def __init__(self, terms: Iterable[Term]) -> None:
+    def __init__(self, terms: Iterable[Term], most_order: int = MOST_DEGREE) -> None:
+        self._most_order = most_order
         leaves: set[Term] = set()
         self.orders: dict[Term, int] = {}
         """The order of the root that is taken of each base."""
@@ -57,6 +58,9 @@ class Ring:
         self._known: dict[Term, Quotient] = {}
 
     def _collect(self, term: Term, leaves: set[Term]) -> None:
+        if term.op == "pow" and term.data.denominator > self._most_order:
+            leaves.add(term)
+            return
         if term.op == "pow" and term.data.denominator > 1:
             base = term.args[0]
             self.orders[base] = math.lcm(self.orders.get(base, 1), term.data.denominator)
@@ -95,9 +99,10 @@ class Ring:
         if term.op == "exp":
             parts = self._exponentials[term].items()
             return self._product([((self._symbols[each], one), count) for each, count in parts])
-        if term.op != "pow" and term not in self.orders:
+        unrelated = term.op != "pow" or term.data.denominator > self._most_order
+        if unrelated and term not in self.orders:
             return self._symbols[term], one
-        base, exponent = (term.args[0], term.data) if term.op == "pow" else (term, Fraction(1))
+        base, exponent = (term, Fraction(1)) if unrelated else (term.args[0], term.data)
         if base not in self.orders:
             return self._product([(self.quotient(base), int(exponent))])
         order = self.orders[base]

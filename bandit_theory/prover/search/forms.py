@@ -104,7 +104,7 @@ def _outer(term: Term) -> list[Term]:
 
 def _roots(term: Term) -> list[Term]:
     found = [each for each in atoms(term, "pow") if each.data.denominator > 1 and each.free]
-    return [each for each in found[::-1] if not is_algebraic(each) or each.data.denominator > 6]
+    return [each for each in found[::-1] if not is_algebraic(each)]
 
 
 def _divided(sequent: Sequent, coefficient: Term, known: Knowledge) -> Iterator[Move]:

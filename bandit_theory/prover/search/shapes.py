@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
+from bandit_theory.prover.kernel.algebra import MOST_ORDER
 from bandit_theory.prover.kernel.calculus import replace
 from bandit_theory.prover.kernel.knowledge import Knowledge
 from bandit_theory.prover.kernel.ring import Ring, factored, factorisation
@@ -32,9 +33,14 @@ def atoms(term: Term, *ops: str) -> list[Term]:
     return [each for each in subterms(term) if each.op in ops]
 
 
+@lru_cache(maxsize=1 << 12)
 def is_algebraic(term: Term) -> bool:
     """Return whether z3 sees all that there is to know of how a term varies."""
-    return all(each.op in ALGEBRAIC or not each.free for each in subterms(term))
+    return all(
+        each.op in ALGEBRAIC and (each.op != "pow" or each.data.denominator <= MOST_ORDER)
+        for each in subterms(term)
+        if each.free
+    )
 
 
 def contains(term: Term, part: Term) -> bool:
