@@ -33,6 +33,7 @@ class Task:
 
 def check_relation(relation: Relation, task: Task) -> Finding:
     """Return the strongest finding on a relation that the budget allows."""
+    task = replace(task, scope=task.scope.labelling_arms(relation))
     search = new_search(relation, task)
     search.try_named(task.cases)
     if search.fault:

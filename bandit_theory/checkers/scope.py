@@ -7,14 +7,16 @@ from typing import Any
 import sympy
 
 from bandit_theory.claims.hypotheses import Bandit, Hypothesis, Integers, as_hypotheses
+from bandit_theory.model.events import Observable
 from bandit_theory.model.notation import K, best_mean, gaps, means, min_gap
-from bandit_theory.model.quantities import Expectation, Quantity
+from bandit_theory.model.quantities import Expectation, Quantity, SumOverRounds
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.families import Member
-from bandit_theory.symbolic.relations import Each, Relation
+from bandit_theory.symbolic.relations import Each, Operator, Relation
 
 INSTANCE_SYMBOLS = frozenset({K, best_mean, min_gap})
 INSTANCE_FAMILIES = frozenset({means, gaps})
+_ARM_RANGE: tuple[tuple[Operator, sympy.Expr], ...] = ((">=", 1), ("<=", K))
 
 Condition = Relation | Each
 
@@ -113,6 +115,16 @@ class Scope:
         symbols = [each for each in counts if each in free]
         scope = replace(self, integers=self.integers | set(symbols))
         return scope.assuming(*(Relation(each, ">=", 1) for each in symbols))
+
+    def labelling_arms(self, relation: Relation) -> "Scope":
+        """Return the scope in which each variable that labels an arm is an integer from 1 to K."""
+        labels = [each.index for each in atoms([relation], Member) if self.is_instance_value(each)]
+        for quantity in atoms([relation], Quantity):
+            if isinstance(quantity, Expectation | SumOverRounds):
+                labels += [arm for word in quantity.value.atoms(Observable) for arm in word.args]
+        undeclared = sorted(set(labels) & relation.free_symbols - self.integers, key=str)
+        ends = [Relation(each, op, end) for each in undeclared for op, end in _ARM_RANGE]
+        return replace(self, integers=self.integers.union(undeclared)).assuming(*ends)
 
     def definitions(self) -> Iterator[tuple[Relation, sympy.Symbol, sympy.Expr]]:
         """Yield each hypothesis that defines a variable, with the variable and its value."""

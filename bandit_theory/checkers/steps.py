@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bandit_theory.checkers.budget import Settings
+from bandit_theory.checkers.budget import STEP_SHARE, Settings
 from bandit_theory.checkers.derivations import check_follows
 from bandit_theory.checkers.quantifiers import check
 from bandit_theory.checkers.relations import Task
@@ -22,6 +22,7 @@ def check_one_step(
     witnesses: Sequence[Values] = (),
 ) -> Finding:
     """Return the finding on a step, under the hypotheses in force where it stands."""
+    settings = replace(settings, share=STEP_SHARE)
     task = Task(Scope.of([*given, *step.given]), settings, step.hints, [*witnesses, *step.cases])
     if not step.follows:
         return check(step.states, task)

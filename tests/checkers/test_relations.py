@@ -14,7 +14,7 @@ from bandit_theory.model.events import Pulls
 from bandit_theory.model.instances import Beta
 from bandit_theory.model.library import ucb1, unif
 from bandit_theory.model.notation import K, SumOverGaps, best_mean, gap, min_gap
-from bandit_theory.model.quantities import Probability, Regret, SimpleRegret
+from bandit_theory.model.quantities import Expectation, Probability, Regret, SimpleRegret
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.relations import equal
 
@@ -93,6 +93,11 @@ def test_a_stored_witness_is_certified_again_and_not_believed():
 def test_a_named_case_outside_the_hypotheses_is_an_error():
     with pytest.raises(InputError, match="does not meet the hypotheses"):
         check_statement(claim(Regret(ucb1, n) <= 0, cases=[{"means": [0.5, 0.5], n: 9}]))
+
+
+def test_a_variable_that_labels_an_arm_ranges_over_the_arms():
+    finding = check_statement(claim(Expectation(ucb1, n, Pulls(x)) >= 1))
+    assert finding.verdict is Verdict.CONSISTENT
 
 
 def test_a_policy_needs_a_kind_of_instance():
