@@ -1,6 +1,7 @@
 """How a kernel keeps the arms' state, and reads formulas from it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import sympy
@@ -8,7 +9,7 @@ from llvmlite import ir
 
 from bandit_theory.engine.simulate.native import elementary, lanes
 from bandit_theory.engine.simulate.native.code import Cell, Code
-from bandit_theory.engine.simulate.native.lanes import WIDTH, Lanes, where
+from bandit_theory.engine.simulate.native.lanes import F64, WIDTH, Lanes, where
 from bandit_theory.engine.simulate.translate import Arithmetic, Translator
 
 
@@ -46,13 +47,23 @@ class Arms:
 
 
 class TwoArms(Arms):
-    """Two arms, in registers."""
+    """Two arms, in registers of the given type. Only the columns that change are saved."""
 
-    def __init__(self, code: Code, array: ir.Value, columns: Sequence[Any]) -> None:
+    def __init__(
+        self,
+        code: Code,
+        array: ir.Value,
+        columns: Sequence[Any],
+        kind: ir.VectorType,
+        changing: Sequence[Any],
+    ) -> None:
         super().__init__(code, array, columns, 2)
         places = [(column, arm) for column in columns for arm in (0, 1)]
+        self._changed = [(column, arm) for column in changing for arm in (0, 1)]
         self._homes = {place: Arms.cell(self, *place) for place in places}
-        self._cells = {place: code.variable(home.get()) for place, home in self._homes.items()}
+        self._cells = {
+            place: code.variable(home.get().astype(kind)) for place, home in self._homes.items()
+        }
 
     def each(self, skip_last: bool = False) -> Iterator[Any]:
         return iter(range(2 - skip_last))
@@ -69,11 +80,13 @@ class TwoArms(Arms):
         second.set(where(arm.equals(0), second.get(), value))
 
     def save(self) -> None:
-        for place, home in self._homes.items():
-            home.set(self._cells[place].get())
+        for place in self._changed:
+            self._homes[place].set(self._cells[place].get().astype(F64))
 
 
-def translator(code: Code, leaf: Callable[[sympy.Basic], Lanes | None]) -> Translator:
+def translator(
+    code: Code, leaf: Callable[[sympy.Basic], Lanes | None], kind: ir.VectorType
+) -> Translator:
     """Return a translator that emits a formula's instructions."""
     functions = (lanes.sqrt, lanes.floor, elementary.exp, elementary.log, elementary.power)
-    return Translator(Arithmetic(code.full, where, *functions), leaf)
+    return Translator(Arithmetic(partial(code.full, kind=kind), where, *functions), leaf)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from bandit_theory.engine.simulate.arms import Arms, TwoArms
-from bandit_theory.engine.simulate.native.code import Cell
 from bandit_theory.engine.simulate.native.draws import Stream
 from bandit_theory.engine.simulate.native.elementary import exp_of_negative
 from bandit_theory.engine.simulate.native.lanes import (
+    F32,
     F64,
     U32,
     U64,
@@ -53,7 +53,7 @@ class Chooser:
             weights = where(lead > 0, lesser, 1), where(lead > 0, 1, lesser)
             total = self._accumulate(lambda arm: weights[arm])
         else:
-            top = self._store_keys()
+            top, _ = self._store_keys()
             total = self._accumulate(lambda arm: self._exp(self.arms.cell(WEIGHT, arm).get() - top))
         self.fail_if(isnan(total))
         target = self.stream.uniform() * total
@@ -77,10 +77,12 @@ class Chooser:
         """Ties go to the first arm, or are broken at random if there is a coin."""
         code = self.arms.code
         if isinstance(self.arms, TwoArms) and not self.keeps_weights:
-            return self._duel(coin() if coin else code.full(1))
-        fault = code.variable(0)
-        top = self._store_keys(fault)
-        self.fail_if(isnan(fault.get()))
+            return self._duel(coin() if coin else code.full(1, U32))
+        top, key_sum = self._store_keys()
+        # The sum is NaN if a key is, but also if keys are infinite with both signs.
+        with code.rarely(isnan(key_sum)):
+            for arm in self.arms.each():
+                self.fail_if(isnan(self.arms.cell(WEIGHT, arm).get()))
         level, seen = minimum(top * (1 - TIE), top * (1 + TIE)), code.variable(0)
 
         def is_eligible(arm: Any) -> Lanes:
@@ -93,6 +95,22 @@ class Chooser:
         target = self.stream.uniform() * ties if coin else code.full(0)
         return Choice(self._count(lambda level: level <= target), ties)
 
+    def screen(
+        self, keys: list[Lanes], alike: Lanes, tolerance: Lanes, coin: Callable[[], Lanes] | None
+    ) -> Choice:
+        """Choose between two arms by rough keys, and by the true ones where those are close.
+
+        ``alike`` marks the lanes whose arms are in the same state, and so are tied for certain.
+        """
+        code = self.arms.code
+        sign = coin() if coin else code.full(1, U32)
+        lead = code.variable(keys[1] - keys[0])
+        is_clear = abs(lead.get()) > tolerance * abs(keys[0] + keys[1])
+        with code.rarely(~(is_clear | (alike & lead.get().equals(0)))):
+            lead.set(where(self._duel(sign).arm.equals(1), tolerance.like(1), -1))
+        margin = tolerance.like(2.0**-126).intrinsic("copysign", sign.view(F32))
+        return Choice((lead.get() > margin).astype(U32), code.full(1))
+
     def _duel(self, sign: Lanes) -> Choice:
         """Take the second arm if it leads by more than a margin of rounding, of the given sign."""
         code, first, second = self.arms.code, self.key(0), self.key(1)
@@ -102,19 +120,18 @@ class Chooser:
             lead.set(where(first.equals(second), 0, lead.get()))
             self.fail_if(isnan(lead.get()))
             margin.set(where(margin.get() < math.inf, margin.get(), 1))
-        arm = (lead.get() > margin.get().intrinsic("copysign", sign)).astype(U32)
+        arm = (lead.get() > margin.get().intrinsic("copysign", sign.astype(F64))).astype(U32)
         return Choice(arm, code.full(1))
 
-    def _store_keys(self, fault: Cell | None = None) -> Lanes:
-        """Put the keys in the column of weights, and return the largest. NaNs go to ``fault``."""
-        top = self.arms.code.variable(-math.inf)
+    def _store_keys(self) -> tuple[Lanes, Lanes]:
+        """Put the keys in the column of weights, and return the largest and their sum."""
+        top, total = self.arms.code.variable(-math.inf), self.arms.code.variable(-0.0)
         for arm in self.arms.each():
             key = self.key(arm)
             self.arms.cell(WEIGHT, arm).set(key)
             top.set(maximum(top.get(), key))
-            if fault:
-                fault.set(fault.get() + minimum(key.like(0), key))
-        return top.get()
+            total.set(total.get() + key)
+        return top.get(), total.get()
 
     def _accumulate(self, weigh: Callable[[Any], Lanes]) -> Lanes:
         # Unlike 0, adding -0 changes no float, so the first addition can compile to nothing.

@@ -12,6 +12,7 @@ from bandit_theory.engine.simulate.gittins import index_table
 from bandit_theory.engine.simulate.kernel import compile_kernel
 from bandit_theory.engine.simulate.native.lanes import WIDTH
 from bandit_theory.engine.simulate.program import Gradient, law_constants, plan
+from bandit_theory.engine.simulate.screening import tolerances
 from bandit_theory.engine.simulate.translate import evaluate
 from bandit_theory.model import state
 from bandit_theory.model.notation import K, best_mean, min_gap
@@ -49,8 +50,12 @@ class CompiledBatch(Batch):
 
         self._fields, self._columns = layout.run_fields(program), layout.arm_columns(program)
         blocks = -(-self._run_count // WIDTH)
-        self._runs = _aligned_zeros(blocks, len(self._fields), WIDTH)
-        self._arms = _aligned_zeros(blocks, len(self._columns), self._arm_count, WIDTH)
+        # The allocator keeps one large array for the next batch, where two would go back to the
+        # system, and cost a page fault for every few runs.
+        fields, columns = blocks * len(self._fields), blocks * len(self._columns)
+        memory = _aligned_zeros(fields + columns * self._arm_count, WIDTH)
+        self._runs = memory[:fields].reshape(blocks, -1, WIDTH)
+        self._arms = memory[fields:].reshape(blocks, -1, self._arm_count, WIDTH)
         self._start_runs()
 
     def _start_runs(self) -> None:
@@ -70,7 +75,7 @@ class CompiledBatch(Batch):
         self._runs.view(np.uint64)[:, : shape[1], : shape[2]] = words
         if program.cached and not program.each_arm_once:
             known = dict.fromkeys(dict(program.statistics), np.float64(0))
-            known |= zip(dict(program.tabulated), self._table(0, 1)[0], strict=True)
+            known |= zip(program.slots, self._table(0, 1)[0], strict=True)
             for name in layout.players(program):
                 for symbol, formula in program.cached:
                     column = self._columns.index((name, symbol))
@@ -126,9 +131,11 @@ class CompiledBatch(Batch):
 
     def _table(self, start: int, stop: int) -> Floats:
         known = {**self._constants, state.t: np.arange(start, stop, dtype=float)}
-        table = np.empty((stop - start, len(self._program.tabulated)))
+        table = np.zeros((stop - start, len(self._program.slots)))
         for position, (_, formula) in enumerate(self._program.tabulated):
             table[:, position] = evaluate(formula, known.get)
+        if self._program.screened:
+            table[:, -1] = tolerances(table)
         return table
 
     def _in_blocks(self, values: NDArray[Any]) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from bandit_theory.engine.simulate import layout
 from bandit_theory.engine.simulate.arms import Arms, TwoArms
 from bandit_theory.engine.simulate.native.code import INTEGER, Code
 from bandit_theory.engine.simulate.native.compiler import NativeFunction
-from bandit_theory.engine.simulate.native.draws import STATE_WORDS, Stream
+from bandit_theory.engine.simulate.native.draws import STATE_WORDS, Stream, last_step
 from bandit_theory.engine.simulate.native.lanes import F32, F64, U32, Lanes, where
 from bandit_theory.engine.simulate.player import Player
 from bandit_theory.engine.simulate.program import Program, concentration, true_reward
@@ -61,9 +61,11 @@ class _Block:
         self._fields = {field: code.variable(home.get()) for field, home in self._homes.items()}
         count = code.arguments["arm_count"]
         array = code.row(code.arguments["arms"], code.index(code.index(index, count), len(columns)))
-        self._arms = (
-            TwoArms(code, array, columns) if program.two_arms else Arms(code, array, columns, count)
-        )
+        self._arms = Arms(code, array, columns, count)
+        if program.two_arms:
+            laws = [self._arms.cell(columns[0], arm).get() for arm in (0, 1)]
+            self._steps = [last_step(law) for law in laws] if program.screened else []
+            self._arms = TwoArms(code, array, columns, program.kind, layout.own_columns(program))
         self._luck, self._dice = (
             Stream(
                 code,
@@ -108,7 +110,9 @@ class _Block:
     def _choose(self, name: str) -> tuple[Player, Lanes, dict[sympy.Symbol, Lanes]]:
         """Return the player, its arm, and the arm's chance and scores."""
         code, player = self._code, self._player(name)
-        formulas = {state.chance: state.chance, **dict(self._program.scores)}
+        formulas = dict(self._program.scores)
+        if self._program.reads_chances:
+            formulas[state.chance] = state.chance
         if self._forced:
             known = {symbol: code.full(int(symbol == state.chance)) for symbol in formulas}
             return player, code.full(code.builder.trunc(self._now, U32.element), U32), known
@@ -124,14 +128,14 @@ class _Block:
             self._code.builder.ret(self._now)
 
     def _coin(self) -> Lanes:
-        """Return a number of random sign. One draw serves 16 rounds, a bit for each."""
+        """Return an integer of random sign. One draw serves 16 rounds, a bit for each."""
         builder, coins = self._code.builder, self._fields["coins"]
         is_spent = builder.icmp_signed("==", builder.and_(self._now, INTEGER(15)), INTEGER(0))
         with builder.if_then(is_spent, likely=False):
             coins.set(self._dice.bits())
         bits = coins.get()
         coins.set(bits << 1)
-        return bits.astype(F64)
+        return bits
 
     def _update(
         self, name: str, arm: Lanes, reward: Lanes, known: dict[sympy.Symbol, Lanes]
@@ -142,6 +146,8 @@ class _Block:
         self._player(name).update(arm, {**known, state.reward: seen, true_reward: reward})
 
     def _reward(self, arm: Lanes) -> Lanes:
+        if self._program.screened:
+            return self._luck.is_at_most(where(arm.equals(0), *self._steps)).astype(F32)
         law = self._program.rewards
         levels = [self._arms.pick(column, arm) for column in layout.law_columns(self._program)]
         if law is Gaussian:
@@ -164,7 +170,7 @@ class _Block:
     def _shared(self, node: sympy.Basic) -> Any:
         if node in (best_mean, min_gap):
             return self._fields[node].get()
-        slots = [symbol for symbol, _ in self._program.tabulated]
+        slots = self._program.slots
         if node not in slots:
             return None
         position = self._code.index(self._step(), len(slots), slots.index(node))

@@ -38,7 +38,9 @@ def run_fields(program: Program) -> list[Any]:
     sums = ("so far", *program.baselines)
     return [
         *random_fields(),
-        *("undefined", "best arm", best_mean, min_gap),
+        "undefined",
+        *(["best arm"] if "opt" in program.baselines else []),
+        *(each for each in (best_mean, min_gap) if each in program.symbols),
         *((score, each) for score, _ in program.scores for each in sums),
     ]
 
@@ -48,10 +50,14 @@ def law_columns(program: Program) -> list[Any]:
     return [("at most", value) for value in program.support[:-1]] or ["mean"]
 
 
+def own_columns(program: Program) -> list[Any]:
+    """Return what the players keep for each arm."""
+    return [(name, column) for name in players(program) for column in program.columns]
+
+
 def arm_columns(program: Program) -> list[Any]:
     """Return what a kernel keeps for each arm of each run."""
-    own = ((name, column) for name in players(program) for column in program.columns)
-    return [*law_columns(program), WEIGHT, LEVEL, *own]
+    return [*law_columns(program), *own_columns(program), WEIGHT, LEVEL]
 
 
 def reward_total(program: Program) -> sympy.Symbol:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -10,9 +11,10 @@ from bandit_theory.engine.simulate.arms import Arms, translator
 from bandit_theory.engine.simulate.choices import WEIGHT, Chooser
 from bandit_theory.engine.simulate.gittins import emit_lookup
 from bandit_theory.engine.simulate.native.draws import Stream
-from bandit_theory.engine.simulate.native.lanes import Lanes, isnan, maximum, where
+from bandit_theory.engine.simulate.native.lanes import F64, Lanes, isnan, maximum, where
 from bandit_theory.engine.simulate.program import Program
 from bandit_theory.engine.simulate.scores import softmax
+from bandit_theory.engine.simulate.screening import tolerance
 from bandit_theory.engine.simulate.translate import Translator
 from bandit_theory.model import state
 
@@ -49,12 +51,20 @@ class Player:
             program.reads_chances,
             fail_if,
         )
+        breaker = coin if program.choice == "random" else None
         if program.choice == "softmax":
             if program.uniform_share != 0:
                 self._share = self.read(0)(program.uniform_share)
             choice = chooser.draw_from_softmax(self._share)
+        elif program.screened:
+            first, second = self.read(0), self.read(1)
+            pulls, total = (first(each).equals(second(each)) for each in (state.pulls, state.total))
+            keys = [first(program.key), second(program.key)]
+            choice = replace(chooser, key=self._true_key).screen(
+                keys, pulls & total, first(tolerance), breaker
+            )
         else:
-            choice = chooser.take_largest(coin if program.choice == "random" else None)
+            choice = chooser.take_largest(breaker)
         self._per_weight = 1 / choice.weight_sum
         return choice.arm
 
@@ -80,6 +90,20 @@ class Player:
         for symbol, value in values.items():
             self._arms.put((self._name, symbol), arm, value)
 
+    def _true_key(self, arm: int) -> Any:
+        """Return a screened key in float64, from the counts alone."""
+        cached = dict(self._program.cached)
+
+        def leaf(node: sympy.Basic) -> Any:
+            if node in cached:
+                return read(cached[node])
+            if node in self._program.columns:
+                return self._arms.cell((self._name, node), arm).get().astype(F64)
+            return self._shared(node)
+
+        read = translator(self._code, leaf, F64)
+        return read(self._program.key)
+
     def _reader(
         self, column: Callable[[Any], Lanes], known: Mapping[sympy.Symbol, Lanes]
     ) -> Translator:
@@ -99,9 +123,10 @@ class Player:
                     return column(WEIGHT) * self._per_weight
                 uniform = self._share / self._code.real(self._arms.count)
                 return (1 - self._share) * read(softmax) + uniform
-            return self._shared(node)
+            shared = self._shared(node)
+            return None if shared is None else shared.astype(self._program.kind)
 
-        read = translator(self._code, leaf)
+        read = translator(self._code, leaf, self._program.kind)
         return read
 
     def _reduce(self, formulas: Iterable[sympy.Expr]) -> None:

@@ -11,8 +11,11 @@ from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
 
 import sympy
+from llvmlite import ir
 
+from bandit_theory.engine.simulate.native.lanes import F32, F64
 from bandit_theory.engine.simulate.scores import full_score, score_symbol, softmax
+from bandit_theory.engine.simulate.screening import LARGEST_COUNT, can_screen, tolerance
 from bandit_theory.model import state
 from bandit_theory.model.instances import Bernoulli, Beta, Finite, Gaussian, Rewards
 from bandit_theory.model.notation import K
@@ -29,7 +32,7 @@ from bandit_theory.symbolic.substitute import substitute
 Definitions: TypeAlias = tuple[tuple[sympy.Symbol, sympy.Expr], ...]
 
 LONGEST_IN_FLOAT32 = 2**30
-"""Beyond this horizon, a run could notice that a uniform draw has only 32 bits."""
+"""Beyond this horizon, a run could notice that a uniform draw has only 31 bits."""
 
 true_reward = sympy.Symbol("true(reward)")
 true_total = sympy.Symbol("true(total)")
@@ -72,6 +75,18 @@ class Program:
     records: bool
     precise: bool
     """Whether random draws and softmax weights are computed in float64, as all else is."""
+    screened: bool
+    """Whether two arms' indices are first compared in float32."""
+
+    @property
+    def kind(self) -> ir.VectorType:
+        """The type in which the kernel keeps the arms' state."""
+        return F32 if self.screened else F64
+
+    @cached_property
+    def slots(self) -> tuple[sympy.Symbol, ...]:
+        """The columns of the table."""
+        return (*dict(self.tabulated), *[tolerance] * self.screened)
 
     @cached_property
     def columns(self) -> tuple[sympy.Symbol, ...]:
@@ -101,9 +116,10 @@ def plan(
     unvalued = tuple(Parameter(symbol, symbol) for symbol in policy.values)
     # An event may compare a chance with a bound that it nearly attains.
     precise = records or horizon > LONGEST_IN_FLOAT32
-    return _plan(
+    program = _plan(
         replace(policy, parameters=unvalued), arms == 2, rewards, gradient, records, precise
     )
+    return replace(program, screened=False) if horizon > LARGEST_COUNT else program
 
 
 @lru_cache(maxsize=256)
@@ -134,10 +150,19 @@ def _plan(
     split.tabulated |= {symbol: symbol for symbol in law}
     support = tuple(law) if isinstance(rewards, Finite) else ()
     share = policy.uniform_share if isinstance(policy, SoftmaxPolicy) else sympy.S.Zero
+    key = split(policy.index if isinstance(policy, IndexPolicy) else policy.logit)
+    counts_only = isinstance(rewards, Bernoulli) and not policy.statistics
+    screened = (
+        isinstance(policy, IndexPolicy)
+        and two_arms
+        and counts_only
+        and not precise
+        and can_screen(key, {v: k for k, v in split.cached.items()}, {*split.tabulated.values()})
+    )
     # The two tables fill as the formulas are split, so they are read last.
     return Program(
         choice=policy.ties if isinstance(policy, IndexPolicy) else "softmax",
-        key=split(policy.index if isinstance(policy, IndexPolicy) else policy.logit),
+        key=key,
         uniform_share=split(share),
         each_arm_once=policy.each_arm_once,
         statistics=tuple((each.symbol, split(each.increment, cache=False)) for each in statistics),
@@ -151,6 +176,7 @@ def _plan(
         two_arms=two_arms,
         records=records,
         precise=precise,
+        screened=screened,
     )
 
 

@@ -11,7 +11,9 @@ from bandit_theory.engine.simulate.native.elementary import exp, log_of_positive
 from bandit_theory.engine.simulate.native.lanes import (
     F32,
     F64,
+    U32,
     Lanes,
+    floor,
     minimum,
     multiply_add,
     sqrt,
@@ -42,11 +44,15 @@ class Stream:
         return output
 
     def uniform(self) -> Lanes:
-        """Return a number in (0, 1): the middle of one of 2**32 equal steps, or of 2**52."""
-        offset = self.code.full(0.5 + 2**-33)
+        """Return a number in (0, 1): the middle of one of 2**31 equal steps, or of 2**52."""
+        offset = self.code.full(2**-32)
         if self.working == F64:
-            offset = multiply_add((self.bits() >> 12).astype(F64), 2**-52, 0.5 + 2**-53)
-        return multiply_add(self.bits().astype(F64), 2**-32, offset)
+            offset = multiply_add((self.bits() >> 11).astype(F64), 2**-52, 2**-53)
+        return multiply_add((self.bits() >> 1).astype(F64), 2**-31, offset)
+
+    def is_at_most(self, step: Lanes) -> Lanes:
+        """Return ``uniform() < chance`` with no float, given ``last_step(chance)``."""
+        return (self.bits() >> 1) <= step
 
     def normal(self) -> Lanes:
         """Return a standard normal draw."""
@@ -114,3 +120,8 @@ class Stream:
                     draw.set(where((margin > 0) | accepted, fresh, 0))
                 again_if(minimum(draws[0].get(), draws[1].get()) <= 0)
         return [draw.get() for draw in draws]
+
+
+def last_step(chance: Lanes) -> Lanes:
+    """Return the last of the 2**31 steps whose middle is below a chance, or -1."""
+    return (-floor(0.5 - chance * 2**31) - 1).astype(U32)

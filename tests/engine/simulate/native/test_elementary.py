@@ -58,7 +58,7 @@ def test_powers_keep_their_signs_and_domains():
 def test_the_generator_is_xoshiro128_plus():
     def plain(s):
         while True:
-            yield ((s[0] + s[3] + 2**31) % 2**32 + 0.5) / 2**32
+            yield ((s[0] + s[3]) % 2**32 // 2 + 0.5) / 2**31
             t = (s[1] << 9) % 2**32
             s[2] ^= s[0]
             s[3] ^= s[1]
