@@ -88,11 +88,13 @@ def experiment_for(
     """Return the experiment whose batches suit all of the quantities."""
     if not 0 < alpha < 1:
         raise InputError(f"alpha={alpha} is no error probability; give one between 0 and 1")
+    work = 0.0
     for each in quantities:
-        if simulation_work(each, environment) is None:
+        if (more := simulation_work(each, environment)) is None:
             raise InputError(f"no simulation gives {each}; try its exact value")
+        work += more
     size = min(batch_size(each, environment) for each in quantities)
-    slow = any(needs_processes(each.policy, int(each.horizon), environment) for each in quantities)
+    slow = any(needs_processes(each, size * work) for each in quantities)
     return Experiment(measure, environment, size, runs, seed, slow)
 
 

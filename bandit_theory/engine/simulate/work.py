@@ -4,7 +4,7 @@ import numpy as np
 import sympy
 
 from bandit_theory.engine import committing
-from bandit_theory.engine.simulate.batches import draw_batch
+from bandit_theory.engine.simulate.batches import Floats, draw_batch
 from bandit_theory.engine.simulate.endings import count, exploration_length
 from bandit_theory.engine.simulate.observe import reads
 from bandit_theory.model import events
@@ -29,7 +29,7 @@ from bandit_theory.model.quantities import (
 )
 from bandit_theory.model.state import BetaDraw
 
-LONGEST_HORIZON = 10**18
+_LONGEST_HORIZON = 10**18
 """Counts must fit in 64 bits."""
 
 
@@ -45,14 +45,13 @@ def simulation_work(quantity: Quantity, environment: Environment) -> float | Non
     True
     """
     policy, horizon = quantity.policy, count(quantity.horizon, "horizon")
-    work = _run_work(policy, horizon, environment)
-    if work is None or not _is_observable(quantity):
+    if horizon > _LONGEST_HORIZON or not _is_observable(quantity):
+        return None
+    work = _run_work(policy, horizon, environment, _reads_exits(quantity))
+    if work is None:
         return None
     if isinstance(quantity, RewardGradient | ScoreGradient):
         work *= 3
-    if isinstance(quantity, Expectation) and reads(quantity, events.ExitPhase):
-        # An arm that never leaves is followed to the horizon, at worst one pull at a time.
-        work += 10 * environment.arms * horizon
     if isinstance(quantity, SumOverRounds) or _is_recorded_whole(quantity):
         formula = quantity.value if isinstance(quantity, SumOverRounds) else quantity.baseline
         work += horizon * (
@@ -69,38 +68,46 @@ def batch_size(quantity: Quantity, environment: Environment) -> int:
     """
     policy, arms, horizon = quantity.policy, environment.arms, count(quantity.horizon, "horizon")
     if isinstance(policy, EliminationPolicy):
-        work = _run_work(policy, horizon, environment) or 1
-        return max(16, min(2**17 // arms, int(2**24 / work)))
+        means, exits = _typical_means(environment), _reads_exits(quantity)
+        return committing.sampling_batch(policy, means, environment.rewards, horizon, exits=exits)
     if _is_recorded_whole(quantity):
         return max(1, 2**18 // (arms * horizon))
     budget = 2**19 if _is_interpreted(policy) else 2**24
     return 64 * max(1, min(budget // (arms * horizon), 2**15 // arms) // 64)
 
 
-def needs_processes(policy: Policy, horizon: int, environment: Environment) -> bool:
+def needs_processes(quantity: Quantity, batch_work: float) -> bool:
     """Return whether threads will not do: they would take turns, or be too slow to interrupt."""
-    if isinstance(policy, EliminationPolicy):
-        return (_run_work(policy, horizon, environment) or 0) > 2**21
-    return _is_interpreted(policy)
+    if isinstance(quantity.policy, EliminationPolicy):
+        return batch_work > 5e7
+    return _is_interpreted(quantity.policy)
+
+
+def _reads_exits(quantity: Quantity) -> bool:
+    return isinstance(quantity, Expectation) and reads(quantity, events.ExitPhase)
+
+
+def _typical_means(environment: Environment) -> Floats:
+    return np.array(draw_batch(environment, 1, 0, 0).means[:, 0])
 
 
 def _is_interpreted(policy: Policy) -> bool:
     return isinstance(policy.explore if isinstance(policy, CommitAfter) else policy, CustomPolicy)
 
 
-def _run_work(policy: Policy, horizon: int, environment: Environment) -> float | None:
+def _run_work(
+    policy: Policy, horizon: int, environment: Environment, exits: bool = False
+) -> float | None:
     arms = environment.arms
-    if horizon > LONGEST_HORIZON:
-        return None
     if isinstance(policy, CustomPolicy):
         return 300.0 * horizon
     if isinstance(policy, FormulaPolicy):
         per_arm = 0.8 if _has_draws(policy) else 0.1 if isinstance(policy, IndexPolicy) else 0.15
         per_round = 0.2 if isinstance(environment.rewards, Bernoulli) else 1
         return horizon * (arms * per_arm + per_round)
-    typical = np.array(draw_batch(environment, 1, 0, 0).means[:, 0])
+    typical = _typical_means(environment)
     if isinstance(policy, EliminationPolicy):
-        return committing.sampling_work(policy, typical, environment.rewards, horizon)
+        return committing.sampling_work(policy, typical, environment.rewards, horizon, exits=exits)
     if not (
         isinstance(policy, CommitAfter) and isinstance(policy.explore, FormulaPolicy | CustomPolicy)
     ):

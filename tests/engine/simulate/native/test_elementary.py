@@ -48,6 +48,12 @@ def test_exp_and_log_agree_with_numpy_to_the_last_places(name, points):
         np.testing.assert_allclose(ours(points), getattr(np, name)(points), rtol=1e-15)
 
 
+def test_exp_in_float32_errs_no_more_than_the_manual_says():
+    distance = np.linspace(0, 87, 800_000)
+    weights = vectorized(lambda _, x, y: elementary.exp_of_negative(x.astype(F32)))(-distance)
+    assert (abs(np.log(weights) + distance) <= 4e-7 * (1 + distance)).all()
+
+
 def test_powers_keep_their_signs_and_domains():
     base, exponent = (a.ravel() for a in np.meshgrid(*[np.arange(-4, 4, 0.5)] * 2))
     ours = vectorized(lambda _, x, y: elementary.power(x, y))
