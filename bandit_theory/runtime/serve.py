@@ -1,5 +1,6 @@
 """The loop that a worker process runs."""
 
+import gc
 import os
 import pickle
 import sys
@@ -22,7 +23,7 @@ def serve() -> None:
     os.dup2(2, 1)
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    load_function = lru_cache(maxsize=1)(pickle.loads)
+    load_function = lru_cache(maxsize=1)(_load)
     try:
         while True:
             function, item = inbox.get(), inbox.get()
@@ -36,6 +37,16 @@ def serve() -> None:
             send(replies, reply)
     except OSError:
         os._exit(0)
+
+
+def _load(function: bytes) -> Any:
+    # Imports make many objects that live for ever, and collecting among them only costs time.
+    gc.disable()
+    try:
+        return pickle.loads(function)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:

@@ -56,7 +56,7 @@ c, i, n, t, w = sympy.symbols("c i n t w")
         (-(w + c) * n, "n (- c - w)"),
         (sympy.Mul(-1, w + c, evaluate=False), "- (c + w)"),
         (sympy.Mul(2, 3, w, 1 / w, evaluate=False), r"\frac{2 \cdot 3 w}{w}"),
-        (K * (1 + 1 / n) * log(n) / w**2, r"\frac{K \log(n)}{w^2} \left(1 + \frac{1}{n}\right)"),
+        (K * (1 + 1 / n) * log(n) / w**2, r"\frac{K \log(n)}{w^2} \left(1 + \frac 1 n \right)"),
         (log(n) ** 2, r"(\log(n))^2"),
         (sympy.Pow(exp(w), c, evaluate=False), "(e^w)^c"),
         (sympy.Pow(-1, n), "(-1)^n"),

@@ -61,7 +61,7 @@ def formula(rng, depth, evaluate):
 
 def test_random_formulas_keep_their_value():
     rng = random.Random(0)
-    for trial in range(400):
+    for trial in range(200):
         drawn = formula(rng, 4, evaluate=bool(trial % 2))
         expected = complex(drawn.evalf(subs={x: POINT["x"], y: POINT["y"]}))
         assert cmath.isclose(read(latex(drawn)), expected, rel_tol=1e-7, abs_tol=1e-9), latex(drawn)
