@@ -6,6 +6,4 @@ from bandit_theory.papers.committing import experiments as committing
 from bandit_theory.papers.gradband import experiments as gradband
 
 if __name__ == "__main__":
-    main(
-        *(each for each in gradband.STUDIES if each is not gradband.recurrent), *committing.STUDIES
-    )
+    main(*gradband.COMPILED, *committing.STUDIES)

@@ -51,12 +51,12 @@ def _run_all(studies: tuple[Study[Experiment], ...], options: argparse.Namespace
         if options.store:
             write_results(results, study.stored)
         print(f"{study.id}: {sum(cell.seconds for cell in results.cells):.0f} CPU s, in {path}")
-        _show(study.present(results), mark.parent)
+        _show(study.present(results), mark.parent, judged=size != "quick")
     for mark in marks:
         mark.unlink(missing_ok=True)
 
 
-def _show(experiment: Experiment, folder: Path) -> None:
+def _show(experiment: Experiment, folder: Path, judged: bool) -> None:
     for exhibit in experiment.exhibits:
         if isinstance(exhibit, Grid):
             rows = [exhibit.header, *exhibit.rows]
@@ -67,6 +67,8 @@ def _show(experiment: Experiment, folder: Path) -> None:
         else:
             save_figure(exhibit, folder / f"{exhibit.name}.png")
             print(f"drew {folder / exhibit.name}.png")
-    for each in experiment.observations:
+    if experiment.observations and not judged:
+        print("\nThe quick size is not the paper's, so verdicts need --full or --stored.")
+    for each in experiment.observations if judged else ():
         print(f"\n{each.finding.verdict}: {each.sentence}\n  {each.test}\n  {each.finding.summary}")
     print()

@@ -79,13 +79,31 @@ class Measured(_Arithmetic):
         """Return ends between which the true value lies with probability 1 − alpha."""
         if not self.runs:
             return self.low, self.high
-        squares = self.stderr**2 * self.runs * (self.runs - 1)
-        found = estimate(Moments(self.runs, self.value, squares), self.low, self.high, alpha)
+        found = estimate(self.moments, self.low, self.high, alpha)
         return found.lower, found.upper
+
+    @property
+    def moments(self) -> Moments:
+        return Moments(self.runs, self.value, self.stderr**2 * self.runs * (self.runs - 1))
 
     @property
     def form(self) -> "Linear":
         return Linear(((self, 1.0),), 0.0)
+
+
+def pooled(samples: Iterable[Measured]) -> Measured:
+    """Return the mean of independent samples, each weighted by its runs.
+
+    Their laws may differ. The interval stays valid, because a product of stakes whose
+    expectations average 1 has an expectation of at most 1.
+
+    >>> pooled([Measured(1, 0, 10, 0, 5), Measured(3, 0, 30, 0, 5)]).value
+    2.5
+    """
+    parts = list(samples)
+    low, high = min(each.low for each in parts), max(each.high for each in parts)
+    moments = sum((each.moments for each in parts), Moments())
+    return Measured.simulated(estimate(moments, low, high, SUPPORT_ERROR), low, high)
 
 
 @dataclass(frozen=True)

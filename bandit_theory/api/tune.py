@@ -1,0 +1,169 @@
+"""Tune a policy by gradient ascent on its Bayes reward."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from bandit_theory.api.regret_inputs import Number, Numbers, read_count, read_environment
+from bandit_theory.api.tune_result import TuneResult
+from bandit_theory.engine.simulate import simulate
+from bandit_theory.learning.gradband import gradband
+from bandit_theory.learning.recurrent import require_torch
+from bandit_theory.learning.recurrent.schedule import Schedule
+from bandit_theory.model.instances import Environment, Rewards
+from bandit_theory.model.policies import Policy, SoftmaxPolicy
+from bandit_theory.model.quantities import Regret
+from bandit_theory.model.spelling import parse_number, parse_policy
+from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.symbolic.numbers import as_formula
+
+_TEST_PULLS = 20_000_000
+_FIRST_STAGE = 20, 1000
+"""The horizon and the iterations with which the recurrent policy's curriculum begins."""
+
+
+def tune(
+    policy: Policy | str,
+    *,
+    horizon: Number,
+    means: Numbers | None = None,
+    shuffle: bool = False,
+    prior: str | None = None,
+    arms: int | None = None,
+    rewards: Rewards | str = "bernoulli",
+    iterations: Number | None = None,
+    batch: Number | None = None,
+    baseline: str = "self",
+    step: float | None = None,
+    score: str | None = None,
+    only: Sequence[str] = (),
+    within: Mapping[str, tuple[Number | None, Number | None]] | None = None,
+    curriculum: Sequence[tuple[Number, Number]] | None = None,
+    optimizer: str | None = None,
+    width: int | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    runs: Number | None = None,
+    seed: int = 0,
+    progress: Callable[[float, float], None] | None = None,
+) -> TuneResult:
+    """Tune a softmax policy with GradBand, or train the recurrent policy ``"rnn"``.
+
+    Parameters
+    ----------
+    policy
+        Its parameters' values are where the ascent starts.
+    horizon, means, shuffle, prior, arms, rewards
+        The problem, as for `regret`.
+    iterations, batch
+        By default 100 batches of 1000 runs, and for ``rnn`` 500 batches of 500.
+    baseline
+        ``none``, ``opt`` or ``self``.
+    step
+        By default it is set from the first gradients, and for ``rnn`` it is 0.001.
+    score
+        ``full`` (the default), or ``printed``, which holds the policy's statistics fixed.
+    only, within
+        The parameters to tune, and the least and the largest value of some of them.
+    curriculum
+        For ``rnn``: the horizon and the iterations of each earlier stage. By default, 1000
+        iterations at horizon 20.
+    optimizer, width, checkpoint
+        For ``rnn``: ``adam`` or ``yogi``, the LSTM's size, and a file to save to and go on from.
+    runs
+        The fresh runs that test the tuned policy.
+
+    Examples
+    --------
+    >>> tuned = tune("softelim", means=[0.6, 0.4], shuffle=True, horizon=200, iterations=40)
+    >>> round(tuned.parameters["w"], 1), round(tuned.regret.value, 1)
+    (0.5, 4.7)
+    """
+    environment = read_environment(means, shuffle, prior, arms, rewards)
+    length = read_count(horizon, "horizon")
+    tests = min(100_000, max(1000, _TEST_PULLS // length))
+    tests = tests if runs is None else read_count(runs, "runs")
+    sizes = _given(iterations=iterations, batch=batch)
+    sizes = {name: read_count(value, name) for name, value in sizes.items()}
+    if isinstance(policy, str) and policy.strip() == "rnn":
+        _refuse("a formula policy", score=score, only=only or None, within=within or None)
+        if curriculum is None:
+            curriculum = [_FIRST_STAGE] if length > _FIRST_STAGE[0] else []
+        stages = [(read_count(n, "horizon"), read_count(i, "iterations")) for n, i in curriculum]
+        stages.append((length, sizes.pop("iterations", 500)))
+        options = _given(optimizer=optimizer, width=width, rate=step, **sizes)
+        schedule = Schedule(tuple(stages), baseline=baseline, **options)
+        return _train(environment, schedule, checkpoint, tests, seed, progress)
+
+    _refuse("rnn", curriculum=curriculum, optimizer=optimizer, width=width, checkpoint=checkpoint)
+    start = _confined(parse_policy(policy) if isinstance(policy, str) else policy, within or {})
+    ascent = gradband(
+        start,
+        environment,
+        length,
+        seed=seed,
+        baseline=baseline,
+        step=step,
+        parameters=only,
+        progress=progress,
+        **_given(score=score, **sizes),
+    )
+    tuned = {str(symbol): float(value) for symbol, value in ascent.policy.values.items()}
+    return TuneResult(
+        ascent.policy,
+        {name: tuned[name] for name in ascent.names},
+        simulate(Regret(ascent.policy, length), environment, runs=tests, seed=seed),
+        ascent.step,
+        tuple((each.regret, each.stderr) for each in ascent.curve),
+        tuple(each.values for each in ascent.curve),
+    )
+
+
+def _train(
+    environment: Environment,
+    schedule: Schedule,
+    checkpoint: str | os.PathLike[str] | None,
+    tests: int,
+    seed: int,
+    progress: Callable[[float, float], None] | None,
+) -> TuneResult:
+    require_torch()
+    from bandit_theory.learning.recurrent.training import evaluate, train
+
+    trained = train(environment, schedule, seed=seed, path=checkpoint, progress=progress)
+    horizon, iterations = schedule.curriculum[-1]
+    regret = evaluate(trained.policy, environment, horizon, runs=tests, seed=seed)
+    return TuneResult(trained.policy, {}, regret, schedule.rate, tuple(trained.curve[-iterations:]))
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse(owner: str, **options: Any) -> None:
+    for name in _given(**options):
+        raise InputError(f"--{name} is an option of {owner} alone; drop it")
+
+
+def _confined(policy: Policy, within: Mapping[str, tuple[Number | None, Number | None]]) -> Policy:
+    """Return the policy with its parameters' domains narrowed."""
+    if not isinstance(policy, SoftmaxPolicy):
+        return policy
+    parameters = {str(each.symbol): each for each in policy.parameters}
+    for name, (low, high) in within.items():
+        if name not in parameters:
+            raise unknown_name("parameter", name, parameters)
+        asked = sympy.Interval(_end(low, -sympy.oo), _end(high, sympy.oo))
+        domain = parameters[name].domain & asked
+        if not isinstance(domain, sympy.Interval):
+            raise InputError(f"{name} has no room between {low} and {high}; widen the range")
+        parameters[name] = replace(parameters[name], domain=domain)
+    return replace(policy, parameters=tuple(parameters.values()))
+
+
+def _end(value: Number | None, default: sympy.Expr) -> sympy.Expr:
+    if value is None:
+        return default
+    return as_formula(parse_number(value) if isinstance(value, str) else value)

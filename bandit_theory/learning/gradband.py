@@ -1,0 +1,193 @@
+"""GradBand: gradient ascent on a policy's Bayes reward (Boutilier et al., 2020)."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import sympy
+
+from bandit_theory.engine.simulate import run_gradients
+from bandit_theory.engine.simulate.batches import Floats
+from bandit_theory.engine.simulate.scores import full_score
+from bandit_theory.model.instances import Environment
+from bandit_theory.model.policies import Parameter, Policy, SoftmaxPolicy
+from bandit_theory.runtime.errors import InputError, unknown_name
+
+BASELINES = ("none", "opt", "self")
+SCORES = ("full", "printed")
+_PILOT_BATCHES = 10
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """The parameters before one step, and what that step's batch found there."""
+
+    values: tuple[float, ...]
+    regret: float
+    stderr: float
+    gradient: tuple[float, ...]
+    """Of the reward."""
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """The course of one run of GradBand."""
+
+    policy: SoftmaxPolicy
+    """The policy at the mean of the later half of the iterates, which is steadier than the last."""
+    names: tuple[str, ...]
+    """The parameters that were tuned."""
+    step: float
+    curve: tuple[Iterate, ...]
+
+
+def gradband(
+    policy: Policy,
+    environment: Environment,
+    horizon: int,
+    *,
+    seed: int,
+    iterations: int = 100,
+    batch: int = 1000,
+    baseline: str = "self",
+    score: str = "full",
+    step: float | None = None,
+    parameters: Sequence[str] | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Ascent:
+    """Tune a softmax policy, starting from its parameters' values.
+
+    Parameters
+    ----------
+    baseline
+        What is subtracted from the reward to go: nothing (``none``), that of the best arm
+        (``opt``), or that of an independent run on the same rewards (``self``).
+    score
+        See `score_formulas`.
+    step
+        By default 1/(c·√iterations), where c is the longest of 10 batch gradients at the start.
+    parameters
+        The names of those to tune. By default, all.
+
+    Examples
+    --------
+    >>> from bandit_theory.model.instances import Instance, Shuffled
+    >>> from bandit_theory.model.library import softelim
+    >>> ascent = gradband(softelim(1), Shuffled(Instance([0.6, 0.4])), 200, seed=0, iterations=20)
+    >>> ascent.curve[0].regret > 7 > 5 > ascent.curve[-1].regret
+    True
+    """
+    start = _tunable(policy)
+    tuned = _chosen(start, parameters)
+    names = tuple(str(each.symbol) for each in tuned)
+    if baseline not in BASELINES:
+        raise unknown_name("baseline", baseline, BASELINES)
+    if iterations < 1 or batch < 2:
+        raise InputError(
+            f"iterations={iterations} with batch={batch} is too few; give at least 1 and 2"
+        )
+    if step is not None and not 0 < step < math.inf:
+        raise InputError(f"step={step} does not ascend; give a positive number")
+    scores = score_formulas(start, names, score)
+
+    def visit(values: Floats, *stream: int) -> Iterate:
+        current = _with_values(start, tuned, values)
+        found = run_gradients(
+            current,
+            environment,
+            horizon,
+            runs=batch,
+            seed=_seed(seed, stream),
+            parameters=names,
+            baselines=(baseline,),
+            scores=scores,
+        )
+        gradient = found.gradients[baseline].mean(axis=1)
+        if not np.isfinite(gradient).all():
+            raise InputError(f"the gradient of {current} is not finite; start elsewhere")
+        stderr = float(found.regrets.std(ddof=1)) / math.sqrt(batch)
+        regret = float(found.regrets.mean())
+        return Iterate(tuple(values.tolist()), regret, stderr, tuple(gradient.tolist()))
+
+    values = np.array([float(each.value) for each in tuned])
+    if step is None:
+        bound = max(math.hypot(*visit(values, 0, i).gradient) for i in range(_PILOT_BATCHES))
+        if not bound:
+            raise InputError(
+                f"the gradient of {start} is 0 in every batch, so there is no way up; "
+                "start elsewhere, or lengthen the horizon"
+            )
+        step = 1 / (bound * math.sqrt(iterations))
+    curve = []
+    for iteration in range(iterations):
+        curve.append(visit(values, 1, iteration))
+        aims = values + step * np.array(curve[-1].gradient)
+        values = np.array(list(map(_kept_inside, tuned, values, aims)))
+        if progress:
+            progress(iteration + 1, iterations)
+    later = np.array([*(each.values for each in curve[iterations // 2 + 1 :]), values])
+    # A mean of equal floats can round past them, and so out of the domain.
+    settled = later.mean(axis=0).clip(later.min(axis=0), later.max(axis=0))
+    return Ascent(_with_values(start, tuned, settled), names, step, tuple(curve))
+
+
+def score_formulas(
+    policy: SoftmaxPolicy, names: Sequence[str], score: str
+) -> list[sympy.Expr] | None:
+    """Return the scores that `run_gradients` should use, or None for its own, the ``full`` ones.
+
+    The ``printed`` score holds the policy's statistics fixed, as GradBand's authors do for Exp3.
+    It is biased if a statistic depends on the parameter, as an importance-weighted total does.
+    """
+    if score not in SCORES:
+        raise unknown_name("score", score, SCORES)
+    if score == "full":
+        return None
+    symbols = {str(symbol): symbol for symbol in policy.values}
+    return [full_score(replace(policy, statistics=()), symbols[name])[0] for name in names]
+
+
+def _tunable(policy: Policy) -> SoftmaxPolicy:
+    if not isinstance(policy, SoftmaxPolicy):
+        raise InputError(
+            f"{policy} has no formula for the chance of each arm, so it has no score; "
+            "tune softelim, exp3 or softmax(FORMULA, parameter=start)"
+        )
+    if not policy.parameters:
+        raise InputError(f"{policy} has no parameter to tune; write softmax(FORMULA, name=start)")
+    if policy.free_symbols:
+        raise InputError(f"{policy} has a symbol for a parameter's start; give a number")
+    return policy
+
+
+def _chosen(policy: SoftmaxPolicy, names: Sequence[str] | None) -> list[Parameter]:
+    known = {str(each.symbol): each for each in policy.parameters}
+    for name in names or ():
+        if name not in known:
+            raise unknown_name("parameter", name, known)
+    return [each for name, each in known.items() if not names or name in names]
+
+
+def _with_values(policy: SoftmaxPolicy, tuned: Sequence[Parameter], at: Floats) -> SoftmaxPolicy:
+    moved = {
+        each: replace(each, value=value) for each, value in zip(tuned, at.tolist(), strict=True)
+    }
+    return replace(policy, parameters=tuple(moved.get(each, each) for each in policy.parameters))
+
+
+def _kept_inside(parameter: Parameter, value: float, aim: float) -> float:
+    """Clip a step to the domain. An open end has no nearest point, so go at most half way."""
+    domain = parameter.domain
+    low, high = float(domain.start), float(domain.end)
+    lowest = (low + value) / 2 if domain.left_open else low
+    highest = (high + value) / 2 if domain.right_open else high
+    kept = min(max(aim, lowest), highest)
+    # Halving reaches an open end at last, and a closed end such as 1/3 is no float.
+    return kept if domain.contains(sympy.Rational(str(kept))) is sympy.true else value
+
+
+def _seed(seed: int, stream: Sequence[int]) -> int:
+    if seed < 0:
+        raise InputError(f"the seed {seed} is negative; give 0 or more")
+    return int(np.random.SeedSequence(seed, spawn_key=stream).generate_state(1, np.uint64)[0])

@@ -1,0 +1,150 @@
+"""Training and testing the recurrent policy."""
+
+import json
+import math
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bandit_theory.engine.ranges import value_range
+from bandit_theory.engine.simulate.batches import Draw, draw_batch
+from bandit_theory.engine.simulate.intervals import Estimate, Moments, estimate
+from bandit_theory.learning.recurrent.checkpoints import (
+    Checkpoint,
+    load_checkpoint,
+    save_checkpoint,
+)
+from bandit_theory.learning.recurrent.network import Network, advantages
+from bandit_theory.learning.recurrent.policy import Arrays, RecurrentPolicy
+from bandit_theory.learning.recurrent.schedule import Schedule
+from bandit_theory.learning.recurrent.yogi import Yogi
+from bandit_theory.model.instances import Bernoulli, Environment
+from bandit_theory.model.quantities import Regret
+from bandit_theory.runtime.errors import InputError
+
+_SAVED_EVERY = 50
+_TEST_BATCH = 1000
+_FIRST_TEST = 2**32
+"""Test batches are numbered from here, so that none is a training batch with the same seed."""
+
+
+def train(
+    environment: Environment,
+    schedule: Schedule,
+    *,
+    seed: int,
+    path: str | os.PathLike[str] | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Checkpoint:
+    """Train a network by the score-function gradient of its Bayes reward.
+
+    With a ``path``, a checkpoint is written there every 50 iterations. If one is there already,
+    the training goes on from it, and ends with the same weights as an unbroken one.
+    """
+    if not isinstance(environment.rewards, Bernoulli):
+        raise InputError(
+            f"the recurrent policy reads rewards of 0 or 1, not {environment.rewards} ones; "
+            "use bernoulli rewards"
+        )
+    settings = {"environment": repr(environment), "seed": seed, **asdict(schedule)}
+    settings = json.loads(json.dumps(settings))
+    start = draw_batch(environment, 1, seed, 0).generator("weights").integers(2**63)
+    network = _network(environment.arms, schedule.width, int(start))
+    kind = torch.optim.Adam if schedule.optimizer == "adam" else Yogi
+    optimizer, curve = kind(network.parameters(), lr=schedule.rate), []
+    if path is not None and os.path.exists(path):
+        earlier = load_checkpoint(path)
+        if changed := [name for name in settings if settings[name] != earlier.settings.get(name)]:
+            raise InputError(f"{path} was trained with another {changed[0]}; name a new file")
+        _restore(network, optimizer, earlier)
+        curve = earlier.curve
+
+    def save() -> Checkpoint:
+        weights = {name: each.numpy().copy() for name, each in network.state_dict().items()}
+        checkpoint = Checkpoint(settings, list(curve), weights, _moments(network, optimizer))
+        if path is not None:
+            save_checkpoint(checkpoint, path)
+        return checkpoint
+
+    steps, copies = schedule.steps, 2 if schedule.baseline == "self" else 1
+    work = np.cumsum([horizon for horizon, _ in steps]).tolist()
+    for done in range(len(curve), len(steps)):
+        if done % _SAVED_EVERY == 0:
+            save()
+        (horizon, rate), temperature = steps[done], schedule.temperature(done)
+        draw = draw_batch(environment, schedule.batch // copies, seed, done)
+        means, arms, scores = _play(network, draw, horizon, temperature, copies)
+        loss = -(scores * advantages(means, arms, schedule.baseline)).sum(0).mean()
+        if not loss.isfinite():
+            raise InputError(f"the training diverged at iteration {done + 1}; lower the rate")
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.param_groups[0]["lr"] = rate
+        optimizer.step()
+        # The runs of a pair share their rewards, so only the pairs are independent.
+        regrets = Moments.of(_regrets(means, arms).view(copies, -1).mean(0).numpy())
+        curve.append((regrets.mean, math.sqrt(regrets.squares) / regrets.count))
+        if progress:
+            progress(work[done], work[-1])
+    return save()
+
+
+@torch.no_grad()
+def evaluate(
+    policy: RecurrentPolicy, environment: Environment, horizon: int, *, runs: int, seed: int
+) -> Estimate:
+    """Return the Bayes regret on fresh instances, with a 95% interval."""
+    network = _network(policy.arms, policy.width, 0)
+    network.load_state_dict({name: torch.tensor(each) for name, each in policy.weights.items()})
+    moments = Moments()
+    for index, start in enumerate(range(0, runs, _TEST_BATCH)):
+        draw = draw_batch(environment, min(_TEST_BATCH, runs - start), seed, _FIRST_TEST + index)
+        means, arms, _ = _play(network, draw, horizon, 1.0, copies=1)
+        moments += Moments.of(_regrets(means, arms).numpy())
+    return estimate(moments, 0, float(value_range(Regret(policy, horizon), environment)[1]), 0.05)
+
+
+def _network(arms: int, width: int, seed: int) -> Network:
+    # The caller's own random stream is left as it was.
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return Network(arms, width)
+
+
+def _play(
+    network: Network, draw: Draw, horizon: int, temperature: float, copies: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the means, the arms and their log-probabilities. Each table has `copies` runs."""
+    generator, (arms, tables) = draw.generator("recurrent"), draw.means.shape
+    luck = torch.from_numpy(generator.random((horizon, arms, tables), np.float32))
+    dice = torch.from_numpy(generator.random((horizon, tables * copies), np.float32))
+    means = torch.tensor(draw.means, dtype=torch.float32).repeat(1, copies)
+
+    def choose(now: int, chances: Tensor) -> Tensor:
+        return (chances[:-1].cumsum(0) <= dice[now]).sum(0)
+
+    return means, *network(luck.repeat(1, 1, copies) < means, choose, temperature)
+
+
+def _regrets(means: Tensor, arms: Tensor) -> Tensor:
+    return (means.amax(0) - means).gather(0, arms).sum(0, dtype=torch.float64)
+
+
+def _moments(network: Network, optimizer: torch.optim.Optimizer) -> Arrays:
+    return {
+        f"{name}/{moment}": value.numpy().copy()
+        for name, weight in network.named_parameters()
+        for moment, value in optimizer.state[weight].items()
+    }
+
+
+def _restore(network: Network, optimizer: torch.optim.Optimizer, saved: Checkpoint) -> None:
+    network.load_state_dict({name: torch.tensor(each) for name, each in saved.weights.items()})
+    weights = dict(network.named_parameters())
+    for key, value in saved.optimizer.items():
+        name, _, moment = key.partition("/")
+        optimizer.state[weights[name]][moment] = torch.tensor(value)

@@ -1,0 +1,118 @@
+"""The paper's problems, named after their figures, and the measurements made on them."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from bandit_theory.empirical.results import Record, Results
+from bandit_theory.empirical.sentences import Measured, pooled
+from bandit_theory.empirical.study import derive_seed
+from bandit_theory.engine.exact import exact
+from bandit_theory.engine.ranges import value_range
+from bandit_theory.engine.simulate import simulate
+from bandit_theory.learning.gradband import Ascent, gradband
+from bandit_theory.model.instances import Beta, BetaPrior, Environment, Instance, Shuffled
+from bandit_theory.model.library import unif
+from bandit_theory.model.policies import Policy
+from bandit_theory.model.quantities import Quantity, Regret
+from bandit_theory.report.exhibits import Series
+from bandit_theory.symbolic.enclose import bounds
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Problem:
+    description: str
+    prior: Environment
+    n: int
+
+
+PROBLEMS = {
+    "2c": Problem("Bernoulli, means 0.6 and 0.4, n = 200", Shuffled(Instance([0.6, 0.4])), 200),
+    "3b": Problem("Bernoulli, 2 uniform means, n = 200", BetaPrior(2), 200),
+    "4a": Problem("beta, means 0.6 and 0.4, n = 200", Shuffled(Instance([0.6, 0.4], Beta())), 200),
+    "4b": Problem("Bernoulli, 10 uniform means, n = 1000", BetaPrior(10), 1000),
+    "4c": Problem("beta, 10 uniform means, n = 1000", BetaPrior(10, rewards=Beta()), 1000),
+}
+
+RECALLED_2C = (
+    "Problem 2c (means 0.6 and 0.4 in either order, n = 200), which 3a and 4a share, is recalled "
+    "from the main paper and matches Table 1."
+)
+INFERRED_3B = "Problem 3b (2 uniform means, n = 200) is inferred from Table 1."
+SCHEDULE = (
+    "GradBand's start w = 1, its 100 iterations and its step 1/(10c) are recalled from the main "
+    "paper. Ours are c, the largest of 10 batch gradients; the self baseline; and the tuned w, "
+    "the mean of the last 50 iterates."
+)
+THESE_RUNS = "A verdict speaks of the policies that these runs tuned, tested on fresh instances."
+
+
+def command(script: str) -> str:
+    """Return the command that remakes a script's stored results."""
+    return f"python simulations/gradband_{script}.py --full --store"
+
+
+def measure_regret(policy: Policy, prior: Environment, n: int, runs: int, seed: int) -> Record:
+    """Return the Bayes regret on fresh instances, as a `Measured` record."""
+    found = simulate(Regret(policy, n), prior, runs=runs, seed=derive_seed(seed, "test"))
+    return Measured.simulated(found, 0, most_regret(prior, n)).record()
+
+
+def measure_exactly(quantity: Quantity, prior: Environment) -> Record:
+    """Return a rigorous enclosure, as a `Measured` record."""
+    return Measured.exact(*bounds(exact(quantity, prior))).record()
+
+
+def most_regret(prior: Environment, n: int) -> float:
+    return float(value_range(Regret(unif, n), prior)[1])
+
+
+def timed_ascent(
+    policy: Policy, prior: Environment, n: int, seed: int, L: int, m: int, score: str = "full"
+) -> tuple[Ascent, Record]:
+    """Run GradBand for L iterations with batches of m. Record the tuned w, and the time taken."""
+    # One tiny step compiles the kernel, so that the time is the tuning's alone.
+    gradband(policy, prior, n, seed=0, iterations=1, batch=2, score=score, step=1.0)
+    start = time.process_time()
+    ascent = gradband(policy, prior, n, seed=seed, iterations=L, batch=m, score=score)
+    seconds = round(time.process_time() - start, 3)
+    return ascent, {"w": float(ascent.policy.parameters[0].value), "seconds": seconds}
+
+
+def mean_regret(results: Results, **setting: Any) -> Measured:
+    """Return the test regret, averaged over the runs with this setting."""
+    return pooled(Measured.read(cell["regret"]) for cell in results.where(**setting))
+
+
+def across_runs(label: str, x: Sequence[float], runs: Sequence[Sequence[float]]) -> Series:
+    """Return the mean of the runs at each x, with Student's 95% interval."""
+    values = np.array(runs)
+    count, mean = values.shape[1], values.mean(axis=1)
+    reach = stdtrit(count - 1, 0.975) * values.std(axis=1, ddof=1) / math.sqrt(count)
+    return Series(label, x, mean.tolist(), (mean - reach).clip(0).tolist(), (mean + reach).tolist())
+
+
+def level(label: str, x: Sequence[float], regret: Measured) -> Series:
+    """Return a dashed line at a fixed policy's regret, with its 95% interval."""
+    lower, upper = regret.interval()
+    return Series(label, [x[0], x[-1]], [regret.value] * 2, [lower] * 2, [upper] * 2, dashed=True)
+
+
+def shown(measured: Measured) -> str:
+    """Return a value with its standard error, to the digits that this leaves.
+
+    >>> shown(Measured(5.45678, 0.0123, 1000, 0, 40)), shown(Measured.exact(2.48054, 2.48055))
+    ('5.457 ± 0.012', '2.4805 (exact)')
+    """
+    if not measured.runs:
+        return f"{measured.value:.4f} (exact)"
+    digits = max(0, 1 - math.floor(math.log10(measured.stderr or 1)))
+    return f"{measured.value:.{digits}f} ± {measured.stderr:.{digits}f}"

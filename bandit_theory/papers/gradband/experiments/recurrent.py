@@ -1,0 +1,122 @@
+"""Appendix E: the recurrent policy, trained on problems 2c and 3b."""
+
+from collections.abc import Iterator
+
+from bandit_theory.empirical.results import Record, Results
+from bandit_theory.empirical.sentences import AtMost, Measured, judge
+from bandit_theory.empirical.study import Study, derive_seed
+from bandit_theory.learning.recurrent import require_torch
+from bandit_theory.learning.recurrent.schedule import Schedule
+from bandit_theory.model.library import bayes_optimal, thompson
+from bandit_theory.model.quantities import Regret
+from bandit_theory.papers.gradband.experiments import problems
+from bandit_theory.papers.gradband.experiments.problems import PROBLEMS
+from bandit_theory.report.exhibits import Experiment, Grid, Observation, Plot
+from bandit_theory.runtime.files import cache_folder
+
+_AVERAGED = 10
+_RECONSTRUCTED = (
+    problems.RECALLED_2C,
+    problems.INFERRED_3B,
+    "The curriculum, horizon 20 and then 200, is recalled. The number of iterations is ours, and "
+    "so is starting the learning rate afresh in each stage.",
+    "The baseline is self: a batch's 500 runs play 250 reward tables in pairs. The reward to go "
+    "sums the means of the arms pulled, which has the same expectation and less variance.",
+    "The temperature divides the logits, and counts iterations from 1.",
+)
+
+
+def _settings(parameters: Record) -> Iterator[Record]:
+    for policy in ("RNN", "TS", "optimal"):
+        for problem in parameters["curriculum"]:
+            yield {"problem": problem, "policy": policy}
+
+
+def _measure(parameters: Record, setting: Record, seed: int) -> Record:
+    prior, curriculum = PROBLEMS[setting["problem"]].prior, parameters["curriculum"]
+    stages = tuple(map(tuple, curriculum[setting["problem"]]))
+    n, tests = stages[-1][0], parameters["test runs"]
+    if setting["policy"] == "TS":
+        return {"regret": problems.measure_regret(thompson, prior, n, 4 * tests, seed)}
+    if setting["policy"] == "optimal":
+        return {"regret": problems.measure_exactly(Regret(bayes_optimal, n), prior)}
+    require_torch()
+    from bandit_theory.learning.recurrent.training import evaluate, train
+
+    # One training takes minutes, so it keeps a checkpoint of its own to go on from.
+    path = cache_folder("recurrent") / f"{derive_seed(parameters, seed)}.npz"
+    trained = train(prior, Schedule(stages), seed=seed, path=path)
+    found = evaluate(trained.policy, prior, n, runs=tests, seed=seed)
+    path.unlink()
+    return {
+        "regret": Measured.simulated(found, 0, problems.most_regret(prior, n)).record(),
+        "curve": [round(regret, 3) for regret, _ in trained.curve],
+    }
+
+
+def _regret(results: Results, problem: str, policy: str) -> Measured:
+    return Measured.read(results.one(problem=problem, policy=policy)["regret"])
+
+
+def _plot(results: Results, problem: str) -> Plot:
+    *earlier, (n, count) = results.parameters["curriculum"][problem]
+    curve = results.one(problem=problem, policy="RNN")["curve"][-count:]
+    starts = range(0, count - _AVERAGED + 1, _AVERAGED)
+    x = [start + _AVERAGED / 2 for start in starts]
+    series = [problems.across_runs("RNN", x, [curve[each : each + _AVERAGED] for each in starts])]
+    series += [
+        problems.level(each, x, _regret(results, problem, each)) for each in ("TS", "optimal")
+    ]
+    before = ", ".join(
+        f"{iterations} iterations at n = {horizon}" for horizon, iterations in earlier
+    )
+    caption = (
+        f"The recurrent policy on problem {problem} at n = {n}, after {before}. Each point is the "
+        f"mean of {_AVERAGED} batches of one training, with Student's 95% interval."
+    )
+    return Plot(f"recurrent-{problem}", caption, f"iteration at n = {n}", "Bayes regret", series)
+
+
+def _present(results: Results) -> Experiment:
+    names, policies = list(results.parameters["curriculum"]), ("RNN", "TS", "optimal")
+    table = Grid(
+        "recurrent",
+        "The Bayes regret on fresh instances, with one standard error.",
+        ("Problem", "Recurrent policy", "Thompson sampling", "Bayes-optimal"),
+        [(name, *(problems.shown(_regret(results, name, p)) for p in policies)) for name in names],
+    )
+    below_ts = [AtMost(n, _regret(results, n, "RNN"), _regret(results, n, "TS")) for n in names]
+    observation = Observation(
+        "gradband/e-recurrent-learns",
+        "The training of Appendix E yields a good policy. The appendix prints no figure for it, so "
+        "the bar is ours.",
+        "The trained policy's regret is at most TS's on 2c and on 3b.",
+        judge(below_ts, _RECONSTRUCTED),
+    )
+    return Experiment(
+        results.study,
+        "The recurrent policy",
+        problems.command("recurrent"),
+        [*(_plot(results, name) for name in names), table],
+        [observation],
+        _RECONSTRUCTED,
+    )
+
+
+study = Study(
+    id="gradband/recurrent",
+    sizes={
+        "quick": {
+            "curriculum": {"2c": [[10, 150], [20, 50]], "3b": [[10, 150], [20, 50]]},
+            "test runs": 10_000,
+        },
+        "full": {
+            "curriculum": {"2c": [[20, 1000], [200, 250]], "3b": [[20, 1000], [200, 500]]},
+            "test runs": 60_000,
+        },
+    },
+    settings=_settings,
+    measure=_measure,
+    present=_present,
+    folder=problems.FOLDER,
+)
