@@ -2,6 +2,8 @@
 
 from bandit_theory.claims.claim import Paper
 from bandit_theory.papers.gradband import (
+    appendices_d_e,
+    appendix_c1,
     lemma_3,
     lemma_3_score,
     notation,
@@ -28,6 +30,9 @@ paper = Paper(
         theorem_2.theorem_2b,
         lemma_3.lemma_3,
         lemma_3_score.lemma_3_score,
+        appendix_c1.appendix_c1,
         theorem_4.theorem_4,
+        appendices_d_e.prior,
+        appendices_d_e.annealing,
     ],
 )

@@ -57,6 +57,21 @@ def expectation(value: Callable[[History], sympy.Expr], length: int = ROUNDS[-1]
     return sympy.Add(*(probability(each) * value(each) for each in histories(length)))
 
 
+def marginal(history: History) -> sympy.Expr:
+    """Return the total probability of the whole runs that begin with this history."""
+    return expectation(lambda run: sympy.Integer(int(run[: len(history)] == history)))
+
+
+def conditional(history: History) -> sympy.Expr:
+    """Return the probability of the history's last pull given the others, from the joint law."""
+    return marginal(history) / marginal(history[:-1])
+
+
+def mean_score(past: History) -> sympy.Expr:
+    """Return the expected score of the next pull, given the pulls so far."""
+    return sympy.Add(*(conditional((*past, arm)) * score((*past, arm)) for arm in ARMS))
+
+
 def reward_to_go(history: History, first: int) -> sympy.Expr:
     """Return the history's rewards from that round on."""
     return sympy.Add(*(reward(history[:end]) for end in range(first, len(history) + 1)))

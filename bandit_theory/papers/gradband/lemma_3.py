@@ -3,7 +3,7 @@
 import sympy
 from sympy import Derivative, Sum, exp, log
 
-from bandit_theory.claims.claim import Claim
+from bandit_theory.claims.claim import Claim, links
 from bandit_theory.claims.hypotheses import Integers
 from bandit_theory.model.notation import K
 from bandit_theory.papers.gradband.notation import exp3_definition, i, j, w
@@ -30,6 +30,26 @@ lemma_3 = Claim(
     title="Derivative of Exp3's log-probability, with S held fixed",
     given=setting,
     states=equal(Derivative(log(pi_i), w), printed_score(V_i / V, centred)),
+    proof=[
+        *links(
+            "log-derivative",
+            Derivative(log(pi_i), w),
+            "==",
+            Derivative(pi_i, w) / pi_i,
+            "==",
+            ((1 - w) * Derivative(V_i / V, w) - V_i / V + 1 / K) / pi_i,
+        ),
+        *links(
+            "quotient",
+            Derivative(V_i / V, w),
+            "==",
+            Derivative(V_i, w) / V + V_i * Derivative(1 / V, w),
+            "==",
+            V_i * S[i] / (V * K) - V_i / V**2 * Sum(V_j * S[j] / K, (j, 1, K)),
+            "==",
+            V_i / V * centred,
+        ),
+    ],
     definitions=[exp3_definition],
     note="S is any vector that does not depend on w. Exp3's own S does: see "
     "gradband/lemma-3-score.",

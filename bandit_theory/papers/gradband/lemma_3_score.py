@@ -1,13 +1,16 @@
 """Lemma 3 as the paper uses it: as the score of Exp3, in Theorem 2."""
 
-from sympy import Derivative, Sum, exp, log
+from dataclasses import replace
 
-from bandit_theory.claims.claim import Claim, Erratum
+from sympy import Derivative, Sum, Symbol, exp, log, symbols
+
+from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Bandit
 from bandit_theory.model.library import exp3, weighted_total
 from bandit_theory.model.notation import K
+from bandit_theory.model.policies import Statistic
 from bandit_theory.model.quantities import RewardGradient, ScoreGradient
-from bandit_theory.model.state import ArmSum
+from bandit_theory.model.state import ArmSum, chance, reward
 from bandit_theory.papers.gradband.lemma_3 import printed_score, setting
 from bandit_theory.papers.gradband.notation import exp3_definition, i, j, n, standing, w
 from bandit_theory.symbolic.families import Family
@@ -17,6 +20,19 @@ from bandit_theory.symbolic.relations import equal
 V = exp(w * weighted_total / K)
 lemma_as_score = printed_score(
     V / ArmSum(V), weighted_total / K - ArmSum(V * weighted_total / K) / ArmSum(V)
+)
+
+# After arm 1 of two has paid y_1 and then y_2.
+y_1, y_2 = symbols("y_1 y_2")
+S_2 = 2 * y_1
+S_3 = S_2 + y_2 / ((1 - w) * exp(w * S_2 / 2) / (exp(w * S_2 / 2) + 1) + w / 2)
+
+# The repair in the policy's words. dS/dw is one more statistic: d(Y/π)/dw = −(Y/π)·score.
+slope = Symbol("weighted_total_slope")
+moving = (weighted_total + w * slope) / K
+full_score = printed_score(V / ArmSum(V), moving - ArmSum(V * moving) / ArmSum(V))
+exp3_with_slope = replace(
+    exp3(w), statistics=(*exp3(w).statistics, Statistic(slope, -reward / chance * full_score))
 )
 
 # Only S and dS/dw at one w matter, so an affine S is as general as a differentiable one.
@@ -36,6 +52,18 @@ repaired = Claim(
             (S_i + w * c[i]) / K - Sum(V_j * (S_j + w * c[j]) / K, (j, 1, K)) / V_all,
         ),
     ),
+    proof=[
+        Step(
+            "gradient",
+            equal(RewardGradient(exp3(w), n), ScoreGradient(exp3_with_slope, n, score=full_score)),
+            given=[Bandit(), standing],
+            cases=[
+                {"means": (0.6, 0.4), n: 3, w: 0.5, i: 1},
+                {"means": (0.6, 0.4), n: 5, w: 0.25, i: 1},
+            ],
+            note="With this score, Theorem 2 gives the derivative of Exp3's reward.",
+        )
+    ],
     definitions=[exp3_definition],
     note="Here S_j = a_j + c_j·w, so that S_j and its derivative c_j are arbitrary.",
 )
@@ -45,6 +73,15 @@ lemma_3_score = Claim(
     title="Lemma 3 as the score of Exp3",
     given=[Bandit(), standing, w > 0, w <= 1],
     states=equal(RewardGradient(exp3(w), n), ScoreGradient(exp3(w), n, score=lemma_as_score)),
+    proof=[
+        Step(
+            "s-is-constant",
+            equal(Derivative(S_3, w), 0),
+            given=[y_1 >= 0, y_1 <= 1, y_2 >= 0, y_2 <= 1],
+            note="The proof takes S to be free of w, given the history. This is S in round 3, "
+            "after the first of two arms has paid y_1 and y_2.",
+        )
+    ],
     errata=[
         Erratum(
             kind="false",
@@ -54,7 +91,16 @@ lemma_3_score = Claim(
             repair="Put S + w·dS/dw for S in the inner bracket.",
             survives=False,
             witness={"means": (0.6, 0.4), n: 3, w: 0.5},
-        )
+        ),
+        Erratum(
+            kind="false",
+            step="s-is-constant",
+            printed="The proof treats S as a constant once the history is fixed. The history "
+            "fixes the rewards, but not the probabilities by which S divides them.",
+            repair="Keep dS/dw. It grows by −(Y/π)·score at each pull.",
+            survives=False,
+            witness={y_1: 1, y_2: 1, w: 0.25},
+        ),
     ],
     repaired=repaired,
     definitions=[exp3_definition],

@@ -26,7 +26,16 @@ ASSUMPTIONS = (
     smooth_policy.text,
 )
 
-LATEX = {"eta": r"\eta", "ell": r"\ell", "muhat": r"\hat{\mu}", "muhat_max": r"\hat{\mu}_{\max}"}
+LATEX = {
+    "ell": r"\ell",
+    "muhat": r"\hat\mu",
+    "muhat_max": r"\hat\mu_{\max}",
+    "pi_w": r"\pi_w",
+    "Reward": "r($horizon; $policy)",
+    "Regret": "R($horizon; $policy)",
+    "Pulls": "T_{$arm, $done}",
+    "Mean": r"\hat\mu_{$arm, $done}",
+}
 
 exp3_definition = Definition(
     "Exp3, equation (4)",

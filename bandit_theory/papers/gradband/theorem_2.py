@@ -2,15 +2,16 @@
 
 from sympy import Symbol
 
-from bandit_theory.claims.claim import Claim
+from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Bandit
+from bandit_theory.claims.mending import mend
 from bandit_theory.claims.statements import ForAny
 from bandit_theory.model.events import Pulls, RewardToGo
 from bandit_theory.model.library import exp3, softelim
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import AnyPolicy
 from bandit_theory.model.quantities import RewardGradient, ScoreGradient
-from bandit_theory.papers.gradband import histories
+from bandit_theory.papers.gradband import histories, theorem_2_proof
 from bandit_theory.papers.gradband.notation import (
     baselines_definition,
     exp3_definition,
@@ -34,7 +35,7 @@ short_runs = [
     {"means": (0.7, 0.5, 0.2), n: 4, w: 0.75},
 ]
 
-theorem_2 = Claim(
+printed = Claim(
     "gradband/theorem-2",
     title="The reward gradient is the expected score times the reward to go, less any baseline",
     given=setting,
@@ -49,11 +50,39 @@ theorem_2 = Claim(
         what="policy with a parameter w",
         examples=policies,
     ),
+    proof=[
+        Step(
+            "eq-8",
+            ForAny(
+                equal(RewardGradient(pi_w, n), ScoreGradient(pi_w, n)),
+                name=pi_w,
+                what="policy with a parameter w",
+                examples=policies,
+            ),
+            cases=short_runs,
+        ),
+        *theorem_2_proof.steps,
+    ],
     cases=short_runs,
     definitions=[softelim_definition, exp3_definition, baselines_definition],
     note="The standing assumption of smoothness is needed. Let n = 2, let arm 1 pay y ~ U[0, 1] "
     "and arm 2 nothing, and pull arm 1 again with probability 1/2 + (y/w)·exp(−y²/w²). At w = 0 "
     "the reward has derivative 1/4, while the formula gives 0.",
+)
+
+theorem_2 = mend(
+    printed,
+    errata=[
+        Erratum(
+            kind="missing hypothesis",
+            step="score-function",
+            printed="The score-function identity is stated for every non-negative f, but log f "
+            "has no derivative where f is zero.",
+            repair="State it for positive f. Histories of probability zero add nothing to the sum.",
+            survives=True,
+        )
+    ],
+    steps=[Step("score-function", theorem_2_proof.score_function, given=[theorem_2_proof.f > 0])],
 )
 
 theorem_2a = Claim(
@@ -71,8 +100,7 @@ theorem_2b = Claim(
     title="The identity for SoftElim over 200 rounds",
     given=[setting, equal(n, 200), equal(w, 1), equal(K, 2), equal(mu_1, 0.6), equal(mu_2, 0.4)],
     states=equal(RewardGradient(softelim(w), n), ScoreGradient(softelim(w), n, baseline="self")),
-    cases=[{"means": (0.6, 0.4), n: 200, w: 1, "runs": 100_000}],
+    cases=[{"means": (0.6, 0.4), n: 200, w: 1}],
     definitions=[softelim_definition, baselines_definition],
-    note="At this size the left side is simulated too, with the baseline 'opt', so this shows that "
-    "two baselines agree. The package's tests compare all three with the exact derivative.",
+    note="The left side is computed exactly, and the right side is simulated.",
 )

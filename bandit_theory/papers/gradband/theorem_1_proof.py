@@ -1,0 +1,142 @@
+"""The steps of Appendix A."""
+
+import sympy
+from sympy import Derivative, Integral, Sum, ceiling, exp, floor, oo, pi, sqrt, symbols
+
+from bandit_theory.claims.claim import Step, links
+from bandit_theory.claims.hypotheses import Bandit, Integers
+from bandit_theory.claims.statements import AllOf
+from bandit_theory.model.events import Mean
+from bandit_theory.model.instances import Gaussian
+from bandit_theory.model.library import etc
+from bandit_theory.model.notation import K
+from bandit_theory.model.quantities import Probability, Reward
+from bandit_theory.papers.gradband.formulas import etc_error, etc_reward
+from bandit_theory.papers.gradband.notation import Delta, h, j, mu_1, n
+from bandit_theory.symbolic.families import Family
+from bandit_theory.symbolic.functions import Phi
+from bandit_theory.symbolic.relations import Each, Relation, equal
+
+x, J = symbols("x J")
+q, c = Family("q"), Family("c")
+
+gaussian_bandit = Bandit(rewards=(Gaussian(),), unique_best=False)
+two_gaussian_arms = (gaussian_bandit, equal(K, 2), Integers(n), n >= 2)
+in_range = (h >= 1, h <= floor(n / 2))
+whole_pulls = [Integers(h)]
+
+r = Reward(etc(h), n)
+wrong_arm = Probability(etc(h), n, Mean(1) < Mean(2))
+centred_difference = Mean(1) - Mean(2) - Delta
+closed_form = etc_reward(n, h, mu_1, Delta)
+loss = etc_error(h, Delta) * (n - 2 * h)
+r_below, r_above = r.subs(h, floor(h)), r.subs(h, ceiling(h))
+
+# Two derivatives at one point are all that is used of f and g, so quadratics are general.
+f, g = (sum(a * x**power for power, a in enumerate(symbols(f"{name}_0:3"))) for name in ("f", "g"))
+
+
+def d(formula: sympy.Expr, variable: sympy.Symbol, order: int = 1) -> sympy.Expr:
+    """Return a derivative, unevaluated."""
+    return Derivative(formula, (variable, order))
+
+
+def falling_convex(formula: sympy.Expr, variable: sympy.Symbol) -> list[Relation]:
+    """Return the relations that make a formula non-negative, decreasing and convex."""
+    return [
+        Relation(formula, ">=", 0),
+        Relation(d(formula, variable), "<=", 0),
+        Relation(d(formula, variable, 2), ">=", 0),
+    ]
+
+
+eq_6 = equal(r, mu_1 * n - Delta * (h + wrong_arm * (n - 2 * h)))
+closed_form_is_concave = Relation(d(closed_form, h, 2), "<=", 0)
+rounding_interpolates = equal(r, (1 - (h - floor(h))) * r_below + (h - floor(h)) * r_above)
+over_the_prior = Step(
+    "prior",
+    Relation(Sum(q[j] * c[j], (j, 1, J)), "<=", 0),
+    given=[Integers(J), J >= 1, Each(j, 1, J, q[j] >= 0), Each(j, 1, J, c[j] <= 0)],
+    note="An average of concave functions is concave. Here q is a prior over J instances, and "
+    "c is the second difference of the reward on each.",
+)
+
+steps = [
+    Step("eq-6", eq_6, given=whole_pulls),
+    Step(
+        "normal-difference",
+        equal(Probability(etc(h), n, centred_difference < x), Phi(x / sqrt(2 / h))),
+        given=whole_pulls,
+    ),
+    *links(
+        "eq-7",
+        wrong_arm,
+        "==",
+        Probability(etc(h), n, Mean(1) - Mean(2) < 0),
+        "==",
+        Probability(etc(h), n, centred_difference < -Delta),
+        "==",
+        etc_error(h, Delta),
+        "==",
+        Integral(exp(-(x**2) / 2), (x, -oo, -Delta * sqrt(h / 2))) / sqrt(2 * pi),
+        given=whole_pulls,
+    ),
+    Step("product-rule-1", equal(d(f * g, x), d(f, x) * g + f * d(g, x))),
+    Step(
+        "product-rule-2",
+        equal(d(f * g, x, 2), d(f, x, 2) * g + 2 * d(f, x) * d(g, x) + f * d(g, x, 2)),
+    ),
+    Step(
+        "product",
+        AllOf(*falling_convex(f * g, x)),
+        given=[falling_convex(f, x), falling_convex(g, x)],
+        uses=["product-rule-1", "product-rule-2"],
+        note="Only two derivatives at one point matter, so f and g are any quadratics.",
+    ),
+    Step(
+        "error-is-convex",
+        AllOf(*falling_convex(etc_error(h, Delta), h)),
+        given=[Delta > 0],
+        uses=["eq-7.3"],
+    ),
+    Step("rounds-left-are-convex", AllOf(*falling_convex(n - 2 * h, h))),
+    Step(
+        "loss-is-convex",
+        Relation(d(loss, h, 2), ">=", 0),
+        given=[Delta > 0],
+        uses=["product", "error-is-convex", "rounds-left-are-convex"],
+    ),
+    Step(
+        "regret-is-convex",
+        Relation(d(Delta * (h + loss), h, 2), ">=", 0),
+        given=[Delta > 0],
+        uses=["loss-is-convex"],
+    ),
+    Step(
+        "reward-is-concave",
+        closed_form_is_concave,
+        given=[Delta > 0],
+        uses=["eq-6", "regret-is-convex"],
+    ),
+    over_the_prior,
+    Step(
+        "interpolation",
+        equal(r, (ceiling(h) - h) * r_below + (h - floor(h)) * r_above),
+    ),
+    Step(
+        "interpolant-is-continuous",
+        AllOf(
+            abs(r - r_below) <= Delta * n * (h - floor(h)),
+            abs(r - r_above) <= Delta * n * (ceiling(h) - h),
+        ),
+        uses=["interpolation"],
+        note="Read of the interpolant that the text means, with Δ·n as a Lipschitz constant.",
+    ),
+    Step(
+        "interpolant-is-concave",
+        r.subs(h, h + 1) - r <= r - r.subs(h, h - 1),
+        given=[Integers(h), n >= 6, h >= 2, h <= floor(n / 2) - 1],
+        uses=["reward-is-concave", "prior", "interpolation"],
+        note="Its slope does not rise at any integer.",
+    ),
+]
