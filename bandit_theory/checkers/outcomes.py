@@ -38,6 +38,7 @@ SCREENING_ALPHA = 1e-4
 _CONFIRMATION_EFFORT = 8
 _NODES = 100_000
 """The most nodes of a formula to visit in one case, which bounds the cost of long sums."""
+_MOST_TERMS = 200
 _KNOWN_BITS = 10
 """A side known to fewer bits gives no ratio."""
 _NO_PRESSURE = -1e3
@@ -156,6 +157,8 @@ def _attempt(relation: Relation, case: Case, valuation: Valuation) -> Outcome:
 
 def _compare(relation: Relation, case: Case, valuation: Valuation) -> Outcome:
     has_quantities = bool(atoms([relation], Quantity))
+    if has_quantities and _sums_many_quantities(relation, case.point):
+        raise TooCostly
     if has_quantities and trivial_truth(relation, case, valuation):
         return Outcome(case, Status.VACUOUS)
     # A quantity's enclosure does not narrow with the working precision.
@@ -175,6 +178,16 @@ def _compare(relation: Relation, case: Case, valuation: Valuation) -> Outcome:
     evidence = Evidence.SIMULATED if simulated else evidence
     remark = "the two sides' intervals overlap" if status is Status.UNRESOLVED else ""
     return Outcome(case, status, evidence, show(lhs), show(rhs), ratio, pressure, remark=remark)
+
+
+def _sums_many_quantities(relation: Relation, point: Point) -> bool:
+    totals = [each for each in atoms([relation], sympy.Sum) if each.function.atoms(Quantity)]
+    lengths = (last - first for each in totals for _, first, last in each.limits)
+    return any(
+        length.free_symbols <= point.keys() and bounds(enclose(length, point))[0] > _MOST_TERMS
+        for length in lengths
+        if length is not sympy.oo
+    )
 
 
 def _sides(

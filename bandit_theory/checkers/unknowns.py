@@ -54,7 +54,11 @@ def with_unknowns(goal: Relation, conditions: Sequence[Condition], bounded: bool
         name = shapes.setdefault(shape, f"Q{len(shapes) + 1}")
         names[node] = Family(name)[varying[0]] if varying else sympy.Symbol(name)
         for fact in _trivial_range(node, bounded) if isinstance(node, Quantity) else ():
-            ranges += [Each(index, a, b, fact) for index, a, b in spans if [index] == varying]
+            ranges += [
+                Each(index, a, b, fact)
+                for index, a, b in spans
+                if [index] == varying and b is not sympy.oo
+            ]
             if not varying or any(varying[0] in each.free_symbols for each in everything):
                 ranges.append(fact)
     named, *rest = (replace_in(each, names) for each in (*everything, *ranges))
@@ -88,4 +92,5 @@ def _trivial_range(quantity: Quantity, bounded: bool) -> list[Relation]:
         return []
     low, high = value_range(quantity, None)
     ends = [Relation(quantity, ">=", low), Relation(quantity, "<=", high)]
-    return [each for each in ends if not each.rhs.has(sympy.oo, -sympy.oo)]
+    # An end with cases in it costs the prover far more than it tells.
+    return [each for each in ends if not each.rhs.has(sympy.oo, -sympy.oo, sympy.Min, sympy.Max)]
