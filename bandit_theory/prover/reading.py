@@ -62,7 +62,9 @@ def problems(
     stated, assumed = listed(claim), listed(given)
     if isinstance(claim, str) and len(claim) <= LONGEST_TEXT:
         goal, *inline = _INLINE.split(claim, maxsplit=1)
-        stated, assumed = [goal], [*inline, *assumed]
+        # A bare "for all x, y" asks nothing.
+        asked = [each for each in inline if not re.fullmatch(r"\s*\w+(\s*,\s*\w+)*\s*", each)]
+        stated, assumed = [goal], [*asked, *assumed]
     if not stated:
         raise InputError("there is no claim; write one such as 'log(1+x) <= x'")
     goals, hypotheses, whole, names = _read(stated, assumed, integers, standing, numbers)

@@ -108,6 +108,11 @@ def test_a_slow_series_gets_the_value_that_extrapolation_misses():
     assert show(value("Sum(1/(t*log(t)^2), (t, 2, oo))"), 6) == "2.10974"
 
 
+def test_a_polylog_series_is_a_derivative_of_zeta():
+    low, high = bounds(value("Sum(log(t)^2/t^1.1, (t, 1, oo))"))
+    assert low - 1e-9 < mpmath.zeta(1.1, derivative=2) < high + 1e-9 < low + 1e-6
+
+
 @pytest.mark.parametrize("term", ["1/t", "1/(t*log(t))", "t^(-1/2) - 9/t^2", "log(t)"])
 def test_a_divergent_series_is_infinite(term):
     assert show(value(f"Sum({term}, (t, 2, oo))")) == "oo"

@@ -65,6 +65,7 @@ def test_a_formula_with_two_readings_is_refused(text):
         ("x <= sqr(x)", "column 6: .*did you mean 'sqrt'"),
         ("kl(x) <= 1", "kl takes 2 arguments"),
         ("x <= max(1,000)", "without commas"),
+        ("Limit(x, x, 2x) > 0", "column 1: Limits approaching a variable"),
         ("x + 1", "expected a relation"),
         ("", "empty"),
         ("9**9**9 > 1", "over 4,000 digits"),

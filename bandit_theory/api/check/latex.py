@@ -7,7 +7,7 @@ from bandit_theory.api.check.directives import DIRECTIVE, Context
 from bandit_theory.api.check.results import Step
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.latex.displays import Comment, contents
-from bandit_theory.symbolic.latex.links import links, settle
+from bandit_theory.symbolic.latex.links import links
 
 LARGEST_LATEX = 2_000_000
 _MATHEMATICAL = re.compile(r"[<>=≤≥≠∈]|\\(?:[lg]eq?|in|neq?)\b|\bin [\[(]|\bintegers?\b")
@@ -28,7 +28,7 @@ def latex_steps(text: str, name: str) -> list[Step]:
         for comment in each.comments:
             _obey_comment(comment, own, name)
         if not own.skip:
-            displays.append(links(each, own.arms))
+            displays.append((each, own.arms))
             settings.append(own.step(Step("", from_latex=True)))
     return [
         replace(
@@ -42,7 +42,7 @@ def latex_steps(text: str, name: str) -> list[Step]:
             doubt=link.doubt,
             skipped=link.skipped,
         )
-        for setting, found in zip(settings, settle(displays), strict=True)
+        for setting, found in zip(settings, links(displays), strict=True)
         for link in found
     ]
 

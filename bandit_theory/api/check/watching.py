@@ -1,9 +1,9 @@
 """Checks a file again whenever it is saved."""
 
 import os
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from time import sleep
 
 from bandit_theory.api.check.results import Checked, Step
 from bandit_theory.api.check.running import Options, run_steps
@@ -27,7 +27,7 @@ def saves(path: str) -> Iterator[None]:
     yield
     before = seen
     while True:
-        time.sleep(_POLL_SECONDS)
+        sleep(_POLL_SECONDS)
         now = _stamp(path)
         if now is not None and now == before != seen:
             seen = now

@@ -52,6 +52,13 @@ def _comparisons(exponent: Exponent) -> Iterator[tuple[int, Number]]:
 
 
 def _convergent(exponent: Exponent, growth: Growth) -> Any:
+    decay, logs = -exponent.get(1, ZERO), exponent.get(2, ZERO)
+    if exponent.keys() == {1, 2} and decay > 1 and decay * arb(growth.start - 1).log() > logs:
+        # log(t)**b / t**a falls from here on, and its integral is an incomplete gamma function.
+        starts = real.between(growth.start - int(growth.discrete), growth.start)
+        size = (starts.log() * (decay - 1)).gamma_upper(arb(logs + 1))
+        if size.is_finite():
+            return size * real.power(decay - 1, -logs - 1)
     for level, power in _comparisons(exponent):
         excess = combined(exponent, _standard(level, power), -ONE)
         if (top := growth.ceiling(excess)) is None:

@@ -12,6 +12,7 @@ _CONDITION = re.compile(r"\\forall|\\text (for( all| any| every| each)?|if|when(
 _REMARK = re.compile(r"\\text (\(|by\b|since\b|as\b|from\b|using\b|because\b)", re.IGNORECASE)
 _CONJUNCTION = re.compile(r"\\text (and|or|so|hence|thus|i\.e\.),?", re.IGNORECASE)
 _SIGNS = {*words.RELATIONS, *words.LOOSE_RELATIONS, r"\in"}
+_LONE = re.compile(r"\\?[a-zA-Z]+(_\w|_\{.*\})?")
 _OPERATORS = {"+", "-", "*", "/"}
 UNCLEAR_ROW = Token(r"\unclear", 0)
 
@@ -40,23 +41,33 @@ def joined_rows(tokens: list[Token]) -> list[Token]:
     for token, depth in _depths(tokens):
         rows.append(([], depth)) if token.text == r"\\" else rows[-1][0].append(token)
     joined: list[Token] = []
+    conditions: list[Token] = []
+    previous: list[Token] = []
     for raw, depth in rows:
         if not (row := _bare(raw)):
             continue
         inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | _SIGNS
         carries_on = row[0].text in _OPERATORS | _SIGNS
         states = any(each.text in _SIGNS and level == 0 for each, level in _depths(row))
-        if row[0].text == "-" and states and not inside:
-            joined.append(UNCLEAR_ROW)
-        elif carries_on and joined and joined[-1].text in (",", "."):
-            joined.pop()
-        elif not (inside or carries_on):
+        if carries_on and joined:
+            # A condition in the middle of a chain goes to its end.
+            cut = next((k for k, x in enumerate(previous) if _CONDITION.fullmatch(x.text)), 0)
+            if cut:
+                conditions += previous[cut:]
+                del joined[cut - len(previous) :]
+            while joined and joined[-1].text in (",", ".", r"\quad"):
+                joined.pop()
+            several = len(list(split(previous[: cut or None]))) > 1 and depth == 0
+            if several or (row[0].text == "-" and states and not inside):
+                joined.append(UNCLEAR_ROW)
+        elif not inside:
             # A row with no relation may be a factor of the row above, or stand alone.
-            joined.append(
-                Token(r"\\", row[0].line) if states or joined[-1].text in ",." else UNCLEAR_ROW
-            )
+            alone = states or joined[-1].text in ",."
+            joined += [*conditions, Token(r"\\", row[0].line)] if alone else [UNCLEAR_ROW]
+            conditions = [] if alone else conditions
         joined += row
-    return joined
+        previous = row
+    return joined + conditions
 
 
 def _bare(row: list[Token]) -> list[Token]:
@@ -77,7 +88,7 @@ def _bare(row: list[Token]) -> list[Token]:
 def split(tokens: list[Token]) -> Iterator[Chain]:
     chain = Chain()
     following = [*(each.text for each in tokens[1:]), ""]
-    for (token, depth), after in zip(_depths(tokens), following, strict=True):
+    for (token, depth), after in zip(_depths(tokens), following, strict=False):
         text = token.text
         if text == r"\quad":
             before = chain.tokens[-1].text if chain.tokens else ""
@@ -94,7 +105,8 @@ def split(tokens: list[Token]) -> Iterator[Chain]:
             continues = _CONDITION.fullmatch(chain.opening) and text != r"\\"
             chain = Chain(opening=chain.opening if continues and not opens else text)
         elif opens or not _CONDITION.fullmatch(chain.opening):
-            chain.opening = text if opens or not chain.opening else chain.opening
+            weak = chain.opening in ("", ",", r"\quad")
+            chain.opening = text if opens or weak or text == r"\text or" else chain.opening
     if chain.tokens:
         yield chain
 
@@ -104,8 +116,15 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
     claims: list[Chain] = []
     leading: list[Chain] = []
     for chain in chains:
+        if (
+            claims
+            and chain.opening == r"\quad"
+            and re.fullmatch(r"\([^()]+\)", spelled(chain.tokens))
+        ):
+            chain.tokens = chain.tokens[1:-1]
         if _CONDITION.fullmatch(chain.opening) or (claims and _is_range(chain, claims[-1])):
-            for each in claims:
+            row = max((k for k, each in enumerate(claims) if each.opening == r"\\"), default=0)
+            for each in claims[row:]:
                 each.conditions.append(chain)
             leading += [] if claims else [chain]
             continue
@@ -141,12 +160,14 @@ def sides_of(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
 
 
 def _is_range(chain: Chain, claim: Chain) -> bool:
+    """Return whether a chain merely bounds a variable of the claim before it."""
+    if chain.opening not in (",", r"\quad"):
+        return False
     sides, signs = sides_of(chain.tokens)
-    used = {each.text for each in claim.tokens if not each.text.isdigit()}
-    lone = (
-        side
-        for side in sides
-        if side and re.fullmatch(r"\\?[a-zA-Z]+(_\w|_\{.*\})?", spelled(side))
-    )
-    ordered = signs and all(each.text != "=" for each in signs) and chain.opening in (",", r"\quad")
-    return bool(ordered) and len(chain.tokens) < 16 and any(side[0].text in used for side in lone)
+    used = {each.text for each in claim.tokens}
+    named = any(_LONE.fullmatch(spelled(side)) and side[0].text in used for side in sides)
+    if [each.text for each in signs] == [r"\in"]:
+        return named
+    short = all(len(side) <= 7 and "(" not in spelled(side) for side in sides)
+    alike = all(_LONE.fullmatch(spelled(side)) for side in sides_of(claim.tokens)[0])
+    return named and short and not alike and bool(signs) and all(x.text != "=" for x in signs)

@@ -1,7 +1,7 @@
 """The links of a display, in plain text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -37,8 +37,8 @@ class Link:
     """Names that the file uses as numbers, so that a bracket after one is a factor."""
 
 
-def links(display: Display, arms: str = "K") -> list[Link]:
-    """Return the links of a display. Their variables are still marked, for ``settle``."""
+def _display_links(display: Display, arms: str, functions: frozenset[str]) -> list[Link]:
+    """Return the links of a display. Their variables are still marked."""
     try:
         if display.fault:
             raise Unreadable(display.fault)
@@ -51,7 +51,7 @@ def links(display: Display, arms: str = "K") -> list[Link]:
     found = [
         link
         for chain in with_conditions(list(split(joined_rows(tokens))))
-        for link in _links(chain, Respeller(lowered, arms))
+        for link in _links(chain, Respeller(lowered, arms, functions))
     ]
     names = {each.line: each.text.removeprefix(LABEL) for each in labels}
     whole = names.popitem()[1] if len(labels) == 1 and len(found) == 1 else ""
@@ -74,6 +74,11 @@ def condition_text(tokens: list[Token], respeller: Respeller) -> str:
     return f"{subject} in {within[0].text}{respeller.formula(within[1:-1])}{within[-1].text}"
 
 
+def _only_names(tokens: list[Token]) -> bool:
+    """Return whether a condition is a bare "for all x, y", which asks nothing."""
+    return all(re.fullmatch(r"[a-zA-Z,]", x.text) or x.text in words.LETTERS for x in tokens)
+
+
 def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
     def attempt(tokens: list[Token]) -> Link:
         respeller.notes, respeller.doubts = [], []
@@ -89,7 +94,11 @@ def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
     try:
         if any(x.text in words.EQUIVALENT or x.text == r"\text or" for x in chain.tokens):
             raise Unreadable("it joins two relations by 'or', or by 'if and only if'")
-        given = tuple(condition_text(each.tokens, respeller) for each in chain.conditions)
+        given = tuple(
+            condition_text(each.tokens, respeller)
+            for each in chain.conditions
+            if sides_of(each.tokens)[1] or not _only_names(each.tokens)
+        )
     except Unreadable as fault:
         yield Link(line, skipped=str(fault))
         return
@@ -118,15 +127,19 @@ def _numbers(found: Iterable[Link]) -> set[str]:
     return set(re.findall(f"{NAME.pattern}(?! \\()", texts))
 
 
-def settle(displays: list[list[Link]]) -> Iterator[list[Link]]:
-    """Unmark the variables, and say which of them are numbers.
+def links(displays: Sequence[tuple[Display, str]]) -> Iterator[list[Link]]:
+    """Yield the links of each display, which comes with the name for the number of arms.
 
-    A name is one if it stands as a number in the same display, or if it does so somewhere in the
+    A name is a number if it stands as one in the same display, or if it does so somewhere in the
     file and is nowhere called as a function.
     """
-    anywhere = _numbers(link for each in displays for link in each)
-    anywhere -= {name.partition("_{(")[0] for name in anywhere if "_{(" in name}
-    for found in displays:
+    read = [_display_links(*each, frozenset()) for each in displays]
+    anywhere = _numbers(link for each in read for link in each)
+    functions = frozenset(name.partition("_{(")[0] for name in anywhere if "_{(" in name)
+    if functions:
+        read = [_display_links(*each, functions - anywhere) for each in displays]
+    anywhere -= functions
+    for found in read:
         used = set(NAME.findall(" ".join(each.text for each in found)))
         numbers = frozenset(used & anywhere | _numbers(found))
         yield [

@@ -21,6 +21,8 @@ class Respeller:
     labels: frozenset[str] = frozenset()
     """Letters that serve as subscripts, and so may be labels as superscripts too."""
     arms: str = "K"
+    functions: frozenset[str] = frozenset()
+    """Names that the file calls as functions, and never uses as numbers."""
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     """Parts with two readings. Each became one unknown number, which covers both."""
@@ -185,7 +187,7 @@ class Respeller:
             raise Unreadable("it has an order of growth")
         if bare in ("Phi", "Gamma"):
             return bare + power
-        if not power and bare not in ("e", "pi") and (arguments := self._arguments(stream)):
+        if not power and bare not in ("e", "pi") and (arguments := self._arguments(stream, bare)):
             self.doubts.append(f"{name}(…) may be an unknown function or a product")
             return f"\x01{bare}_{{({arguments})}}{primes}\x02"
         return f"\x01{bare}{primes}\x02{power}"
@@ -194,7 +196,7 @@ class Respeller:
         index = script in self.labels & {"i", "j"} and (name[0].isupper() or subscripted)
         return index or bool(re.fullmatch(r"\(\w\)|\\infty|\\top|[-+]", script))
 
-    def _arguments(self, stream: Stream) -> str:
+    def _arguments(self, stream: Stream, name: str) -> str:
         """Take a bracket that holds a lone name or a list, as no factor does."""
         inside, depth = [], 0
         while stream.peek() == "(" and (text := stream.peek(len(inside) + 1)) and len(inside) < 40:
@@ -207,7 +209,12 @@ class Respeller:
         lone = re.fullmatch(
             r"(\\[a-zA-Z]+|[a-zA-Z])(_\w|_\{.*\}|\^\*)*", "".join(x for x, _ in inside)
         )
-        if not lone and not {(",", 0), (";", 0)} & set(inside):
+        if (
+            not inside
+            or (not lone
+            and name not in self.functions
+            and not {(",", 0), (";", 0)} & set(inside))
+        ):
             return ""
         tokens = [stream.take() for _ in range(len(inside) + 2)][1:-1]
         listed = [Token(",", 0) if each.text == ";" else each for each in tokens]

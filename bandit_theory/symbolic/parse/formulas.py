@@ -53,7 +53,7 @@ class Builder:
     def _placed(self, node: Any, build: Callable[..., Any], *args: Any) -> sympy.Expr:
         try:
             return build(*args)
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, NotImplementedError) as error:
             raise self.source.error(node, str(error).strip().partition("\n")[0]) from None
 
     def _two_readings(self, node: Any, readings: str) -> InputError:
@@ -228,7 +228,8 @@ class Builder:
         cases = [(self.raw(each[0]), self._tests(each[1])) for each in pairs if len(each) == 2]
         if not cases or len(cases) < len(pairs) or any(len(tests) > 1 for _, tests in cases):
             raise self.source.error(node, "write Piecewise((x, x > 0), (0, True))")
-        return sympy.Piecewise(*((value, tests[0]) for value, tests in cases), evaluate=False)
+        pieces = [(value, tests[0]) for value, tests in cases]
+        return self._placed(node, lambda: sympy.Piecewise(*pieces, evaluate=False))
 
     def _apply(self, node: Any, name: str, values: list[sympy.Expr]) -> sympy.Expr:
         fewest, most, build = nodes.FUNCTIONS.get(name, (1, 0, None))

@@ -11,6 +11,8 @@ import sympy
 from bandit_theory.symbolic.parse.grammar import Source
 from bandit_theory.symbolic.parse.nodes import BINDERS
 
+_OVER_INDICES = (sympy.Sum, sympy.Product, sympy.Limit)
+
 
 @dataclass(frozen=True)
 class Names:
@@ -72,7 +74,7 @@ def items(node: Any) -> list[Any]:
 def _bound_by(node: Any) -> Iterator[str]:
     if is_node(node, "statement") and node.children[-1] is not None:
         yield str(node.children[-1].children[1])
-    if is_node(node, "call") and BINDERS.get(node.children[0]) in (sympy.Sum, sympy.Product):
+    if is_node(node, "call") and BINDERS.get(node.children[0]) in _OVER_INDICES:
         for each in items(node)[1:]:
             grouped = is_node(each, "group")
             first = (

@@ -1,0 +1,154 @@
+from random import Random
+
+import pytest
+
+from bandit_theory.prover.reading import problems
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.latex.displays import Display, contents
+from bandit_theory.symbolic.latex.links import links
+
+
+def read(source):
+    displays = [(each, "K") for each in contents(source) if isinstance(each, Display)]
+    return [link for found in links(displays) for link in found]
+
+
+def meaning(link):
+    assert not link.skipped
+    return problems(link.text, link.given, numbers=link.numbers)
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"\frac{a+b}{2c} \geq \frac12 xy", "(a+b)/(2*c) >= x*y/2"),
+        (r"\sqrt{2 \log n} \le \sqrt[3]{n}", "sqrt(2*log(n)) <= n^(1/3)"),
+        (r"\log\log n + \log^2 n < \log_2 n", "log(log(n)) + log(n)^2 < log(n)/log(2)"),
+        (r"2\ln T / \Delta^2 = \ln\frac{1}{\delta}", "2*log(T)/Delta^2 == log(1/delta)"),
+        (r"\left\lceil x \right\rceil \ne \bigl\lfloor x \bigr\rfloor", "ceil(x) != floor(x)"),
+        (r"x^23 \le 10{,}000 + 1\,000 + 0.5", "3*x^2 <= 11000.5"),
+        (r"e^{-x^2/2} \le \exp[-x] \cdot -2", "exp(-x^2/2) <= -2*exp(-x)"),
+        (r"\Delta [h + 1] \le K(K+2)", "Delta*(h+1) <= K*(K+2)"),
+        (r"|x||y| \le \left|\sum_{t=1}^n t\right|", "abs(x)*abs(y) <= abs(Sum(t, (t, 1, n)))"),
+        (r"\max\{a, b\} \ge \min(a, b)", "max(a, b) >= min(a, b)"),
+        (r"\hat\mu_{i,t-1} \le \theta^* + c_1^2", "muhat_{i,t-1} <= theta_star + c_1^2"),
+        (r"\sum_{t=1}^\infty 2^{-t} + 1 = 2", "Sum(2^-t, (t, 1, oo)) + 1 == 2"),
+        (r"\sum_{m < t \le 2x} t \ge 0", "Sum(t, (t, m + 1, floor(2*x))) >= 0"),
+        (r"\sum_{i \neq i^*} \Delta_i^2 \ge 0", "Sum(Delta[i]^2, (i, 2, K)) >= 0"),
+        (r"\prod_{i \in [m]} (1-p_i) \le 1", "Product(1 - p[i], (i, 1, m)) <= 1"),
+        (r"\int_0^x u\,\mathrm{d}u = \binom{n}{2}", "Integral(u, (u, 0, x)) == binomial(n, 2)"),
+        (r"\lim_{x \to 0^+} x \log x = 0", "Limit(x*log(x), x, 0, right) == 0"),
+        (r"\lim_{n\to\infty} a_n = 0", "Limit(a[n], n, oo) == 0"),
+        (r"\frac{d^2}{dx^2} x^3 = 6x", "Derivative(x^3, x, 2) == 6*x"),
+        (r"\mathrm{kl}(p, q) \ge \Phi(-p)", "kl(p, q) >= Phi(-p)"),
+        (r"\mathbb{1}\{x \le 1\} \le log x", "Indicator(x <= 1) <= log(x)"),
+        (r"\underbrace{a + b}_{c} \overset{(i)}{\le} d. \quad (3)", "a + b <= d"),
+        (r"x \le 1 \quad \text{for all $0 < x < 1$}", "x <= 1 given 0 < x < 1"),
+        (r"x \le y, \qquad x \in (0, 1]", "x <= y given x in (0, 1]"),
+        (r"x^2 \le x \quad (0 < x < 1)", "x^2 <= x given 0 < x < 1"),
+        (r"x > 1 \implies x^2 > x", "x^2 > x given x > 1"),
+    ],
+)
+def test_a_display_means_what_its_plain_text_does(latex, text):
+    (link,) = read(rf"\[ {latex} \]")
+    assert meaning(link) == problems(text)
+
+
+def test_an_aligned_chain_gives_each_link_its_line_and_label():
+    found = read(
+        r"""\newcommand{\gap}{\Delta} \newcommand{\half}[1]{\frac{#1}{2}} $5 and$ 10\%
+        \begin{align}
+          \mathbb{E}[R] &\le \gap \left( a \right. \\
+            &\quad \left. + b \right) && \text{(by Jensen)} \\[2pt]
+            &= \half{\gap} \label{eq:last} \\
+          x &\ge 0.
+        \end{align}"""
+    )
+    assert [(each.line, each.label) for each in found] == [(3, ""), (5, "eq:last"), (6, "")]
+    assert "expectation" in found[0].skipped
+    assert meaning(found[1]) == problems("Delta*(a + b) == Delta/2")
+    assert meaning(found[2]) == problems("x >= 0")
+
+
+def test_a_condition_belongs_to_the_formula_of_its_row():
+    found = read(
+        r"""\begin{align} a &\le b \\
+          x &\le x^2, && \text{for } x > 1 \\ &\le x^3 \\
+          y &\le 1, \quad y^2 \le 2(y + 1) \end{align}"""
+    )
+    assert [len(each.given) for each in found] == [0, 1, 1, 0, 0]
+    assert meaning(found[2]) == problems("x^2 <= x^3 given x > 1")
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"1/2x \le 1",
+        r"\log 2n \le n",
+        r"\log 1/\delta \ge 0",
+        r"g(x + 1) \ge 0",
+        r"\Phi^{-1}(1 - x) \ge 0",
+        r"\sum_{i=1}^K a_i + b_i \ge 0",
+        r"\int_0^1 x_t \, dt \ge 0",
+        r"Regret \le n",
+        r"a \le b \\ (c + d)",
+    ],
+)
+def test_a_display_with_two_readings_says_so(latex):
+    (link,) = read(rf"\begin{{align*}} {latex} \end{{align*}}")
+    if not link.skipped:
+        with pytest.raises(InputError, match="two readings"):
+            meaning(link)
+    else:
+        assert "two readings" in link.skipped
+
+
+@pytest.mark.parametrize("latex", [r"T(n) \le n", r"N_i^j + a_j \ge 0", r"x^{(k)} \ge 0"])
+def test_a_function_or_a_label_becomes_one_number_and_is_flagged(latex):
+    (link,) = read(rf"$${latex}$$")
+    assert "may be" in link.doubt
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (r"\[ x \le O(n) \]", "order of growth"),
+        (r"\[ x \approx y \]", r"\approx"),
+        (r"\[ x \le 1 + \dots + n \]", "dots"),
+        (r"\[ \unknown{x} \le 1 \]", r"\unknown"),
+        (r"\[ x \le 1 \quad \text{or} \quad x \ge 1 \]", "'or'"),
+        (r"\[ x \le 1, \text{ with high probability} \]", "qualify"),
+        (r"\[ \label{a} \]", "empty"),
+        (r"\[ (x \le 1 \]", "brackets"),
+        (r"\begin{equation} x \le 1", "not closed"),
+        (r"\def\loop{\loop\loop} \[ \loop \le 1 \]", "without end"),
+        pytest.param(r"\[" + "{" * 3000 + "x" + "}" * 3000 + r"\le 1\]", "nested", id="deep"),
+    ],
+)
+def test_what_is_skipped_is_named(source, reason):
+    (link,) = read(source)
+    assert reason in link.skipped
+
+
+def test_comments_and_verbatim_text_hold_no_displays():
+    source = "% \\[ a < b \\]\n\\begin{verbatim}\\[ a < b \\]\\end{verbatim} $a$$b$ \\[ c < d \\]"
+    assert [each.text for each in read(source)] == ["c < d"]
+
+
+_PIECES = (
+    r"x y n i d 1 2 . , + - / ^ _ { } { } ( ) [ ] | ! ' = : & \\ \le \frac \sqrt \sum_{i=1}^n \sum "
+    r"\int_0^1 \lim_{n\to0} \lim \log \max \left \right \text{if} \text \quad \hat \label \in \def "
+    r"\lceil \rceil \mathbb \overset \implies \forall \{ \} $ % # \newcommand \binom \tag é ²"
+)
+
+
+def test_fuzzed_latex_is_read_or_skipped_and_never_crashes(seed=0):
+    random, pieces, parsed = Random(seed), _PIECES.split(), 0
+    for _ in range(3000):
+        body = " ".join(random.choices(pieces, k=random.randint(1, 6)))
+        for link in read(random.choice([rf"\[ {body} \le 1 \]", rf"{body} $$ 1 < {body} $$"])):
+            try:
+                parsed += bool(link.text and problems(link.text, link.given))
+            except InputError:
+                continue
+    assert parsed > 50
