@@ -11,7 +11,7 @@ import numpy as np
 from bandit_theory.engine.committing import leaps
 from bandit_theory.engine.committing.schedule import TIE, Schedule, across, known_in, schedule_of
 from bandit_theory.engine.exact.arrays import Array
-from bandit_theory.model.instances import Bernoulli, Beta, Gaussian, Rewards
+from bandit_theory.model.instances import Bernoulli, Finite, Gaussian, Rewards
 from bandit_theory.model.policies import EliminationPolicy
 from bandit_theory.runtime.errors import InputError
 
@@ -82,8 +82,16 @@ def _draw_totals(
         return pulls * means + np.sqrt(pulls) * generator.standard_normal(means.shape)
     if isinstance(rewards, Bernoulli):
         return generator.binomial(pulls, means)
-    if not isinstance(rewards, Beta):
-        raise InputError(f"elimination needs bernoulli, gaussian or beta rewards, not {rewards}")
+    if isinstance(rewards, Finite):
+        laws = dict(zip(rewards.means, rewards.probabilities, strict=True))
+        if len(laws) < len(set(rewards.probabilities)):
+            raise InputError(
+                f"two arms of {rewards} have one mean but different laws, which the sampler "
+                "cannot tell apart; move one of the means"
+            )
+        nearest = np.abs(means[..., None] - np.array(list(laws), dtype=float)).argmin(axis=-1)
+        chances = np.array(list(laws.values()), dtype=float)[nearest]
+        return generator.multinomial(pulls, chances) @ np.array(rewards.values, dtype=float)
     sure = (means == 0) | (means == 1)
     totals, left = np.where(sure, pulls * means, 0).ravel(), np.where(sure, 0, pulls).ravel()
     wins, losses = (float(rewards.v) * each.ravel() for each in (means, 1 - means))

@@ -3,19 +3,21 @@
 import numpy as np
 from flint import ctx
 
+from bandit_theory.engine.exact.curves import Curve, exact_curve
 from bandit_theory.engine.exact.methods import plan
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.enclose import Value
 
-__all__ = ["exact", "exact_states", "exact_work"]
+__all__ = ["Curve", "exact", "exact_curve", "exact_states", "exact_work"]
 
 
 def exact_work(quantity: Quantity, environment: Environment) -> float | None:
     """Return a quick estimate of the work of ``exact``, or None if no method applies.
 
-    The unit is about 10 ns. The estimate does not depend on what was computed before.
+    The unit is about 10 ns. The estimate does not depend on what was computed before. What would
+    need more than 2 GB gets a work of at least 1e13.
 
     Examples
     --------

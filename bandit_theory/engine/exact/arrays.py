@@ -80,7 +80,10 @@ def to_value(x: Numbers) -> Value:
     lo, hi = float(x.lo), float(x.hi)
     if not (math.isfinite(lo) and math.isfinite(hi)):
         raise Unresolved("the value is beyond the range of floats")
-    return Fraction(lo) if lo == hi else arb(lo).union(arb(hi))
+    if lo == hi:
+        return Fraction(lo)
+    both = arb(lo).union(arb(hi))
+    return both.nonnegative_part() if lo >= 0 else both
 
 
 def outward(lo: Array, hi: Array, roundings: Array = 1) -> Ball:
@@ -268,6 +271,8 @@ def compare(x: Numbers, y: Numbers, *, strict: bool) -> tuple[Array, Array]:
 
 def select(yes: Array, no: Array, x: Numbers, y: Numbers) -> Numbers:
     """Return x where ``yes``, y where ``no``, and an interval that holds both elsewhere."""
+    if yes.all() or no.all():
+        return x if yes.all() else y
     if isinstance(x, Ratio) and isinstance(y, Ratio) and np.all(yes | no):
         num, den = np.where(yes, x.num, y.num), np.where(yes, x.den, y.den)
         return Ratio(num, den, max(x.top, y.top), max(x.bottom, y.bottom))

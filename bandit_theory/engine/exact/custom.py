@@ -4,7 +4,6 @@ import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
 from bandit_theory.engine.exact.binomials import Coin, coins_of
 from bandit_theory.engine.exact.formulas import Frame, Scope
 from bandit_theory.engine.exact.layers import count_columns
-from bandit_theory.engine.exact.plans import Plan, combined, point_of, weighted
+from bandit_theory.engine.exact.plans import Plan, combined, point_of, weighted, within_memory
 from bandit_theory.engine.exact.rounds import Process, States, plan_rounds
 from bandit_theory.model import events, state
 from bandit_theory.model.instances import BetaPrior, Instance
@@ -60,7 +59,7 @@ class _Machine:
     def _choice(self, memory: Hashable) -> dict[int, Fraction]:
         choice: Any = self.policy.choose(memory)
         arms = len(self.coins)
-        if isinstance(choice, int | Integral):
+        if isinstance(choice, int | np.integer):
             if 0 <= int(choice) < arms:
                 return {int(choice): Fraction(1)}
         else:
@@ -150,9 +149,10 @@ def _size(machine: _Machine, kept: int, last: int) -> tuple[float, float]:
             degree = max(math.log(sizes[-1] / sizes[t // 2]) / math.log(t / max(t // 2, 1)), 0)
             growth = (degree + 1) * math.log(last / t)
         states *= math.exp(min(growth, 600))
-    return (15 + 10 * kept) * states + 400 * min(
-        states, len(machine.states) * (last / max(t, 1)) ** 2
-    ) + 2e4 * last, states
+    # The policy is asked once about each of its own states, in Python.
+    asked = min(states, len(machine.states) * (last / max(t, 1)) ** 2)
+    work = (15 + 10 * kept) * states + 400 * asked + 2e4 * last
+    return within_memory(work, 2000 * states / (last + 1) + 300 * asked), states
 
 
 def plan_custom(

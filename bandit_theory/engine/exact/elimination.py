@@ -27,6 +27,7 @@ from bandit_theory.symbolic.enclose import Value
 _COUNTS = frozenset({events.Pulls, events.StoppingTime})
 _ENDING = frozenset({events.Committed, events.StoppingPhase})
 _NEGLIGIBLE = 1e-14
+_CHEAP_DEPTH = 2048
 
 
 def plan_elimination(quantity: Quantity, phases: Phases) -> Plan | None:
@@ -111,6 +112,9 @@ def _independent(quantity: Quantity, phases: Phases) -> Plan | None:
             # An event about late phases is rare, and keeps its digits only if we go well past them.
             depth = min(2 ** (named.bit_length() + 1), _depth(phases, -math.log(FAINT)))
     whole_rounds = horizon // arms
+    if summary is None or isinstance(quantity, SimpleRegret):
+        # The answer may be tiny, so where that is cheap we follow runs until floats give out.
+        depth = max(depth, min(_depth(phases, -math.log(FAINT)), _CHEAP_DEPTH))
     if depth > whole_rounds and arms > 2:
         # Once an arm has left, the pulls that remain depend on when it left.
         may_have_left = phases.outlook(rarity)[1].any(axis=0)

@@ -12,7 +12,7 @@ from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
 from bandit_theory.engine.exact.exits import ExitLaw, exit_law, exit_size
 from bandit_theory.engine.exact.formulas import Frame
 from bandit_theory.engine.exact.phases import Endings, Phases
-from bandit_theory.engine.exact.plans import Plan
+from bandit_theory.engine.exact.plans import Plan, within_memory
 from bandit_theory.engine.exact.tally import Tally
 from bandit_theory.engine.exact.words import of
 from bandit_theory.model import events, state
@@ -51,7 +51,8 @@ def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
     read, horizon = words.observed(quantity.value, quantity.given), phases.horizon
     if read - words.OF_AN_ENDING - {events.ExitPhase} or horizon == 0:
         return None
-    labels, symbols = phases.instance.labels, set()
+    labels = phases.instance.labels
+    symbols: set[sympy.Symbol] = set()
     for label in range(1, len(labels) + 1) if events.Committed in read else (None,):
         for formula in (quantity.value, quantity.given):
             symbols |= (
@@ -62,7 +63,7 @@ def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
         work, cells = exit_size(horizon)[0], float(min((horizon + 1) ** len(labels), 10**100))
         wanted = frozenset(symbols - phases.scope.point.keys())
         return Plan(
-            kinds * work + 4 * len(labels) * cells,
+            within_memory(kinds * work + 8 * len(labels) * cells, 50 * len(labels) * cells),
             cells,
             lambda: _marginal(phases, wanted).expect(phases, quantity.value, quantity.given),
         )
@@ -77,7 +78,7 @@ def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
     )
     (work, states), cells = exit_size(depth), float(min(len(edges) ** len(arms), 10**100))
     return Plan(
-        min(kinds, len(arms)) * work + 5 * len(arms) * cells,
+        within_memory(min(kinds, len(arms)) * work + 5 * len(arms) * cells, 50 * len(arms) * cells),
         states + cells,
         lambda: _expect_exits(quantity, phases, arms, np.array(edges)),
     )
@@ -134,10 +135,8 @@ def _all_endings(phases: Phases) -> tuple[Array, Ball, dict[sympy.Symbol, Array]
     laws = [exit_law(phases, mean, horizon) for mean in phases.instance.means]
     ways = [_ways(law, by_total=by_total) for law in laws]
     cells = _product([np.flatnonzero(mass.hi) for *_, mass in ways])
-    exits, totals = (
-        np.array([each[part][at] for each, at in zip(ways, cells, strict=True)], np.int32)
-        for part in (0, 1)
-    )
+    exits = np.array([each[0][at] for each, at in zip(ways, cells, strict=True)], np.int32)
+    totals = np.array([each[1][at] for each, at in zip(ways, cells, strict=True)], np.int32)
     mass = reduce(
         arrays.times, (arrays.take(each[2], at) for each, at in zip(ways, cells, strict=True))
     )

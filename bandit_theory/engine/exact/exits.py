@@ -13,6 +13,7 @@ from bandit_theory.engine.exact.arrays import TINY, Array, Ball
 from bandit_theory.engine.exact.binomials import FAINT
 from bandit_theory.engine.exact.formulas import Frame
 from bandit_theory.engine.exact.phases import Phases
+from bandit_theory.engine.exact.plans import within_memory
 from bandit_theory.model import state
 from bandit_theory.model.policies import EliminationPolicy
 from bandit_theory.symbolic.enclose import Unresolved
@@ -139,4 +140,4 @@ def exit_law(phases: Phases, mean: Fraction, depth: int) -> ExitLaw:
 def exit_size(depth: int) -> tuple[float, float]:
     """Return an estimate of the work and the states of one exit law."""
     states = depth * min(depth / 2, 20 * math.sqrt(depth))
-    return 1e5 + 500 * depth + states / 20, states
+    return within_memory(1e5 + 500 * depth + states / 20, 400 * depth), states

@@ -193,6 +193,12 @@ class Frame:
         left = ~(yes | no)
         if not self.settles or not left.any():
             return yes, no
+        flat = all(each.ndim <= 1 for each in map(_leading, self.columns.values()))
+        if flat and not left.all() and condition.has(sympy.Piecewise):
+            # The states that are left may all take one branch, and that one may be exact.
+            yes, no = (np.broadcast_to(each, left.shape).copy() for each in (yes, no))
+            yes[left], no[left] = self.take(left).truth(condition)
+            return yes, no
         spelled = self.scope.spell_out(condition)
         shape, rows, kinds, states = self._distinct(spelled, left)
         answers = [self.scope.settle(spelled, state) for state in states]
@@ -264,6 +270,10 @@ class Frame:
             for row in first
         )
         return wanted.shape, rows, kinds, states
+
+
+def _leading(column: Numbers) -> Array:
+    return column.num if isinstance(column, Ratio) else column.lo
 
 
 def _tabled(node: sympy.Expr, point: Mapping[Any, Any]) -> Value:

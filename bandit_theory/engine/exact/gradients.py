@@ -10,7 +10,7 @@ from bandit_theory.engine.exact import arrays, words
 from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
 from bandit_theory.engine.exact.binomials import Coin, coins_of, likelihood
 from bandit_theory.engine.exact.layers import Layer, advance, first_layer, layer_size, sweep
-from bandit_theory.engine.exact.plans import Plan, weighted
+from bandit_theory.engine.exact.plans import Plan, weighted, within_memory
 from bandit_theory.engine.exact.rounds import OF_A_ROUND, Process, formula_process
 from bandit_theory.engine.exact.rules import Rule
 from bandit_theory.model import events
@@ -37,7 +37,7 @@ def plan_gradient(
     if baseline == "self":
         size = layer_size(rule, tuple(coin.rewards for coin in coins), horizon)
         pairs = min(size**2, float(4 * rule.arms**2 - 2 * rule.arms) ** min(horizon, 100))
-        work, states = work + 40 * pairs, states + pairs
+        work, states = within_memory(work + 40 * pairs, 60 * pairs), states + pairs
     else:
         baseline = events.RewardToGo(1) if baseline == "opt" else baseline
         if isinstance(baseline, str) or words.observed(baseline) - OF_A_ROUND - {events.RewardToGo}:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import sympy
@@ -14,7 +14,7 @@ from bandit_theory.engine.exact.custom import plan_custom
 from bandit_theory.engine.exact.elimination import plan_elimination
 from bandit_theory.engine.exact.gradients import plan_gradient
 from bandit_theory.engine.exact.optimal import plan_optimal
-from bandit_theory.engine.exact.phases import Phases
+from bandit_theory.engine.exact.phases import phases_of
 from bandit_theory.engine.exact.plans import Plan, combined, count, known, point_of, weighted
 from bandit_theory.engine.exact.round_robin import is_round_robin, plan_round_robin
 from bandit_theory.engine.exact.rounds import best_mean_of, formula_process, plan_rounds
@@ -49,6 +49,7 @@ from bandit_theory.model.quantities import (
     RewardGradient,
     ScoreGradient,
     SimpleRegret,
+    SumOverRounds,
 )
 from bandit_theory.symbolic.enclose import Undefined, Unresolved, Value, as_arb, enclose
 from bandit_theory.symbolic.families import Member
@@ -89,19 +90,41 @@ def _restricted(quantity: Quantity, environment: Environment) -> Plan | None:
     instance = environment.instance
     if _ignores_order(quantity, instance):
         return _ordered(quantity, instance)
-    repeats = math.prod(map(math.factorial, Counter(instance.means).values()))
-    orders = math.factorial(instance.arms) // repeats
+    # Arms with one mean differ only in their labels, which only events can see.
+    labelled = isinstance(quantity, Expectation | SumOverRounds | ScoreGradient)
+    kinds = [
+        arm if labelled else instance.means.index(mean) for arm, mean in enumerate(instance.means)
+    ]
+    orders = math.factorial(instance.arms) // math.prod(
+        map(math.factorial, Counter(kinds).values())
+    )
     if orders > _MOST_ORDERS or isinstance(instance.rewards, Finite):
         return None
-    distinct = sorted(set(instance.means))
-    ranks = [distinct.index(mean) for mean in instance.means]
     return combined(
-        (
-            Fraction(1, orders),
-            _ordered(quantity, Instance((distinct[k] for k in order), instance.rewards)),
-        )
-        for order in multiset_permutations(ranks)
+        (Fraction(1, orders), _ordered(quantity, _Reordered(instance, order)))
+        for order in multiset_permutations(kinds)
     )
+
+
+@dataclass(frozen=True, init=False)
+class _Reordered(Instance):
+    """An instance in another order, whose arms keep their labels."""
+
+    places: tuple[int, ...]
+
+    def __init__(self, instance: Instance, order: list[int]) -> None:
+        """``order`` has, for each new position, an old one with the same mean."""
+        super().__init__((instance.means[arm] for arm in order), instance.rewards)
+        free, places = list(range(instance.arms)), []
+        for arm in instance.labels:
+            alike = (place for place in free if self.means[place] == instance.means[arm])
+            places.append(order.index(arm) if len(set(order)) == len(order) else next(alike))
+            free.remove(places[-1])
+        object.__setattr__(self, "places", tuple(places))
+
+    @property
+    def labels(self) -> tuple[int, ...]:
+        return self.places
 
 
 def _ignores_order(quantity: Quantity, instance: Instance) -> bool:
@@ -225,7 +248,7 @@ def _eliminating(
     if (policy.deviation, policy.threshold, policy.last_phase) != (0, 0, policy.first_phase):
         if not isinstance(environment, Instance) or not isinstance(environment.rewards, Bernoulli):
             return None
-        return plan_elimination(quantity, Phases(policy, environment, horizon))
+        return plan_elimination(quantity, phases_of(policy, environment, horizon))
     # One phase that drops no arm is round robin, and then the best mean.
     formula = policy.target.xreplace(policy.values)
     if isinstance(environment, BetaPrior) and _is_told_the_instance([formula]):

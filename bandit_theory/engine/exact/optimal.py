@@ -17,7 +17,7 @@ import numpy as np
 from bandit_theory.engine.exact import arrays
 from bandit_theory.engine.exact.arrays import Array
 from bandit_theory.engine.exact.binomials import FAINT, expected_best_mean
-from bandit_theory.engine.exact.plans import Plan, count, known, point_of, weighted
+from bandit_theory.engine.exact.plans import Plan, count, known, point_of, weighted, within_memory
 from bandit_theory.model import state
 from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment, Instance, Shuffled
 from bandit_theory.model.policies import CommitAfter
@@ -89,7 +89,8 @@ def _size(prior: Shuffled | BetaPrior, pulls: int) -> tuple[float, float]:
     blocks = float(min(2 * math.comb(pulls + axes, axes) // orders + pulls, 10**100))
     states = float(min(math.comb(pulls + 2 * axes, 2 * axes) // orders, 10**100)) + blocks
     core = float(kinds) ** axes
-    return axes * (states / 3 + blocks * (1500 + core)) + 200 * core + 3e4, states
+    work = axes * (states / 3 + blocks * (1500 + core)) + 200 * core + 3e4
+    return within_memory(work, 40 * axes * states / (pulls + 1) + 24 * axes * core), states
 
 
 def _partitions(total: int, parts: int, most: int) -> Iterator[tuple[int, ...]]:

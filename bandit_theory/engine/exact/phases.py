@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import sympy
@@ -19,6 +19,12 @@ from bandit_theory.model.instances import Instance
 from bandit_theory.model.policies import EliminationPolicy
 from bandit_theory.model.quantities import CommitRegret, Quantity, Regret, Reward
 from bandit_theory.symbolic.enclose import Value, enclose
+
+
+@lru_cache(maxsize=1024)
+def _leaves(policy: EliminationPolicy, arm: int, in_play: tuple[int, ...]) -> sympy.Basic:
+    sides = (policy.deviation, policy.threshold)
+    return sympy.Gt(*(words.for_arm(side, arm, in_play) for side in sides), evaluate=False)
 
 
 @dataclass(frozen=True)
@@ -48,8 +54,7 @@ class Phases:
         return enclose(self.scope.spell_out(self.policy.target), point)
 
     def leaves(self, arm: int, in_play: tuple[int, ...]) -> sympy.Basic:
-        sides = (self.policy.deviation, self.policy.threshold)
-        return sympy.Gt(*(words.for_arm(side, arm, in_play) for side in sides), evaluate=False)
+        return _leaves(self.policy, arm, in_play)
 
     @cached_property
     def grid(self) -> tuple[Array, Array]:
@@ -71,11 +76,20 @@ class Phases:
             for v in variances
         ]
 
+    @cached_property
+    def _outlooks(self) -> dict[float, tuple[Array, Array]]:
+        return {}
+
     def outlook(self, rarity: float) -> tuple[Array, Array]:
         """Return, by [arm, phase of the grid], where an arm may be in play, and may have left.
 
         This guides the choice of a method and of a depth. No enclosure rests on it.
         """
+        if rarity not in self._outlooks:
+            self._outlooks[rarity] = self._look(rarity)
+        return self._outlooks[rarity]
+
+    def _look(self, rarity: float) -> tuple[Array, Array]:
         (phases, pulls), arms = self.grid, self.instance.arms
         columns: dict[sympy.Symbol, Numbers] = {state.phase: Ball(phases, phases)}
         for arm, radius in enumerate(self.radii(pulls, rarity)):
@@ -90,6 +104,10 @@ class Phases:
             np.array([np.broadcast_to(each[at], phases.shape) for each in truths]) for at in (0, 1)
         )
         return ~np.logical_or.accumulate(gone, axis=1), np.logical_or.accumulate(~stays, axis=1)
+
+
+phases_of = lru_cache(maxsize=256)(Phases)
+"""Many quantities are asked of one policy and instance, and these then share what they learn."""
 
 
 @dataclass(frozen=True)

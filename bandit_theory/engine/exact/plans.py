@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -13,6 +14,8 @@ from bandit_theory.model.instances import BetaPrior, Instance
 from bandit_theory.model.notation import K, gaps, instance_point
 from bandit_theory.symbolic.enclose import Undefined, Value, as_arb, enclose
 
+MOST_MEMORY = 2e9
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -21,6 +24,11 @@ class Plan:
     work: float
     states: float
     compute: Callable[[], Value]
+
+
+def within_memory(work: float, memory: float) -> float:
+    """Return the work, or if that would hold too many bytes at once, more than any budget."""
+    return work if memory <= MOST_MEMORY else max(work, 1e4 * memory)
 
 
 def known(value: Value) -> Plan:
@@ -64,7 +72,12 @@ def point_of(environment: Instance | BetaPrior) -> dict[Any, Fraction]:
     """Return the symbols that have one value in every run. No arm at all has a gap of zero."""
     if isinstance(environment, BetaPrior):
         return {K: Fraction(environment.arms)}
-    return {**instance_point(environment), gaps[0]: Fraction(0)}
+    return dict(_instance_point(environment))
+
+
+@lru_cache(maxsize=256)
+def _instance_point(instance: Instance) -> dict[Any, Fraction]:
+    return {**instance_point(instance), gaps[0]: Fraction(0)}
 
 
 def count(formula: sympy.Expr, point: dict[Any, Fraction], what: str, least: int = 0) -> int:

@@ -15,7 +15,15 @@ from bandit_theory.engine.exact.arrays import Ball, Numbers
 from bandit_theory.engine.exact.binomials import Window, binomial_window, window_reach
 from bandit_theory.engine.exact.draws import quadrature
 from bandit_theory.engine.exact.formulas import Frame, Scope
-from bandit_theory.engine.exact.plans import Plan, as_fmpq, combined, known, point_of, weighted
+from bandit_theory.engine.exact.plans import (
+    Plan,
+    as_fmpq,
+    combined,
+    known,
+    point_of,
+    weighted,
+    within_memory,
+)
 from bandit_theory.engine.exact.rounds import AT_COMMITMENT, OF_A_ROUND, expect_by_arm, rounds_read
 from bandit_theory.engine.exact.rules import shares
 from bandit_theory.engine.exact.words import of
@@ -108,7 +116,11 @@ def _recommended(
         return None
     width = min(most + 1, 2 * window_reach(most, Fraction(1, 2)))
     work = len(rivals) * (3e4 + width * (8 + 2 * instance.arms))
-    return Plan(work, width, lambda: _best_binomial(own, rivals))
+    return Plan(
+        within_memory(work, width * (150 + 32 * len(rivals))),
+        width,
+        lambda: _best_binomial(own, rivals),
+    )
 
 
 _Kind = tuple[int, Fraction]
@@ -209,7 +221,11 @@ class _View:
         random = [arm for arm in range(arms) if label is None or of(state.total, arm) in read]
         if isinstance(self.instance.rewards, Bernoulli) or not random:
             cells = math.prod(float(self.pulls[arm] + 1) for arm in random[:50])
-            return Plan(3e4 + 10 * arms * cells, cells, lambda: self._on_grid(scope, random, label))
+            return Plan(
+                within_memory(3e4 + 10 * arms * cells, 60 * arms * cells),
+                cells,
+                lambda: self._on_grid(scope, random, label),
+            )
         if isinstance(self.instance.rewards, Gaussian) and label is not None and given is None:
             return self._normal_event(scope, value, random)
         return None

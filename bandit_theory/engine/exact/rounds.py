@@ -1,7 +1,8 @@
 """Quantities of a policy that pulls one arm a round, from the law of its state in each round."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol
@@ -11,10 +12,17 @@ import sympy
 
 from bandit_theory.engine.exact import arrays, gittins, two_arms, words
 from bandit_theory.engine.exact.arrays import Array, Ball, Numbers
-from bandit_theory.engine.exact.binomials import coins_of, expected_best_mean, likelihood
+from bandit_theory.engine.exact.binomials import Coin, coins_of, expected_best_mean, likelihood
 from bandit_theory.engine.exact.formulas import Frame, Scope
-from bandit_theory.engine.exact.layers import possible_rows, sweep, sweep_size
-from bandit_theory.engine.exact.plans import Plan, count, point_of, weighted
+from bandit_theory.engine.exact.layers import (
+    Layer,
+    Supports,
+    layer_size,
+    possible_rows,
+    sweep,
+    sweep_size,
+)
+from bandit_theory.engine.exact.plans import Plan, count, point_of, weighted, within_memory
 from bandit_theory.engine.exact.rules import Rule, formulas_of, shares
 from bandit_theory.engine.exact.tally import Tally
 from bandit_theory.model import events, state
@@ -66,6 +74,19 @@ class Process:
         return deque(self.laws(t, t), maxlen=1)[0]
 
 
+def layers_at(rule: Rule, supports: Supports, times: Sequence[int]) -> Iterator[Layer]:
+    """Return the layers after each of these rising numbers of pulls."""
+    if len(times) == 1 and two_arms.applies(rule, supports, times[0]):
+        # A grid also holds states that no run reaches, where the formula may have no value.
+        with suppress(Undefined):
+            return iter([two_arms.last_layer(rule, times[0])])
+    return (layer for layer in sweep(rule, supports, times[-1]) if layer.t in times)
+
+
+def mass_of(layer: Layer, coins: tuple[Coin, ...]) -> Ball:
+    return arrays.times(layer.weight, likelihood(coins, layer.pulls, layer.totals, layer.t))
+
+
 def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int) -> Process:
     coins = coins_of(environment)
     supports = tuple(coin.rewards for coin in coins)
@@ -73,11 +94,8 @@ def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int)
     scopes: dict[bool, Scope] = {}
 
     def laws(first: int, last: int) -> Iterator[tuple[States, Ball]]:
-        dense = first == last and two_arms.applies(rule, supports, last)
-        for layer in [two_arms.last_layer(rule, last)] if dense else sweep(rule, supports, last):
-            if layer.t >= first:
-                odds = likelihood(coins, layer.pulls, layer.totals, layer.t)
-                yield layer, arrays.times(layer.weight, odds)
+        for layer in layers_at(rule, supports, range(first, last + 1)):
+            yield layer, mass_of(layer, coins)
 
     def size(first: int, last: int) -> tuple[float, float]:
         tabled = any(formula.has(state.GittinsIndex) for formula in formulas_of(rule.policy))
@@ -86,12 +104,14 @@ def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int)
             work, states = two_arms.size(rule, last)
             return work + tables, states
         states = sweep_size(rule, supports, last)
-        each = 25 * rule.arms * (2 if rule.parameter else 1)
+        each = (50 if rule.carried else 25) * rule.arms * (2 if rule.parameter else 1)
         if isinstance(rule.policy, IndexPolicy):
             draws = isinstance(rule.policy.index, state.BetaDraw)
             # An index that draws nothing reaches few of the states.
             each = each + rule.arms**2 * last // 8 if draws else 4 * rule.arms
-        return each * states + 2e4 * rule.arms * (last + 1) + last**2 + tables, states
+        work = each * states + 2e4 * rule.arms * (last + 1) + last**2 + tables
+        memory = 4 * min(each, 100 * rule.arms) * layer_size(rule, supports, last) + 8 * last**2
+        return within_memory(work, memory), states
 
     def scope(t: int | None) -> Scope:
         spelled = t is not None and not rule.forced(t)
@@ -164,7 +184,7 @@ def best_mean_of(environment: Instance | BetaPrior) -> Fraction | None:
     return expected_best_mean(environment)
 
 
-def _mean(mass: Ball, values: Numbers) -> Value:
+def mean_of(mass: Ball, values: Numbers) -> Value:
     tally = Tally()
     tally.add(mass, values)
     return tally.result()
@@ -176,8 +196,8 @@ def regret_or_reward(
     if isinstance(environment, Instance):
         worth = environment.gaps if regret else environment.means
         pairs = zip(worth, states.pulls, strict=True)
-        return weighted((each, _mean(mass, arrays.whole(pulls))) for each, pulls in pairs if each)
-    reward = _mean(mass, arrays.whole(states.totals.sum(axis=0)))
+        return weighted((each, mean_of(mass, arrays.whole(pulls))) for each, pulls in pairs if each)
+    reward = mean_of(mass, arrays.whole(states.totals.sum(axis=0)))
     return (
         weighted([(states.t, best_mean_of(environment) or 0), (-1, reward)]) if regret else reward
     )
@@ -202,13 +222,13 @@ def simple_regret(
     chances = recommendation(states, recommender)
     if isinstance(environment, Instance):
         pairs = zip(environment.gaps, chances, strict=True)
-        return weighted((gap, _mean(mass, chance)) for gap, chance in pairs if gap)
+        return weighted((gap, mean_of(mass, chance)) for gap, chance in pairs if gap)
     coin = coins_of(environment)[0]
     worth = (
         arrays.times(chance, coin.chance(1, pulls, totals))
         for chance, pulls, totals in zip(chances, states.pulls, states.totals, strict=True)
     )
-    chosen = _mean(mass, arrays.add_all(list(worth)))
+    chosen = mean_of(mass, arrays.add_all(list(worth)))
     return weighted([(1, best_mean_of(environment) or 0), (-1, chosen)])
 
 

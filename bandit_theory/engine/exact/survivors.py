@@ -18,6 +18,7 @@ from bandit_theory.engine.exact.arrays import Array, Numbers
 from bandit_theory.engine.exact.binomials import binomial_window
 from bandit_theory.engine.exact.formulas import Frame
 from bandit_theory.engine.exact.phases import Endings, Phases, Summary, summed
+from bandit_theory.engine.exact.plans import within_memory
 from bandit_theory.engine.exact.words import of
 from bandit_theory.model import state
 
@@ -270,4 +271,6 @@ def joint_size(phases: Phases, floor: float) -> tuple[float, float]:
         1 + (np.diff(pulls, prepend=0) / steps > 1) * widths.max(axis=0) / 200
     )
     work = (steps * (cells * each + 4e4 * blocks))[going].sum()
-    return float(work + 1e5), float((steps * cells)[going].sum() + 1)
+    return within_memory(float(work + 1e5), 40 * cells[going].max(initial=0)), float(
+        (steps * cells)[going].sum() + 1
+    )

@@ -8,7 +8,7 @@ They count reward sequences, and are divided by binomial coefficients only at th
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -19,6 +19,7 @@ from bandit_theory.engine.exact import arrays, draws
 from bandit_theory.engine.exact.arrays import EPSILON, TINY, Array, Ball, Ratio
 from bandit_theory.engine.exact.formulas import Frame
 from bandit_theory.engine.exact.layers import Layer, Supports
+from bandit_theory.engine.exact.plans import within_memory
 from bandit_theory.engine.exact.rules import Rule, formulas_of
 from bandit_theory.engine.exact.words import of
 from bandit_theory.model import state
@@ -59,9 +60,8 @@ def applies(rule: Rule, supports: Supports, last: int) -> bool:
 def size(rule: Rule, last: int) -> tuple[float, float]:
     """Return the work and the states."""
     states = math.comb(last + 4, 4)
-    return (1.5 * states + 1000 * last**2 + 3e4 * last) * (2 if rule.parameter else 1), float(
-        states
-    )
+    work = (1.5 * states + 1000 * last**2 + 3e4 * last) * (2 if rule.parameter else 1)
+    return within_memory(work, 30 * last**3), float(states)
 
 
 @dataclass(frozen=True)
@@ -183,8 +183,14 @@ def _spanning(choice: _Choice, shape: tuple[int, ...]) -> _Choice:
 @lru_cache(maxsize=2)
 def last_layer(rule: Rule, last: int) -> Layer:
     """Return the layer after so many pulls."""
-    choose, opened = _Chooser(rule), int(rule.policy.each_arm_once)
-    kinds, errors, steepest, ends = 3 if rule.parameter else 1, np.zeros(last), 1.0, {}
+    return next(layers_at(rule, [last]))
+
+
+def layers_at(rule: Rule, times: Sequence[int]) -> Iterator[Layer]:
+    """Yield the layers after each of these rising numbers of pulls, which start at 2 or more."""
+    choose, opened, last = _Chooser(rule), int(rule.policy.each_arm_once), times[-1]
+    ends: dict[int, dict[int, Array]] = {t: {} for t in times}
+    kinds, errors, steepest = 3 if rule.parameter else 1, np.zeros(last), 1.0
     grid = np.zeros((kinds, _row(last - opened + 1), opened + 1))
     grid[0, _row(opened) : _row(opened + 1)] = 1
     for second in range(opened, last // 2 + 1):
@@ -204,13 +210,18 @@ def last_layer(rule: Rule, last: int) -> Layer:
             flow = _flow(grid[:, top:bottom], choice, 1, slice(None))
             following[:, top:bottom, :-1] = flow
             following[:, top:bottom, 1:] += flow
-        ends[second] = grid[:, _row(last - second) :].copy()
+        for t in times:
+            if t >= 2 * second:
+                ends[t][second] = grid[:, _row(t - second) : _row(t - second + 1)].copy()
         # Equal pulls are reached from this grid and from its mirror image.
         level = following[:, _row(second + 1) : _row(second + 2)]
         if level.size:
             level += level.transpose(0, 2, 1).copy()
         grid = following
-    return _flattened(rule, last, ends, 1.01 * (errors.sum() + 4 * last * EPSILON), steepest)
+    for t in times:
+        yield _flattened(
+            rule, t, ends.pop(t), 1.01 * (errors[:t].sum() + 4 * t * EPSILON), steepest
+        )
 
 
 def _flattened(

@@ -10,7 +10,7 @@ from bandit_theory.engine.committing import sample_commitments, sampling_work
 from bandit_theory.engine.exact import exact
 from bandit_theory.model import state
 from bandit_theory.model.events import Committed, ExitPhase, StoppingPhase, StoppingTime
-from bandit_theory.model.instances import Beta, Gaussian, Instance
+from bandit_theory.model.instances import Beta, Finite, Gaussian, Instance
 from bandit_theory.model.library import etc, sc_ucb, sec1, sec2, unif_eba
 from bandit_theory.model.quantities import Expectation, Probability, Regret
 from bandit_theory.runtime.errors import InputError
@@ -95,6 +95,13 @@ def test_beta_rewards_have_the_right_totals():
     totals = sample(etc(30), Instance([0.25, 1], Beta(4)), 100).totals
     assert totals.mean(axis=0) == pytest.approx([7.5, 30], rel=0.005)
     assert totals[:, 0].var() == pytest.approx(30 * 0.25 * 0.75 / 5, rel=0.05)
+
+
+def test_finite_rewards_have_the_right_totals():
+    law = Finite([0, 0.5, 1], [[0.2, 0.3, 0.5], [0, 1, 0]])
+    totals = sample(etc(30), Instance(law.means, law), 100).totals
+    assert totals.mean(axis=0) == pytest.approx([19.5, 15], rel=0.005)
+    assert totals.var(axis=0) == pytest.approx([30 * (0.575 - 0.65**2), 0], rel=0.05)
 
 
 def test_the_work_grows_far_slower_than_the_horizon():

@@ -153,6 +153,11 @@ def test_endings_match_a_plain_loop_over_rounds(policy, leaves, instance, horizo
         assert close(quantity, instance, sum(p * value(*end) for end, p in ended.items())), quantity
 
 
+def test_a_rare_wrong_commitment_keeps_its_digits():
+    wrong = exact(Probability(sec1(), 1000, Eq(Committed(), 2)), Instance([1 - 1e-9, 0.2]))
+    assert 0 < wrong < 1e-30 and wrong.rel_accuracy_bits() > 33
+
+
 def test_exit_phases_are_independent_and_ignore_the_commitment():
     def stays(mean, rounds):
         paths = product((0, 1), repeat=rounds)

@@ -9,7 +9,7 @@ import pytest
 import sympy
 from sympy import Eq, Rational, sqrt
 
-from bandit_theory.engine.exact import exact, exact_work
+from bandit_theory.engine.exact import exact, exact_curve, exact_work
 from bandit_theory.model import state
 from bandit_theory.model.events import Arm, Chance, Mean, Pulls, RewardToGo, Round, TopMean
 from bandit_theory.model.instances import Beta, BetaPrior, Instance, Shuffled
@@ -300,6 +300,13 @@ def test_priors_average_over_instances():
     assert close(Regret(ucb1, 4), BetaPrior(2), 4 * 2 / 3 - reward)
 
 
+@pytest.mark.parametrize("listed", [(0.3, 0.7, 0.5), (0.5, 0.5, 0.5)])
+def test_labels_follow_the_arms_through_a_shuffle(listed):
+    prior = Shuffled(Instance(listed))
+    assert exact(Probability(ucb1, 5, Eq(Arm(), 2), at=1), prior) == Fraction(1, 3)
+    assert close(Expectation(ucb1, 3, Mean(2)), prior, listed[0])
+
+
 def test_the_gradient_matches_the_reference_and_a_difference_quotient():
     assert close(RewardGradient(softelim(1), 20), TWO, -0.432357378259288)
     assert close(RewardGradient(softelim(1), 50), TWO, -1.55407739423684, 8)
@@ -344,6 +351,24 @@ def test_the_score_expression_matches_an_enumeration_of_reward_tables(baseline):
 
 def test_a_policy_that_rounds_its_rewards_does_not_see_their_law():
     assert close(Regret(thompson, 10), Instance([0.6, 0.4], Beta()), 0.816372977167579)
+
+
+@pytest.mark.parametrize(
+    ("environment", "n"),
+    [(TWO, 35), (Shuffled(THREE), 6), (BetaPrior(2), 33)],
+    ids=["fixed", "shuffled", "prior"],
+)
+def test_a_curve_holds_the_regret_of_each_round(environment, n):
+    curve = exact_curve(softelim(1), environment, n, [1, 2, 3, n - 3, n])
+    for t, regret in zip(curve.rounds, curve.regret, strict=True):
+        assert float(regret) == pytest.approx(
+            float(exact(Regret(softelim(1), t), environment)), rel=1e-10
+        )
+
+
+def test_what_would_not_fit_in_memory_is_beyond_any_budget():
+    assert exact_work(Regret(ucb1, 300), TWO) < 2e9
+    assert exact_work(Regret(ucb1, 600), TWO) > 1e13
 
 
 def test_what_no_method_reaches_is_refused():
