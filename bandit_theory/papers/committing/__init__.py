@@ -15,9 +15,11 @@ from bandit_theory.papers.committing import (
     theorem_3,
     theorem_4,
     theorem_5,
-    theorem_6,
+    theorem_6a,
+    theorem_6b,
     theorem_7,
 )
+from bandit_theory.papers.committing.best_delta import limiting_delta, optimal_delta
 from bandit_theory.papers.committing.formulas import (
     lai_robbins_constant,
     minimax_simple_regret_bound,
@@ -33,7 +35,9 @@ from bandit_theory.papers.committing.formulas import (
 
 __all__ = [
     "lai_robbins_constant",
+    "limiting_delta",
     "minimax_simple_regret_bound",
+    "optimal_delta",
     "paper",
     "sc_ucb_bound",
     "sec1_bound",
@@ -66,9 +70,9 @@ paper = Paper(
         theorem_3.theorem_3b,
         theorem_4.theorem_4,
         theorem_5.theorem_5,
-        theorem_6.theorem_6a,
+        theorem_6a.theorem_6a,
         lemma_1.lemma_1,
-        theorem_6.theorem_6b,
+        theorem_6b.theorem_6b,
         theorem_7.theorem_7,
     ],
 )

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-from bandit_theory.claims.claim import Claim
-from bandit_theory.claims.hypotheses import bernoulli_bandit
-from bandit_theory.claims.statements import ThereIs
+import sympy
+from sympy import Limit, log, oo, sqrt
+
+from bandit_theory.claims.claim import Argument, Claim, Erratum, Step
+from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
+from bandit_theory.claims.statements import AllOf, ForAny, ThereIs
 from bandit_theory.model.events import Pulls
 from bandit_theory.model.library import ucb_poly
 from bandit_theory.model.notation import K
-from bandit_theory.model.quantities import Probability
+from bandit_theory.model.quantities import Expectation, Probability
 from bandit_theory.papers.committing.formulas import pull_share
 from bandit_theory.papers.committing.notation import (
     any_arm,
@@ -18,9 +21,13 @@ from bandit_theory.papers.committing.notation import (
     sigma,
     ucb_poly_definition,
 )
-from bandit_theory.symbolic.relations import equal
+from bandit_theory.symbolic.relations import Relation, equal
 
-polynomial = [bernoulli_bandit, delta > 0, delta <= 1]
+run = ucb_poly(delta)
+exponent = [delta > 0, delta <= 1]
+polynomial = [bernoulli_bandit, exponent]
+
+s, t, u, v, x, T_i, T_j = sympy.symbols("s t u v x T_i T_j")
 
 
 def for_some_sigma(states: Any) -> ThereIs:
@@ -28,11 +35,88 @@ def for_some_sigma(states: Any) -> ThereIs:
     return ThereIs(states, name=sigma, what="positive constant", candidate=pull_share(delta))
 
 
+def surely(event: sympy.Basic) -> Relation:
+    return equal(Probability(run, n, event), 1)
+
+
+staircase = Argument(
+    shows="refuted",
+    text="Take δ = 1, and let T_j(n) be the largest x = 2^(2^k) up to n. It is nondecreasing. At "
+    "n = x² − 1 the ratio T_j(n)/n tends to 0, so no σ exists, but at n = x the ratio is 1.",
+    steps=[Step("dips", equal(Limit(x / (x**2 - 1), x, oo), 0))],
+    cites=(),
+)
+
+last_pull = Argument(
+    shows="proved",
+    text="The most pulled arm has s + 1 ≥ n/K pulls, and s ≥ 1 as n > K. Its last pull came after "
+    "t ≥ s pulls in all, when its index was at least that of arm i. Empirical means lie in "
+    "[0, 1], so 1 + √(2·t^δ/s) ≥ √(2·t^δ/T_i). That gives T_i ≥ (6 − 4√2)·s^δ, and s ≥ n/(2K).",
+    given=exponent,
+    steps=[
+        Step(
+            "powers",
+            AllOf(s**delta >= 1, s**delta <= s, s**delta <= t**delta),
+            given=[s >= 1, t >= s],
+        ),
+        Step(
+            "indices",
+            T_i >= (6 - 4 * sqrt(2)) * v,
+            given=[T_i >= 1, v >= 1, v <= s, v <= u, 1 + sqrt(2 * u / s) >= sqrt(2 * u / T_i)],
+            note="Here u = t^δ and v = s^δ.",
+        ),
+        Step("most-pulled", s >= n / (2 * K), given=[K >= 2, s >= 1, s + 1 >= n / K]),
+        Step(
+            "share",
+            (6 - 4 * sqrt(2)) * s**delta >= pull_share(delta) * n**delta,
+            given=[K >= 2, n > K, s >= n / (2 * K)],
+        ),
+    ],
+    cites=(),
+)
+
+lopsided = [{"means": (1, 0), delta: power, i: 2, n: 60} for power in (0.5, 1)]
+
 lemma_1 = Claim(
     "committing/lemma-1",
     title="UCB-poly(δ) pulls every arm often",
-    given=[polynomial, any_arm, n > K, sigma > 0],
-    states=for_some_sigma(equal(Probability(ucb_poly(delta), n, Pulls(i) >= sigma * n**delta), 1)),
-    cases=[{"means": (1, 0), delta: 1, i: 2, n: 100}],
+    given=[polynomial, any_arm, Integers(n), n > K, sigma > 0],
+    states=for_some_sigma(surely(Pulls(i) >= sigma * n**delta)),
+    cases=lopsided,
+    proof=[
+        Step("once", surely(Pulls(i) >= 1)),
+        Step("grows", Expectation(run, n, Pulls(i)) <= Expectation(run, n + 1, Pulls(i))),
+        Step(
+            "vanishes",
+            ForAny(
+                equal(Limit(T_j / x**delta, x, oo), 0),
+                name=T_j,
+                what="nondecreasing function T_j(x) ≥ 1 that no σ·x^δ stays below",
+                examples=[1 + log(x)],
+            ),
+            uses=["once", "grows"],
+        ),
+    ],
+    errata=[
+        Erratum(
+            kind="gap",
+            step="vanishes",
+            printed="Without a σ, T_j(n)/n^δ is said to tend to 0, where only a subsequence must. "
+            "The rest is called elementary, and is not given.",
+            repair="Compare the indices at the last pull of the most pulled arm. That gives "
+            "σ = (6 − 4√2)/(2K)^δ.",
+            survives=True,
+            witness=staircase,
+        )
+    ],
+    repaired=Claim(
+        "committing/lemma-1-repaired",
+        title="The same, with σ = (6 − 4√2)/(2K)^δ",
+        given=[polynomial, any_arm, n > K],
+        states=surely(Pulls(i) >= pull_share(delta) * n**delta),
+        cases=lopsided,
+        argument=last_pull,
+        definitions=[ucb_poly_definition],
+    ),
     definitions=[ucb_poly_definition],
 )

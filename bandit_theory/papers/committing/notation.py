@@ -8,7 +8,8 @@ import sympy
 from bandit_theory.claims.claim import Definition
 from bandit_theory.claims.hypotheses import Bandit, Integers, bernoulli_bandit
 from bandit_theory.model import notation
-from bandit_theory.model.notation import K, SumOverGaps, gap
+from bandit_theory.model.events import Committed, Pulls, StoppingTime
+from bandit_theory.model.notation import K, SumOverGaps, gap, gaps
 
 theta_star = notation.best_mean
 theta = notation.means
@@ -21,7 +22,29 @@ C1, C2, C3 = sympy.symbols("C_1 C_2 C_3")
 
 gap_sum = SumOverGaps(gap)
 
-LATEX = {"mu_star": r"\theta^*", "mu": r"\theta"}
+# What one run of a committing policy determines. The symbol N is a length fixed in advance.
+stop = StoppingTime()
+R_N = SumOverGaps(gap * Pulls(i))
+r_N = gaps[Committed()]
+
+LATEX = {
+    "log": r"\ln",
+    "mu_star": r"\theta^*",
+    "mu": r"\theta",
+    "p_star": "p^*",
+    "N_real": "N",
+    "T_real": "T",
+    "T_star": "T^*",
+    "T_up": "T'",
+    "x_star": "x^*",
+    "N_star": "N^*",
+    "Mean": r"\hat\theta_{$arm}($done)",
+    "Regret": r"\mathbb{E}_{$policy}[R_{$horizon}]",
+    "SimpleRegret": r"\mathbb{E}_{$policy, $recommender}[r_{$horizon}]",
+    "CommitRegret": r"\mathbb{E}_{$policy}[\mathrm{Reg}]",
+    "StoppingPhase": "N^s",
+    "ExitPhase": r"\tau_{$arm}",
+}
 
 ASSUMPTIONS = (
     "Rewards are Bernoulli, there are K ≥ 2 arms, and the best arm is unique.",
@@ -29,8 +52,8 @@ ASSUMPTIONS = (
     "Rewards count γ-fold during experimentation, with 0 < γ < 1.",
 )
 
-discounted = [Integers(T), T >= 3, gamma > 0, gamma < 1]
-standing = [bernoulli_bandit, discounted]
+discounted = [T >= 3, gamma > 0, gamma < 1]
+standing = [bernoulli_bandit, Integers(T), discounted]
 distinct_means = [Bandit(distinct=True), K >= 3, theta_star < 1]
 """What Result 3 asks of an instance."""
 suboptimal = [Integers(i), i >= 2, i <= K]

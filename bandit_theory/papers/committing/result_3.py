@@ -5,21 +5,29 @@ from typing import Any
 import sympy
 from sympy import exp, log
 
-from bandit_theory.claims.claim import Claim, Step
+from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Assumption, bernoulli_bandit
 from bandit_theory.claims.statements import AllOf, Cited, SomeOrdering, ThereIs
+from bandit_theory.model.library import unif
+from bandit_theory.model.notation import K
 from bandit_theory.model.policies import Recommender
 from bandit_theory.model.quantities import Regret, SimpleRegret
 from bandit_theory.papers.committing.notation import Delta, distinct_means, n, theta_star, xi
-from bandit_theory.papers.committing.rivals import for_any_policy, policy
+from bandit_theory.papers.committing.rivals import (
+    RotatingFavourite,
+    for_any_policy,
+    policy,
+    stay_while_ahead,
+)
+from bandit_theory.symbolic.relations import equal
 
-PURE_EXPLORATION = "Bubeck, Munos and Stoltz (2011), Theorem 1"
+PURE_EXPLORATION = "Bubeck, Munos and Stoltz (2011)"
 
-D = sympy.Symbol("D")
-f = sympy.Function("f")
+D, f = sympy.Symbol("D"), sympy.Function("f")
 
 our_xi = -log(1 - theta_star)
-"""The paper names no ξ. In every order, n rewards are all 0 with probability at least e^(−ξn)."""
+"""The paper names no ξ. In every order, n rewards are all 0 with probability at least e^(−ξn),
+and a recommendation made on those is wrong at least half the time in some order."""
 
 
 def for_some_xi(states: Any) -> ThereIs:
@@ -36,13 +44,10 @@ in_general = Cited(
     source=PURE_EXPLORATION,
 )
 in_particular = for_some_xi(
-    for_any_policy(
-        *(
-            SomeOrdering(SimpleRegret(policy, n, recommender) >= Delta / 2 * exp(-xi * n))
-            for recommender in Recommender
-        )
-    )
+    for_any_policy(SomeOrdering(SimpleRegret(policy, n) >= Delta / 2 * exp(-xi * n)))
 )
+
+rotating = [SimpleRegret(RotatingFavourite(), time, Recommender.MPA) for time in (1, 3, 7)]
 
 result_3 = Claim(
     "committing/result-3",
@@ -52,10 +57,35 @@ result_3 = Claim(
     proof=[
         Step(
             "linear-regret",
-            for_any_policy(Regret(policy, n) <= theta_star * n, bayes=False),
+            for_any_policy(Regret(policy, n) <= theta_star * n, [unif, stay_while_ahead]),
             given=[bernoulli_bandit],
             note="The remark that opens Section 1.3.",
+        ),
+        Step(
+            "one-ordering",
+            SomeOrdering(sympy.Mul(*rotating) > 0),
+            given=[equal(K, 3)],
+            note="If one ordering served for every n, this policy would err at n = 1, 3 and 7.",
+        ),
+    ],
+    errata=[
+        Erratum(
+            kind="gap",
+            step="one-ordering",
+            printed="The ordering is named before n, as if one served for every n. A pair whose "
+            "recommendation goes round the arms is, in any one ordering, exactly right at some n.",
+            repair="Let the ordering depend on n, and in Theorem 1 on T.",
+            survives=True,
+            witness={"means": (0.9, 0.5, 0.1)},
         )
     ],
-    note="The bound for a general f is cited. Its case f(n) = n, which Theorem 1 uses, is tested.",
+    repaired=Claim(
+        "committing/result-3-repaired",
+        title="The case f(n) = n, with ξ = −ln(1 − θ*) and an ordering for each n",
+        given=distinct_means,
+        states=in_particular,
+        sweep=(n, {n: [1, 2, 3, 5, 8, 12], "means": (0.3, 0.2, 0.1)}),
+    ),
+    note="The bound for a general f is cited. Its case f(n) = n, which Theorem 1 uses, is tested. "
+    "The Bayes-optimal pair covers every recommendation policy.",
 )

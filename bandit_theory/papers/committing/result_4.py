@@ -4,17 +4,13 @@ from bandit_theory.claims.claim import Claim, Erratum
 from bandit_theory.claims.hypotheses import Integers
 from bandit_theory.claims.statements import SomeInstance
 from bandit_theory.model.notation import K
-from bandit_theory.model.policies import Recommender
 from bandit_theory.model.quantities import SimpleRegret
 from bandit_theory.papers.committing.formulas import minimax_simple_regret_bound
 from bandit_theory.papers.committing.notation import n
 from bandit_theory.papers.committing.rivals import for_any_policy, policy
 
 lower_bound = for_any_policy(
-    *(
-        SomeInstance(SimpleRegret(policy, n, recommender) >= minimax_simple_regret_bound(n))
-        for recommender in Recommender
-    )
+    SomeInstance(SimpleRegret(policy, n) >= minimax_simple_regret_bound(n))
 )
 
 result_4 = Claim(
@@ -36,5 +32,6 @@ result_4 = Claim(
         title="The same, for n ≥ K",
         given=[Integers(K, n), K >= 2, n >= K],
         states=lower_bound,
+        note="The Bayes-optimal pair covers every recommendation policy.",
     ),
 )

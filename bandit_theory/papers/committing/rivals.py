@@ -1,15 +1,22 @@
-"""The policies against which a lower bound "for any algorithm" is tested."""
+"""The policies against which a lower bound "for any algorithm" is tested.
 
+The Bayes-optimal policy stands for all policies at once, at the small sizes that it reaches. The
+others reach further, and give an identity something to hold for.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from sympy import Rational, ceiling, log
+from sympy import ceiling, log
 
-from bandit_theory.claims.statements import AllOf, ForAny
-from bandit_theory.model.library import bayes_optimal, sc_ucb, ucb1, ucb_poly, unif
-from bandit_theory.model.policies import AnyPolicy, CommitAfter, CustomPolicy, Recommender
+from bandit_theory.claims.statements import ForAny
+from bandit_theory.model.library import bayes_optimal, sc_ucb, ucb1, unif
+from bandit_theory.model.policies import AnyPolicy, CommitAfter, CustomPolicy, Policy, Recommender
 from bandit_theory.model.state import horizon
 
 
+@dataclass(frozen=True)
 class StayWhileAhead(CustomPolicy):
     """Stays on an arm while its wins are at least twice its losses, then tries the next afresh.
 
@@ -27,36 +34,38 @@ class StayWhileAhead(CustomPolicy):
         lead += 1 if reward else -2
         return (arms, arm, lead) if lead >= 0 else (arms, (arm + 1) % arms, 0)
 
-    def __repr__(self) -> str:
-        return "StayWhileAhead()"
+
+@dataclass(frozen=True)
+class RotatingFavourite(CustomPolicy):
+    """Pulls the arms in turn, for 1, 2, 4, ... rounds, so that each is at times the most pulled."""
+
+    def start(self, arms: int, horizon: int) -> tuple[int, int]:
+        return arms, 1
+
+    def choose(self, state: tuple[int, int]) -> int:
+        arms, this_round = state
+        return (this_round.bit_length() - 1) % arms
+
+    def update(self, state: tuple[int, int], arm: int, reward: float) -> tuple[int, int]:
+        return state[0], state[1] + 1
 
 
 stay_while_ahead = StayWhileAhead()
+settles_early = CommitAfter(stay_while_ahead, Recommender.MPA, ceiling(log(horizon)))
+
 policy = AnyPolicy(name="policy")
 algorithm = AnyPolicy(name="algorithm")
 
-ALLOCATIONS = (unif, ucb1, ucb_poly(Rational(1, 2)), stay_while_ahead)
+
+def for_any_policy(
+    states: Any, examples: Sequence[Policy] = (bayes_optimal, unif, ucb1, stay_while_ahead)
+) -> ForAny:
+    """Return the statement that this holds for any allocation policy in place of ``policy``."""
+    return ForAny(states, name=policy, what="allocation policy", examples=examples)
 
 
-def for_any_policy(*states: Any, bayes: bool = True) -> ForAny:
-    """Return the statement that these hold for any allocation policy in place of ``policy``.
-
-    The Bayes-optimal policy stands for all policies at once, at the sizes that it reaches.
-    """
-    return ForAny(
-        AllOf(*states) if len(states) > 1 else states[0],
-        name=policy,
-        what="allocation policy",
-        examples=(bayes_optimal, *ALLOCATIONS) if bayes else ALLOCATIONS,
-    )
-
-
-def for_any_algorithm(states: Any, bayes: bool = True) -> ForAny:
+def for_any_algorithm(
+    states: Any, examples: Sequence[Policy] = (bayes_optimal, sc_ucb, settles_early)
+) -> ForAny:
     """Return the statement that this holds for any committing policy in place of ``algorithm``."""
-    settles = CommitAfter(stay_while_ahead, Recommender.MPA, ceiling(log(horizon)))
-    return ForAny(
-        states,
-        name=algorithm,
-        what="algorithm in Regime 2",
-        examples=(bayes_optimal, sc_ucb, settles) if bayes else (sc_ucb, settles),
-    )
+    return ForAny(states, name=algorithm, what="algorithm in Regime 2", examples=examples)

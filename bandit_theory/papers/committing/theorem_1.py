@@ -1,16 +1,20 @@
 """Theorem 1 (Section 2): lower bounds when the length of experimentation is chosen in advance."""
 
-from sympy import Max, log
+import sympy
+from sympy import Max, Min, exp, log
 
-from bandit_theory.claims.claim import Claim, Erratum
-from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.claims.claim import Claim, Erratum, Step
+from bandit_theory.claims.hypotheses import Assumption, Integers, bernoulli_bandit
 from bandit_theory.claims.statements import Asymptotic, Cited, SomeInstance, SomeOrdering, little_o
+from bandit_theory.model.library import bayes_optimal, ucb1
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import CommitAfter, Recommender
-from bandit_theory.model.quantities import CommitRegret
+from bandit_theory.model.quantities import CommitRegret, Regret, SimpleRegret
+from bandit_theory.papers.committing import theorem_1_optimum as optimum
 from bandit_theory.papers.committing.formulas import lai_robbins_constant
 from bandit_theory.papers.committing.inconsistency import cheap_commitment, consistent
 from bandit_theory.papers.committing.notation import (
+    Delta,
     N,
     T,
     c,
@@ -24,46 +28,221 @@ from bandit_theory.papers.committing.notation import (
 )
 from bandit_theory.papers.committing.result_1 import LAI_AND_ROBBINS
 from bandit_theory.papers.committing.result_2 import for_some_c
-from bandit_theory.papers.committing.result_3 import for_some_xi
-from bandit_theory.papers.committing.rivals import for_any_policy, policy
+from bandit_theory.papers.committing.result_3 import for_some_xi, our_xi
+from bandit_theory.papers.committing.rivals import for_any_policy, policy, stay_while_ahead
+from bandit_theory.symbolic.relations import equal
 
-Reg = CommitRegret(CommitAfter(policy, Recommender.EBA, N), T, gamma)
+strategy = CommitAfter(policy, Recommender.EBA, N)
+Reg, E_R, E_r = CommitRegret(strategy, T, gamma), Regret(policy, N), SimpleRegret(policy, N)
 in_regime_1 = [discounted, Integers(N), N >= 1, N <= T]
+definitions = [reg_definition, regimes_definition]
+two_policies = [ucb1, stay_while_ahead]
 
-constant = Max((1 - gamma) * theta_star / xi, lai_robbins_constant, evaluate=False)
-dependent_bound = for_some_xi(
-    for_any_policy(SomeOrdering(Asymptotic(Reg >= (constant + little_o) * log(T) / T, variable=T)))
-)
+decomposed = gamma * E_R / T + (T - N) / T * E_r + (1 - gamma) * N / T * theta_star
+undiscounted = (E_R + (T - N) * E_r) / T
 
-theorem_1a = Claim(
-    "committing/theorem-1a",
-    title="Distribution-dependent lower bound in Regime 1",
-    given=[distinct_means, in_regime_1],
-    states=dependent_bound,
-    errata=[
-        Erratum(
-            kind="missing hypothesis",
-            printed="The bound is stated for any algorithm, and inherits the gap in Result 1.",
-            repair="Assume that the algorithm is consistent.",
-            survives=False,
-            witness=cheap_commitment,
-        )
-    ],
-    repaired=Claim(
-        "committing/theorem-1a-repaired",
-        title="The same, for consistent algorithms",
-        given=[distinct_means, in_regime_1, consistent],
-        states=Cited(dependent_bound, source=LAI_AND_ROBBINS),
+# The paper prints these lines once in each part.
+reduction = [
+    Step("split.1", for_any_policy(equal(Reg, decomposed), two_policies), given=[bernoulli_bandit]),
+    Step(
+        "split.2",
+        for_any_policy(decomposed >= undiscounted, two_policies),
+        given=[bernoulli_bandit],
+        follows=True,
+        note="By the trivial range E[R_N] ≤ θ*·N.",
     ),
-    definitions=[reg_definition, regimes_definition],
-)
+    Step(
+        "usual",
+        for_any_policy(equal(undiscounted, Regret(strategy, T) / T), two_policies),
+        given=[bernoulli_bandit],
+        note="The right side is the regret of a strategy for the usual problem.",
+    ),
+]
+
+free_bound = c * K * (1 - log(K) / log(T)) * log(T) / T
 
 theorem_1b = Claim(
     "committing/theorem-1b",
     title="Distribution-free lower bound in Regime 1",
     given=[Integers(K), K >= 2, in_regime_1, c > 0],
-    states=for_some_c(
-        for_any_policy(SomeInstance(Reg >= c * K * (1 - log(K) / log(T)) * log(T) / T))
+    states=for_some_c(for_any_policy(SomeInstance(Reg >= free_bound))),
+    proof=[
+        *reduction,
+        Step(
+            "reduced",
+            for_any_policy(decomposed >= Regret(strategy, T) / T, two_policies),
+            given=[bernoulli_bandit],
+            uses=["split.2", "usual"],
+            follows=True,
+        ),
+        Step(
+            "result-2",
+            for_some_c(
+                for_any_policy(
+                    SomeInstance(Regret(strategy, T) >= c * K * (log(T) - log(K))), two_policies
+                )
+            ),
+            uses=["committing/result-2"],
+        ),
+        Step(
+            "total",
+            for_some_c(
+                for_any_policy(SomeInstance(Reg >= c * K / T * (log(T) - log(K))), two_policies)
+            ),
+            given=[bernoulli_bandit],
+            uses=["split.1", "reduced", "result-2"],
+            follows=True,
+        ),
+        Step("rewritten", equal(c * K / T * (log(T) - log(K)), free_bound)),
+    ],
+    definitions=definitions,
+)
+
+
+def in_the_limit(constant: sympy.Expr, remainder: sympy.Expr | None = None) -> SomeOrdering:
+    bound = Reg >= (constant + little_o) * log(T) / T
+    return SomeOrdering(Asymptotic(bound, variable=T, remainder=remainder))
+
+
+c1, A = lai_robbins_constant, (1 - gamma) * theta_star
+our_constants = {optimum.T: T, optimum.A: A, optimum.c2: Delta / 2, optimum.c3: our_xi}
+rest = optimum.F0(N).xreplace(our_constants) / T
+remainder_3 = (A / optimum.c3 * (optimum.offset + 1 - 2 / (optimum.c3 * T)) / log(T)).xreplace(
+    our_constants
+)
+worst, a, b, o_a, o_b = sympy.symbols("x a b epsilon_a epsilon_b")
+
+dependent_bound = for_some_xi(for_any_policy(in_the_limit(Max(A / xi, c1, evaluate=False))))
+given = [distinct_means, in_regime_1, Assumption("The ordering may depend on T.")]
+
+proof = [
+    Step(
+        "combined.1",
+        for_any_policy(SomeOrdering(Reg >= gamma * c1 * log(N) / T + rest), two_policies),
+        uses=["committing/result-1", "committing/result-3"],
+        note="With ξ = −ln(1 − θ*). The first term alone can exceed 1, whatever ξ is.",
     ),
-    definitions=[reg_definition, regimes_definition],
+    Step("combined.2", gamma * c1 * log(N) / T + rest >= rest),
+    *optimum.steps,
+    Step(
+        "eq-3",
+        for_any_policy(in_the_limit(A / our_xi, remainder_3), [bayes_optimal, stay_while_ahead]),
+        given=[optimum.large_T.xreplace(our_constants)],
+        uses=["combined.1", "combined.2", "minimum.1", "minimum.2", "minimum.3"],
+    ),
+    *(
+        Step(step.id, step.states, uses=[theorem_1b.step(step.id)], follows=True)
+        for step in reduction
+    ),
+    Step(
+        "eq-4",
+        for_any_policy(in_the_limit(c1)),
+        uses=["split.1", "split.2", "usual", "committing/result-1"],
+    ),
+    Step(
+        "either",
+        worst >= (Max(a, b) + Min(o_a, o_b)) * log(T) / T,
+        given=[worst >= (a + o_a) * log(T) / T, worst >= (b + o_b) * log(T) / T],
+        uses=["eq-3", "eq-4"],
+        note="Combining (3) and (4), where x is the largest E[Reg] over the orderings.",
+    ),
+]
+
+wrong_sign = {
+    optimum.A: 0.45,
+    optimum.c2: 0.2,
+    optimum.c3: 2.5,
+    optimum.N_star: 3,
+    optimum.T: 2000,
+}
+
+errata = [
+    Erratum(
+        kind="missing hypothesis",
+        printed="The bound is stated for any algorithm, and inherits the gap in Result 1.",
+        repair="Assume that the algorithm is consistent.",
+        survives=False,
+        witness=cheap_commitment,
+    ),
+    Erratum(
+        kind="false",
+        step="combined.1",
+        printed="Result 1 is applied at a finite N without its o(1). For close means the term "
+        "γ·c₁·ln N/T exceeds 1.",
+        repair="Leave that term out, as the next line does.",
+        survives=True,
+        witness={"means": (0.5, 0.49, 0.1), N: 3, T: 3, gamma: 0.75},
+    ),
+    Erratum(
+        kind="typo",
+        step="length",
+        printed="Solving for N* gives the logarithm of c₂c₃/(2(1 − γ)θ*) the wrong sign.",
+        repair="Add that logarithm. It ends in the o(1) either way.",
+        survives=True,
+        witness=wrong_sign,
+    ),
+    Erratum(
+        kind="typo",
+        step="minimum.3",
+        printed="The same sign is carried into the bound on F₀.",
+        repair="Add that logarithm.",
+        survives=True,
+        witness=wrong_sign,
+    ),
+    Erratum(
+        kind="missing hypothesis",
+        step="eq-4",
+        printed="(4) applies Result 1 to any algorithm.",
+        repair="Assume that the algorithm is consistent.",
+        survives=False,
+        witness=cheap_commitment,
+    ),
+]
+
+theorem_1a = Claim(
+    "committing/theorem-1a",
+    title="Distribution-dependent lower bound in Regime 1",
+    given=given,
+    states=dependent_bound,
+    proof=proof,
+    errata=errata,
+    repaired=Claim(
+        "committing/theorem-1a-repaired",
+        title="The same, for consistent algorithms",
+        given=[given, consistent],
+        states=Cited(dependent_bound, source=LAI_AND_ROBBINS),
+        proof=[
+            Step(
+                "result-3",
+                for_any_policy(
+                    SomeOrdering(E_r >= Delta / 2 * exp(-our_xi * N)), [stay_while_ahead]
+                ),
+                uses=["committing/result-3-repaired"],
+            ),
+            Step(
+                "combined.1",
+                for_any_policy(SomeOrdering(decomposed >= rest), two_policies),
+                uses=["result-3"],
+                follows=True,
+                note="The left side is E[Reg], by the step split.1.",
+            ),
+            *optimum.mended,
+            Step(
+                "eq-3",
+                equal(
+                    optimum.least_F0(optimum.offset).xreplace(our_constants) / T,
+                    (A / our_xi + remainder_3) * log(T) / T,
+                ),
+                uses=["combined.1", "minimum.3"],
+                note="The bound on F₀ is (3), with the remainder that was tested there.",
+            ),
+            Step(
+                "eq-4",
+                Cited(for_any_policy(in_the_limit(c1)), source=LAI_AND_ROBBINS),
+                uses=["committing/theorem-1a:usual", "committing/result-1-repaired"],
+            ),
+        ],
+        definitions=definitions,
+    ),
+    definitions=definitions,
 )

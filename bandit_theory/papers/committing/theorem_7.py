@@ -1,68 +1,266 @@
-"""Theorem 7 (Section 8): the best δ when the length of experimentation is imposed."""
+"""Theorem 7 (Section 8): the best δ when the length of experimentation is imposed.
+
+The paper's limits superior are written as limits. Each exists, or is infinite, in every example.
+"""
 
 import sympy
-from sympy import Derivative, Limit, Rational, exp, log, oo, sqrt
+from sympy import Derivative, Eq, Limit, Rational, exp, log, oo, sqrt
 
 from bandit_theory.claims.claim import Argument, Claim, Erratum, Step
-from bandit_theory.claims.statements import ForAny
+from bandit_theory.claims.hints import Have, Substitute
+from bandit_theory.claims.statements import AllOf, ForAny
 from bandit_theory.papers.committing.formulas import best_exploration, projected, trade_off
 from bandit_theory.papers.committing.notation import C1, C2, C3, N, T, delta
-from bandit_theory.symbolic.relations import equal
+from bandit_theory.symbolic.functions import Indicator
+from bandit_theory.symbolic.relations import Relation, equal
 
-y = sympy.Symbol("y")
+y, u, v, a, p, alpha, epsilon, T_up = sympy.symbols("y u v a p alpha epsilon T_up")
 constants = [C1 > 0, C2 > 0, C3 > 0]
 exponent = [delta >= 0, delta <= 1]
-at_finite_N = [N > 1, T > N]
+at_one_N = [N > 1, T > N]
+any_y = [at_one_N, y >= 1, y <= N]
+
+
+def F_of(y: sympy.Expr) -> sympy.Expr:
+    return trade_off(y, N, T, C1, C2, C3)
 
 
 def F(delta: sympy.Expr) -> sympy.Expr:
-    return trade_off(N**delta, N, T, C1, C2, C3)
+    return F_of(N**delta)
+
+
+def limit(formula: sympy.Expr, values: dict[sympy.Symbol, sympy.Expr] | None = None) -> sympy.Expr:
+    return Limit(formula.xreplace(values or {}), N, oo)
 
 
 growth = log(log(T - N)) / log(N)
-delta_star = projected(Limit(growth, N, oo), 0, 1)
-half = Rational(1, 2)
-slow_decay = {T: N + exp(sqrt(N)), C1: 1, C2: 1, C3: half}
+delta_star = projected(limit(growth), 0, 1)
+y_N = best_exploration(N, T, C1, C2, C3)
+unprojected = (log(log(T - N) + log(C2 * C3 / C1)) - log(C3)) / log(N)
+delta_N = projected(unprojected, 0, 1)
+defined = [at_one_N, T > N + C1 / (C2 * C3)]
 
-diverges = Argument(
+half, one = Rational(1, 2), sympy.S.One
+stretched = N + exp(sqrt(N))
+
+
+def for_any_T(states: Relation) -> ForAny:
+    what = "continuous function of N for which the limit in δ* exists"
+    return ForAny(states, name=T, what=what, examples=[N + exp(N), stretched, 2 * N])
+
+
+slow_decay = {T: stretched, C1: one, C2: one, C3: half}
+too_little = Argument(
     shows="refuted",
     text="Take T = N + e^√N, C₁ = C₂ = 1 and C₃ = 1/2. Then δ* = 1/2, but T·F_½ is about "
-    "e^(√N/2) and T·F_1 is about N, so their ratio grows without bound.",
+    "e^(√N/2) and T·F_1 is about N. So F_½/F_1 grows without bound, and F_½/F at δ*_N with it.",
     steps=[
-        Step("delta-star", equal(Limit(growth.xreplace(slow_decay), N, oo), half)),
-        Step("ratio", equal(Limit((F(1) / F(half)).xreplace(slow_decay), N, oo), 0)),
+        Step("delta-star", equal(limit(growth, slow_decay), half)),
+        Step("ratio", equal(limit(F(1) / F(half), slow_decay), 0)),
     ],
     cites=(),
 )
 
-y_star = best_exploration(N, T, C1, C2, C3)
+linear = {T: 2 * N, C1: one, C2: one, C3: one}
+constant_exploration = Argument(
+    shows="refuted",
+    text="Take T = 2N and C₁ = C₂ = C₃ = 1. Then T·F_0 is about N/e and T·F_½ is about √N, so "
+    "F_0/F_½ grows without bound.",
+    steps=[Step("ratio", equal(limit(F(half) / F(0), linear), 0))],
+    cites=(),
+)
+
+heavy = {**linear, C2: sympy.Integer(6)}
+never_equal = Argument(
+    shows="refuted",
+    text="Take T = 2N, C₁ = C₃ = 1, C₂ = 6 and δ = 1. Then F_0/F_1 tends to 6/e > 1, and stays "
+    "above that limit from N = 5 on. So no subsequence attains it.",
+    steps=[
+        Step("limit", equal(limit(F(0) / F(1), heavy), 6 * exp(-1))),
+        Step("above", (F(0) / F(1)).xreplace(heavy) > 6 * exp(-1), given=[N >= 5]),
+    ],
+    cites=(),
+)
+
+exponential = {T: N + a * exp(N**p)}
+intermediate = {T: N + a * exp(N**alpha)}
+proportional = {T: N + a * N}
+first_family = [a > 0, p >= 1]
+second_family = [a > 0, alpha > 0, alpha < 1]
+
+stationary = log(C2 * C3 * (T - N) / C1) / C3
+
+proof = [
+    Step("convex", Derivative(F_of(y), y, 2) > 0, given=any_y, note="Strictly: one minimum."),
+    Step("minimum", F_of(y_N) <= F_of(y), given=any_y, uses=["convex"]),
+    Step("eq-10", equal(N**delta_N, y_N), given=[N > 1, T > N + 1], uses=["minimum"]),
+    Step("eq-10.logarithm", equal(unprojected, log(stationary) / log(N)), given=defined),
+    Step(
+        "eq-10.projection",
+        equal(N ** projected(v, 0, 1), projected(u, 1, N)),
+        given=[N > 1, u > 0, equal(v, log(u) / log(N))],
+        note="With the step before, this is (10) wherever it is defined.",
+    ),
+    Step(
+        "eq-10.defined",
+        equal(N**delta_N, y_N),
+        given=defined,
+        uses=["eq-10.logarithm", "eq-10.projection"],
+        hints=[
+            Have(equal(unprojected, log(stationary) / log(N))),
+            Substitute(v, unprojected),
+            Substitute(u, stationary),
+        ],
+    ),
+    Step(
+        "optimal.1",
+        F(delta_N) <= F(delta),
+        given=[defined, equal(y, N**delta)],
+        uses=["minimum", "eq-10.defined"],
+        follows=True,
+        hints=[Substitute(u, N**delta_N), Substitute(v, y_N)],
+    ),
+    Step("optimal.2", F(delta_N) / F(delta) <= 1, given=defined, uses=["optimal.1"], follows=True),
+    Step(
+        "converges",
+        for_any_T(equal(limit(unprojected), limit(growth))),
+        uses=["eq-10"],
+        note="Before the projection, which is continuous.",
+    ),
+    Step(
+        "subsequence.1",
+        for_any_T(
+            equal(
+                limit(Indicator(Eq(F(delta_star) / F(delta), limit(F(delta_star) / F(delta))))), 1
+            )
+        ),
+        note="That the ratio equals its limit superior 1 + ε for infinitely many N.",
+    ),
+    Step(
+        "subsequence.2",
+        (1 + epsilon) * F(delta) >= (1 + epsilon) * F(delta_N),
+        given=[defined, epsilon > 0],
+        uses=["optimal.1"],
+        follows=True,
+    ),
+    Step("subsequence.3", (1 + epsilon) * F(delta_N) > F(delta_N), given=[defined, epsilon > 0]),
+    Step(
+        "contradiction",
+        for_any_T(limit(F(delta_star) / F(delta_N)) <= 1),
+        uses=["converges"],
+        note="What the contradiction needs: that F at δ*_N nears F at δ* as δ*_N nears δ*.",
+    ),
+    Step("example-1.delta", limit(growth, exponential) >= 1, given=first_family),
+    Step(
+        "example-1", equal(limit(F(1) / F(delta), exponential), 0), given=[first_family, delta < 1]
+    ),
+    Step("example-2.delta", equal(limit(growth, intermediate), alpha), given=second_family),
+    Step("example-2", limit(F(alpha) / F(delta), intermediate) <= 1, given=second_family),
+    Step("example-3.delta", equal(limit(growth, proportional), 0), given=[a > 0]),
+    Step("example-3", limit(F(0) / F(delta), proportional) <= 1, given=[a > 0]),
+]
+
+errata = [
+    Erratum(
+        kind="false",
+        printed="The minimiser δ*_N tends to δ*, but F is too steep in δ for its value at δ* to "
+        "stay near its minimum.",
+        repair="Use δ*_N, which minimises F at each N and tends to δ*.",
+        survives=False,
+        witness=too_little,
+    ),
+    Erratum(
+        kind="missing hypothesis",
+        step="eq-10",
+        printed="(10) takes the logarithm before it projects, so it is undefined when "
+        "C₂·C₃·(T − N) ≤ C₁.",
+        repair="Project first: δ*_N = ln(y*_N)/ln N.",
+        survives=True,
+        witness={N: 10, T: 12, C1: 10, C2: 1, C3: 1, delta: 0},
+    ),
+    Erratum(
+        kind="typo",
+        step="subsequence.1",
+        printed="A limit superior is taken to be attained along a subsequence.",
+        repair="Write F at δ* ≥ (1 + ε/2)·F_δ.",
+        survives=True,
+        witness=never_equal,
+    ),
+    Erratum(
+        kind="gap",
+        step="contradiction",
+        printed="There is no contradiction: δ*_N can tend to δ* while the values of F part.",
+        repair="Use δ*_N itself.",
+        survives=False,
+        witness=too_little,
+    ),
+    Erratum(
+        kind="false",
+        step="example-2",
+        printed="For T of order e^(N^α), the choice δ = α is too small when C₃ < 1.",
+        repair="Assume C₃ ≥ 1, or use δ*_N.",
+        survives=False,
+        witness=too_little,
+    ),
+    Erratum(
+        kind="false",
+        step="example-3",
+        printed="For T of order N, every δ in (0, 1) does infinitely better than δ = 0.",
+        repair="Use δ*_N, for which N^δ grows like ln N. The paper's advice to run UCB there is "
+        "to the same effect.",
+        survives=False,
+        witness=constant_exploration,
+    ),
+]
+
+n = sympy.Symbol("n")
+best_delta = log(y_N) / log(N)
+
+
+def tends_to(family: dict[sympy.Symbol, sympy.Expr], value: sympy.Expr) -> Relation:
+    """Return that the best δ has this limit. It runs over n, since N is fixed in the claim."""
+    return equal(Limit(best_delta.xreplace(family).xreplace({N: n}), n, oo), value)
+
 
 theorem_7 = Claim(
     "committing/theorem-7",
     title="The best δ in the limit",
     given=[constants, exponent],
-    states=ForAny(
-        Limit(F(delta_star) / F(delta), N, oo) <= 1,
-        name=T,
-        what="continuous function of N for which the limit in δ* exists",
-        examples=[N + exp(sqrt(N))],
-    ),
-    errata=[
-        Erratum(
-            kind="false",
-            printed="The minimiser δ*_N tends to δ*, but F is too steep in δ for F at δ* to stay "
-            "near its minimum.",
-            repair="Use δ*_N, which minimises F at each N.",
-            survives=False,
-            witness=diverges,
-        )
-    ],
+    states=for_any_T(limit(F(delta_star) / F(delta)) <= 1),
+    proof=proof,
+    errata=errata,
     repaired=Claim(
         "committing/theorem-7-repaired",
-        title="The best δ at each N",
-        given=[constants, at_finite_N, y >= 1, y <= N],
-        states=trade_off(y_star, N, T, C1, C2, C3) <= trade_off(y, N, T, C1, C2, C3),
-        proof=[Step("convex", Derivative(trade_off(y, N, T, C1, C2, C3), y, 2) > 0)],
+        title="The best δ at each N, and its limit",
+        given=[constants, exponent, at_one_N, first_family, second_family],
+        states=AllOf(
+            F(best_delta) <= F(delta),
+            tends_to(exponential, 1),
+            tends_to(intermediate, alpha),
+            tends_to(proportional, 0),
+        ),
+        proof=[
+            Step("eq-10", AllOf(equal(N**best_delta, y_N), best_delta >= 0, best_delta <= 1)),
+            Step(
+                "monotone",
+                best_delta <= best_delta.xreplace({T: T_up}),
+                given=[T_up >= T],
+                note="So the limits hold for every T between two members of a family.",
+            ),
+            Step(
+                "example-2.below",
+                equal(
+                    Limit((F(alpha) / F(delta)).xreplace(intermediate).xreplace({N: n}), n, oo), 0
+                ),
+                given=[C3 >= 1, delta < alpha],
+            ),
+            Step(
+                "example-2.above",
+                equal(
+                    Limit((F(alpha) / F(delta)).xreplace(intermediate).xreplace({N: n}), n, oo), 0
+                ),
+                given=[C3 >= 1, delta > alpha],
+            ),
+        ],
     ),
-    note="The paper has a limit superior. In each example the limit exists.",
 )

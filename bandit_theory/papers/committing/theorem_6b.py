@@ -1,0 +1,211 @@
+"""Theorem 6 (Section 7), second part: the simple regret of [UCB-poly(δ), EBA].
+
+The proof writes both t and n for the number of pulls. It is n here, and σ is Lemma 1's.
+"""
+
+import sympy
+from sympy import Eq, Min, exp
+
+from bandit_theory.claims.claim import Argument, Claim, Erratum, Step, links
+from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.model.events import Committed, Mean, Pulls
+from bandit_theory.model.notation import K, SumOverGaps, gap, gaps
+from bandit_theory.model.policies import CommitAfter, Recommender
+from bandit_theory.model.quantities import Expectation, Probability, SimpleRegret
+from bandit_theory.papers.committing.formulas import pull_share, ucb_poly_simple_regret_bound
+from bandit_theory.papers.committing.lemma_1 import for_some_sigma, polynomial, run
+from bandit_theory.papers.committing.notation import (
+    Delta,
+    delta,
+    gap_sum,
+    i,
+    n,
+    sigma,
+    suboptimal,
+    theta,
+    theta_star,
+    ucb_poly_definition,
+)
+from bandit_theory.symbolic.functions import Indicator
+from bandit_theory.symbolic.relations import equal
+
+T_i, T_star, x_i, x_star = sympy.symbols("T_i T_star x_i x_star")
+given = [polynomial, Integers(n), n > K, sigma > 0]
+our_sigma = sigma <= pull_share(delta)
+"""Any such σ serves in Lemma 1."""
+
+E_r = SimpleRegret(run, n, Recommender.EBA)
+pair, J = CommitAfter(run, Recommender.EBA, n), Committed()
+by_arm = SumOverGaps(gap * Probability(pair, n + 1, Eq(J, i)))
+
+
+def P(event: sympy.Basic) -> Expectation:
+    return Probability(run, n, event)
+
+
+def P_given_pulls(event: sympy.Basic) -> Expectation:
+    return Probability(run, n, event, given=Eq(Pulls(i), T_i) & Eq(Pulls(1), T_star))
+
+
+ahead = Mean(i) >= Mean(1)
+lucky, unlucky = Mean(i) >= theta[i] + gap / 2, Mean(1) <= theta_star - gap / 2
+pull_counts = [suboptimal, Integers(T_i, T_star), T_i >= 1, T_star >= 1, T_star <= n - T_i]
+union = SumOverGaps(gap * P(ahead))
+hoeffding = exp(-(gap**2) * T_i / 2) + exp(-(gap**2) * T_star / 2)
+decay = exp(-sigma * gap**2 / 2 * n**delta)
+summed = 2 * SumOverGaps(gap * decay)
+
+chi = Min(sigma / 2 * gaps[1] ** 2, sigma / 2 * Delta**2, evaluate=False)
+"""The minimum over all arms i, as printed. The best arm's gap is 0."""
+printed_bound = 2 * gap_sum * exp(-chi * n**delta)
+bound = ucb_poly_simple_regret_bound(n, delta, sigma)
+
+long_run = {"means": (0.9, 0.1), delta: 1, n: 60, i: 2, sigma: 0.085}
+even_split = {"means": (0.7, 0.3), delta: 0.5, n: 30, i: 2, T_i: 12, T_star: 18, sigma: 1}
+
+proof = [
+    *links(
+        "simple",
+        E_r,
+        "==",
+        Expectation(pair, n + 1, theta_star - theta[J]),
+        "==",
+        Expectation(pair, n + 1, SumOverGaps(gap * Indicator(Eq(J, i)))),
+        "==",
+        by_arm,
+        "<=",
+        union,
+    ),
+    Step(
+        "apart",
+        x_i < x_star,
+        given=[suboptimal, x_i < theta[i] + gap / 2, x_star > theta_star - gap / 2],
+    ),
+    *links(
+        "conditional",
+        P_given_pulls(ahead),
+        "<=",
+        P_given_pulls(lucky) + P_given_pulls(unlucky),
+        "<=",
+        hoeffding,
+        given=pull_counts,
+        uses=["apart"],
+        cases=[even_split],
+        note="The middle line is read given the pulls, as its bound depends on them.",
+    ),
+    Step(
+        "conditional.3",
+        hoeffding <= 2 * decay,
+        given=[suboptimal, T_i >= sigma * n**delta, T_star >= sigma * n**delta],
+        uses=["committing/lemma-1"],
+    ),
+    Step(
+        "averaged",
+        P(ahead) <= 2 * decay,
+        given=[suboptimal, our_sigma],
+        uses=["conditional.1", "conditional.2", "conditional.3"],
+        cases=[long_run],
+    ),
+    Step("simple", E_r <= union, uses=[f"simple.{k}" for k in range(1, 5)], follows=True),
+    Step("total.1", union <= summed, given=[our_sigma], uses=["averaged"], follows=True),
+    Step("total.2", summed <= printed_bound),
+    Step("rate", chi > 0, note="Not displayed, but without it the bound does not decay."),
+]
+
+errata = [
+    Erratum(
+        kind="false",
+        step="conditional.2",
+        printed="Hoeffding's bound is applied given the numbers of pulls, which depend on the "
+        "rewards. A best arm that was pulled seldom is very likely to have been unlucky.",
+        repair="Bound the chance of straying at any count from σ·n^δ on, by the maximal form of "
+        "the inequality. The constants are the same.",
+        survives=True,
+        witness={"means": (0.7, 0.3), delta: 0.5, n: 40, i: 2, T_i: 22, T_star: 18},
+    ),
+    Erratum(
+        kind="typo",
+        step="rate",
+        printed="The minimum in χ runs over all arms. The best arm makes it 0, so the bound is "
+        "true but says nothing.",
+        repair="Take the minimum over i ≠ i*.",
+        survives=True,
+        witness={"means": (0.7, 0.3), delta: 0.5, n: 3, sigma: 0.1},
+    ),
+]
+
+says_nothing = Argument(
+    shows="proved",
+    text="As printed, χ = 0. The bound is then twice the sum of the gaps, and the simple regret is "
+    "an average of the gaps.",
+    given=given,
+    steps=[
+        Step("average", equal(E_r, by_arm)),
+        Step("total", E_r <= printed_bound, uses=["average"], follows=True),
+    ],
+    cites=(),
+)
+
+often_lucky = P(lucky & (Pulls(i) >= sigma * n**delta))
+often_unlucky = P(unlucky & (Pulls(1) >= sigma * n**delta))
+maximal = "By the maximal form of Hoeffding's inequality. It holds for every σ."
+
+mended = [
+    Step(
+        "lucky",
+        often_lucky <= decay,
+        given=suboptimal,
+        cases=[{**long_run, sigma: 0.2}],
+        note=maximal,
+    ),
+    Step(
+        "unlucky",
+        often_unlucky <= decay,
+        given=suboptimal,
+        cases=[{**long_run, sigma: 0.2}],
+        note=maximal,
+    ),
+    Step(
+        "either",
+        P(ahead) <= often_lucky + often_unlucky,
+        given=[suboptimal, our_sigma],
+        uses=["committing/theorem-6b:apart", "committing/lemma-1-repaired"],
+    ),
+    Step(
+        "averaged",
+        P(ahead) <= 2 * decay,
+        given=[suboptimal, our_sigma],
+        uses=["lucky", "unlucky", "either"],
+        follows=True,
+    ),
+    Step("total.1", union <= summed, given=[our_sigma], uses=["averaged"], follows=True),
+    Step("total.2", summed <= bound),
+    Step(
+        "total",
+        E_r <= bound,
+        given=[our_sigma],
+        uses=["committing/theorem-6b:simple", "total.1", "total.2"],
+        follows=True,
+    ),
+]
+
+theorem_6b = Claim(
+    "committing/theorem-6b",
+    title="Simple regret of [UCB-poly(δ), EBA]",
+    given=given,
+    states=for_some_sigma(E_r <= printed_bound),
+    argument=says_nothing,
+    proof=proof,
+    errata=errata,
+    repaired=Claim(
+        "committing/theorem-6b-repaired",
+        title="The same, with χ over the suboptimal arms",
+        given=given,
+        states=for_some_sigma(E_r <= bound),
+        proof=mended,
+        cases=[long_run],
+        sweep=(n, {n: [5, 10, 20, 30, 45, 60, 80], delta: 1, "means": (0.9, 0.1)}),
+        definitions=[ucb_poly_definition],
+    ),
+    definitions=[ucb_poly_definition],
+)
