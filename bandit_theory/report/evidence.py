@@ -1,5 +1,6 @@
 """A finding in words: what was proved, searched or found, and how to replay it."""
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 
@@ -22,10 +23,10 @@ from bandit_theory.report.results import Checked, Verification
 def describe_finding(finding: Finding, *, derivation: bool = True) -> list[Block]:
     """Return a verdict with its evidence. The prover's derivation is folded."""
     kinds = f" ({evidence_kinds(finding)})" if finding.evidence else ""
-    blocks: list[Block] = [Paragraph([finding.verdict, f"{kinds}. {finding.summary}"])]
+    blocks: list[Block] = [Paragraph([finding.verdict, f"{kinds}. {_sentence(finding.summary)}"])]
     facts: list[list[Inline]] = []
     if finding.witness:
-        facts.append(["Witness: ", *describe_witness(finding.witness)])
+        facts.append(["Witness: ", *_witness(finding.witness, finding.summary)])
     if finding.tightness and not finding.verdict.is_fault:
         at: list[Inline] = [" at ", _point(finding.tightness.at)] if finding.tightness.at else []
         facts.append([f"Tightest case: {tightness(finding)}", *at, "."])
@@ -41,10 +42,10 @@ def describe_finding(finding: Finding, *, derivation: bool = True) -> list[Block
     return blocks
 
 
-def describe_witness(witness: Witness) -> list[Inline]:
-    """Return a witness's values, and those of the two sides."""
+def _witness(witness: Witness, summary: str) -> list[Inline]:
+    """Return a witness's values, and those of the two sides unless the summary has them."""
     words: list[Inline] = [_point(witness.values) if witness.values else "no variable is free", "."]
-    if witness.lhs is not None and witness.rhs is not None:
+    if witness.lhs and witness.rhs and f"side is {witness.lhs} " not in summary:
         words += [
             " The left side is ",
             Code(witness.lhs),
@@ -91,6 +92,12 @@ def options(run: Verification) -> str:
     effort = f" --effort {run.effort}" if run.effort != Effort.STANDARD else ""
     seed = f" --seed {run.seed}" if run.seed else ""
     return effort + seed + ("" if run.stored_witnesses else " --no-stored-witnesses")
+
+
+def _sentence(text: str) -> str:
+    """Return text with a full stop, and with a capital unless it starts with a symbol."""
+    text = text[0].upper() + text[1:] if re.match("[a-z]{3,} ", text) else text
+    return text if text.endswith(".") else f"{text}."
 
 
 def _point(values: Mapping[str, str]) -> Code:

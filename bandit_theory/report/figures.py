@@ -1,6 +1,7 @@
 """Draws plots and heat maps. The same data gives the same bytes."""
 
 import io
+import math
 import os
 from itertools import cycle
 from pathlib import Path
@@ -71,8 +72,11 @@ def _plot(axes: Any, plot: Plot) -> None:
         marked = len(series.x) <= _MOST_MARKED and not series.dashed
         line = {"color": colour, "linestyle": "--" if series.dashed else "-", "markersize": 4}
         axes.plot(series.x, series.y, label=_text(series.label), marker=marker * marked, **line)
-    # The curves set the scale. A wide band, or one that reaches 0, may run off it.
+    # The curves set the scale. A band that reaches down to 0 runs off it.
     if plot.logy:
+        tops = (point for each in plot.series for point in zip(each.x, each.upper, strict=False))
+        axes.update_datalim([(x, top) for x, top in tops if 0 < top < math.inf])
+        axes.autoscale_view()
         axes.set_ylim(axes.get_ylim())
     for series, colour in zip(plot.series, cycle(_COLOURS)):
         if len(series.lower):

@@ -1,13 +1,12 @@
-"""Lays out the graph of a proof's steps, from the first at the top to the conclusion."""
+"""Lays out the graph of a proof's steps, from the premises at the left to the conclusion."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bandit_theory.report.document import Node
 
-HEIGHT = 26
-_ROW, _GAP, _LETTER, _PADDING = 58, 12, 7.3, 32
-_WIDEST = 780
+HEIGHT = 22
+_ROW, _GAP, _LETTER, _PADDING = 27, 30, 7.3, 28
 
 
 @dataclass(frozen=True)
@@ -16,10 +15,6 @@ class Box:
     left: float
     top: float
     width: float
-
-    @property
-    def middle(self) -> float:
-        return self.left + self.width / 2
 
 
 @dataclass(frozen=True)
@@ -31,38 +26,34 @@ class Layout:
 
 
 def lay_out(nodes: Sequence[Node]) -> Layout:
-    """Place each step in a row above the steps that use it, and near them."""
-    users = {node.label: [each for each in nodes if node.label in each.uses] for node in nodes}
-    rows: list[list[Node]] = []
-    level: dict[str, int] = {}
-    # Rows fill from the conclusion up. A step that nothing uses stays beside its neighbour.
-    floor = 0
+    """Draw a proof as a tree: each step hangs from the user of it that lies furthest left."""
+    depth: dict[str, int] = {}
+    branches: dict[str | None, list[str]] = {}
     for node in reversed(nodes):
-        row = max((level[each.label] + 1 for each in users[node.label]), default=floor)
-        while row < len(rows) and _span([*rows[row], node]) > _WIDEST:
-            row += 1
-        rows += [[] for _ in range(row + 1 - len(rows))]
-        rows[row].insert(0, node)
-        level[node.label] = floor = row
-    width = max(map(_span, rows))
-    boxes: dict[str, Box] = {}
+        users = [each.label for each in nodes if node.label in each.uses]
+        parent = max(users, key=depth.__getitem__, default=None)
+        depth[node.label] = 0 if parent is None else depth[parent] + 1
+        branches.setdefault(parent, []).insert(0, node.label)
 
-    def pull(node: Node) -> float:
-        below = [boxes[each.label].middle for each in users[node.label]]
-        return sum(below) / len(below) if below else width / 2
+    rows: dict[str, float] = {}
 
-    for number, members in enumerate(rows):
-        left = (width - _span(members)) / 2
-        for node in sorted(members, key=pull):
-            boxes[node.label] = Box(node, left, (len(rows) - 1 - number) * _ROW, _width(node))
-            left += _width(node) + _GAP
+    def place(labels: Sequence[str], first: int) -> int:
+        """Give each subtree rows of its own, and return the next free row."""
+        for label in labels:
+            following = place(branches[label], first) if label in branches else first + 1
+            rows[label], first = (first + following - 1) / 2, following
+        return first
+
+    height = (place(branches[None], 0) - 1) * _ROW + HEIGHT
+    widths = {node.label: round(len(node.label) * _LETTER + _PADDING) for node in nodes}
+    columns = [
+        max(widths[label] for label in depth if depth[label] == column) + _GAP
+        for column in range(max(depth.values()) + 1)
+    ]
+    boxes = {}
+    for node in nodes:
+        right = sum(columns[depth[node.label] :]) - _GAP
+        width = widths[node.label]
+        boxes[node.label] = Box(node, right - width, rows[node.label] * _ROW, width)
     edges = [(boxes[used], boxes[node.label]) for node in nodes for used in node.uses]
-    return Layout(width, (len(rows) - 1) * _ROW + HEIGHT, [boxes[n.label] for n in nodes], edges)
-
-
-def _width(node: Node) -> float:
-    return round(len(node.label) * _LETTER + _PADDING)
-
-
-def _span(row: Sequence[Node]) -> float:
-    return sum(_width(node) + _GAP for node in row) - _GAP
+    return Layout(sum(columns) - _GAP, height, list(boxes.values()), edges)

@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import re
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +19,8 @@ _ATTRIBUTES = {
     *("accent", "displaystyle", "fence", "form", "linethickness", "lspace", "mathvariant"),
     *("movablelimits", "rspace", "scriptlevel", "stretchy", "width"),
 }
+_SHORT = 9
+"""An inline formula of no more elements than this stays on one line."""
 _BRACKETS = set("()[]{}|‖⌊⌋⌈⌉")
 _BREAKS = set("=≠<>≤≥+−")
 _FUNCTIONS = {"log", "ln", "exp", "min", "max", "lim"}
@@ -28,12 +31,15 @@ _STACKED = {"msub": "munder", "msubsup": "munderover"}
 def to_mathml(source: str, *, display: bool = False) -> str:
     r"""Return a formula as ``math`` elements, between which a line may break.
 
-    >>> to_mathml(r"x \lt 1")
-    '<math><mi>x</mi></math><wbr><math><mo form="infix">&lt;</mo><mn>1</mn></math>'
+    >>> to_mathml(r"x \lt 1", display=True).split("<wbr>")[1]
+    '<math displaystyle="true"><mo form="infix">&lt;</mo><mn>1</mn></math>'
     """
+    # latex2mathml sees a font's letter only in braces.
+    source = re.sub(r"\\mathbb (\w)", r"\\mathbb{\1}", source)
     (row,) = convert_to_element(source, display="block" if display else "inline")
     opening = '<math displaystyle="true">' if display else "<math>"
-    pieces = ("".join(map(_written, piece)) for piece in _pieces(list(row)))
+    cut = _pieces(list(row)) if display or len(row) > _SHORT else [list(row)]
+    pieces = ("".join(map(_written, piece)) for piece in cut)
     return "<wbr>".join(f"{opening}{piece}</math>" for piece in pieces)
 
 
@@ -65,7 +71,7 @@ def _written(element: Element) -> str:
         tag, attributes = "mo", {"lspace": "0.17em", "rspace": "0"}
     elif tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
         attributes["mathvariant"] = "normal"
-    elif tag == "mi" and text in _BREAKS:
+    elif tag == "mi" and text in (*_BREAKS, ";"):
         tag = "mo"
     written = "".join(f' {name}="{html.escape(value)}"' for name, value in attributes.items())
     return f"<{tag}{written}>{html.escape(text)}{''.join(map(_written, element))}</{tag}>"

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.claims.hypotheses import Assumption, Bandit, Hypothesis, Integers
+from bandit_theory.claims.hypotheses import Assumption, Bandit, Hypothesis, Integers, bounded_bandit
 from bandit_theory.claims.statements import (
     AllOf,
     Asymptotic,
@@ -161,6 +161,8 @@ def _listed(values: Iterable[Any], notation: Notation) -> Math:
 def _bandit(bandit: Bandit) -> str:
     laws = (str(law).capitalize() for law in bandit.rewards)
     traits = [f"{' or '.join(laws)} rewards"]
+    if bandit.rewards == bounded_bandit.rewards:
+        traits = ["rewards in [0, 1] (Bernoulli and beta laws are searched)"]
     if bandit.distinct or bandit.unique_best:
         traits.append("distinct means" if bandit.distinct else "a unique best arm")
     order = ", its arms in random order" if bandit.shuffled else ""

@@ -12,6 +12,7 @@ from bandit_theory.report.statements import quantities, relations
 from bandit_theory.runtime.errors import InputError
 
 _LABELS = {Regret: "regret", Reward: "reward", SimpleRegret: "simple regret", CommitRegret: "Reg"}
+_NARROW = 0.25
 _WIDE = 30
 """An axis is logarithmic when its largest value is this many times its least."""
 
@@ -40,8 +41,13 @@ def tightness_plot(result: ClaimResult) -> Plot | None:
     if shaded:
         caption += " A bound in the shaded region holds for every policy."
     if any(each.upper - each.lower > 1e-6 * abs(each.upper) for each in points):
-        caption += " The band is a 95% confidence interval."
-    series = [Series("true value", x, value, *band), Series("bound", x, bound, dashed=True)]
+        caption += " The band is a 95% confidence interval, and stands alone where it is wide."
+    # The middle of a wide interval is no estimate, as the interval may be cut off at one end.
+    known = [
+        middle if each.upper - each.lower <= _NARROW * abs(middle) else math.nan
+        for middle, each in zip(value, points, strict=True)
+    ]
+    series = [Series("true value", x, known, *band), Series("bound", x, bound, dashed=True)]
     named = quantities(relations(claim.states)[0])
     label = _LABELS.get(type(named[0]), "value") if len(named) == 1 else "value"
     return Plot(claim.id, caption, str(variable), label, series, _is_wide(x), logy, shaded)

@@ -1,14 +1,14 @@
 """The page, in a real browser."""
 
 import shutil
-from itertools import pairwise
+from itertools import combinations
 
 import pytest
 
 from bandit_theory import catalog, write_report
 from bandit_theory.report.claims import unchecked_section
 from bandit_theory.report.document import Display, Node, walk
-from bandit_theory.report.graph import lay_out
+from bandit_theory.report.graph import HEIGHT, lay_out
 from bandit_theory.report.mathml import to_mathml
 
 
@@ -96,10 +96,9 @@ def test_every_bundled_formula_is_typeset_with_no_command_left_over():
     assert [source for source in displays if "\\" in to_mathml(source, display=True)] == []
 
 
-def test_in_a_graph_arrows_point_down_and_no_boxes_overlap():
+def test_in_a_graph_arrows_point_right_and_no_boxes_overlap():
     uses = [[f"step-{used}" for used in range(n) if (n * used) % 11 == 3] for n in range(40)]
     layout = lay_out([Node(f"step-{n}", "", "proved", uses[n]) for n in range(40)])
-    assert all(used.top < user.top for used, user in layout.edges)
-    boxes = sorted(layout.boxes, key=lambda box: (box.top, box.left))
-    pairs = pairwise(boxes)
-    assert all(a.top < b.top or a.left + a.width < b.left for a, b in pairs)
+    assert all(used.left + used.width < user.left for used, user in layout.edges)
+    for a, b in combinations(sorted(layout.boxes, key=lambda box: box.left), 2):
+        assert abs(a.top - b.top) > HEIGHT or a.left + a.width < b.left
