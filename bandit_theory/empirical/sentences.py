@@ -24,10 +24,11 @@ class _Arithmetic:
 
     def __add__(self, other: "Side") -> "Linear":
         first, second = self.form, _form(other)
-        weights = dict(first.terms)
+        # Terms merge by identity: two measurements that happen to agree are still two.
+        terms = {id(measured): (measured, weight) for measured, weight in first.terms}
         for measured, weight in second.terms:
-            weights[measured] = weights.get(measured, 0.0) + weight
-        return Linear(tuple(weights.items()), first.constant + second.constant)
+            terms[id(measured)] = measured, weight + terms.get(id(measured), (measured, 0.0))[1]
+        return Linear(tuple(terms.values()), first.constant + second.constant)
 
     def __mul__(self, factor: float) -> "Linear":
         terms = tuple((measured, weight * factor) for measured, weight in self.form.terms)
@@ -165,7 +166,7 @@ def judge(conditions: Iterable[AtMost], rests_on: Sequence[str] = ()) -> Finding
         return Finding(Verdict.UNDECIDED, "These results have no case to test.")
     # The closest case, or the worst, comes first.
     excess.sort(key=lambda pair: -pair[1].value / (_scale(pair[0]) or 1))
-    numbers = {measured for _, form in excess for measured, _ in form.terms}
+    numbers = {id(each): each for _, form in excess for each, _ in form.terms}.values()
     sampled = sum(measured.runs > 0 for measured in numbers)
     kinds = {Evidence.SIMULATED if measured.runs else Evidence.EXACT for measured in numbers}
 

@@ -13,6 +13,7 @@ from bandit_theory.engine.simulate.scores import full_score
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.policies import Parameter, Policy, SoftmaxPolicy
 from bandit_theory.runtime.errors import InputError, unknown_name
+from bandit_theory.symbolic.numbers import as_formula
 
 BASELINES = ("none", "opt", "self")
 SCORES = ("full", "printed")
@@ -180,11 +181,12 @@ def _kept_inside(parameter: Parameter, value: float, aim: float) -> float:
     """Clip a step to the domain. An open end has no nearest point, so go at most half way."""
     domain = parameter.domain
     low, high = float(domain.start), float(domain.end)
+    middle = (max(low, value - 1) + min(high, value + 1)) / 2
     lowest = (low + value) / 2 if domain.left_open else low
     highest = (high + value) / 2 if domain.right_open else high
-    kept = min(max(aim, lowest), highest)
-    # Halving reaches an open end at last, and a closed end such as 1/3 is no float.
-    return kept if domain.contains(sympy.Rational(str(kept))) is sympy.true else value
+    kept = float(min(max(aim, lowest), highest))
+    # Halving reaches an open end at last, and a closed end such as 2/3 is no float.
+    return kept if domain.contains(as_formula(kept)) is sympy.true else math.nextafter(kept, middle)
 
 
 def _seed(seed: int, stream: Sequence[int]) -> int:
