@@ -15,8 +15,11 @@ if TYPE_CHECKING:
     from bandit_theory.api.regret import regret
     from bandit_theory.api.regret_result import RegretResult
     from bandit_theory.api.report import write_report
+    from bandit_theory.api.tune import tune
+    from bandit_theory.api.tune_result import TuneResult
     from bandit_theory.api.verify import verify
     from bandit_theory.claims.findings import Verdict
+    from bandit_theory.learning.recurrent.checkpoints import load_checkpoint
     from bandit_theory.report.results import Verification
     from bandit_theory.runtime.errors import InputError
 
@@ -24,14 +27,17 @@ __all__ = [
     "Checked",
     "InputError",
     "RegretResult",
+    "TuneResult",
     "Verdict",
     "Verification",
     "check",
     "check_file",
     "list_claims",
+    "load_checkpoint",
     "new_paper",
     "regret",
     "show",
+    "tune",
     "verify",
     "write_report",
 ]
@@ -40,14 +46,17 @@ _HOMES = {
     "Checked": "api.check",
     "InputError": "runtime.errors",
     "RegretResult": "api.regret_result",
+    "TuneResult": "api.tune_result",
     "Verdict": "claims.findings",
     "Verification": "report.results",
     "check": "api.check",
     "check_file": "api.check",
     "list_claims": "api.browse",
+    "load_checkpoint": "learning.recurrent.checkpoints",
     "new_paper": "api.new",
     "regret": "api.regret",
     "show": "api.browse",
+    "tune": "api.tune",
     "verify": "api.verify",
     "write_report": "api.report",
 }

@@ -1,11 +1,11 @@
 """The command line. Each command is one module, which imports what is heavy only when it runs."""
 
 import io
+import os
 import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -42,11 +42,10 @@ def app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in _COMMANDS:
-        if find_spec(f"{__name__}.{name}"):
-            module = import_module(f"{__name__}.{name}")
-            function = getattr(module, "list_claims" if name == "list" else name)
-            settings = getattr(function, "context_settings", None)
-            commands.command(name, context_settings=settings)(function)
+        module = import_module(f"{__name__}.{name}")
+        function = getattr(module, "list_claims" if name == "list" else name)
+        settings = getattr(function, "context_settings", None)
+        commands.command(name, context_settings=settings)(function)
     return commands
 
 
@@ -60,13 +59,15 @@ def run(arguments: Sequence[str]) -> int:
     try:
         command = typer.main.get_command(app())
         status = command.main(arguments or ["--help"], "bandit-theory", standalone_mode=False)
-        sys.stdout.flush()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return _BAD_INPUT
     except typer.TyperException as error:
         print(f"error: {' '.join(error.format_message().split())}", file=sys.stderr)
         return _BAD_INPUT
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return _CRASH
     except (KeyboardInterrupt, typer.Abort):
         return _INTERRUPTED
     except Exception:
@@ -81,4 +82,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console that lacks Δ should still get the rest.
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        # Or Python would try again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            print(f"error: cannot write the output: {error.strerror}", file=sys.stderr)
+            status = _BAD_INPUT
+    sys.exit(status)

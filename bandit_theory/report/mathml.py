@@ -35,7 +35,7 @@ def to_mathml(source: str, *, display: bool = False) -> str:
     '<math displaystyle="true"><mo form="infix">&lt;</mo><mn>1</mn></math>'
     """
     # latex2mathml sees a font's letter only in braces.
-    source = re.sub(r"\\mathbb (\w)", r"\\mathbb{\1}", source)
+    source = re.sub(r"\\mathbb (\w)", r"\\mathbb{\1}", source.replace(r"\mathbb 1", "𝟙"))
     (row,) = convert_to_element(source, display="block" if display else "inline")
     opening = '<math displaystyle="true">' if display else "<math>"
     cut = _pieces(list(row)) if display or len(row) > _SHORT else [list(row)]
