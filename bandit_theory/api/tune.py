@@ -49,7 +49,7 @@ def tune(
     seed: int = 0,
     progress: Callable[[float, float], None] | None = None,
 ) -> TuneResult:
-    """Tune a softmax policy with GradBand, or train the recurrent policy ``"rnn"``.
+    """Tune a softmax policy or ``etc`` with GradBand, or train the recurrent policy ``"rnn"``.
 
     Parameters
     ----------
@@ -150,6 +150,7 @@ def _refuse(owner: str, **options: Any) -> None:
 def _confined(policy: Policy, within: Mapping[str, tuple[Number | None, Number | None]]) -> Policy:
     """Return the policy with its parameters' domains narrowed."""
     if not isinstance(policy, SoftmaxPolicy):
+        _refuse("softmax policies", within=within or None)
         return policy
     parameters = {str(each.symbol): each for each in policy.parameters}
     for name, (low, high) in within.items():

@@ -14,7 +14,7 @@ from bandit_theory.runtime.errors import InputError
 
 def tune(
     policy: Annotated[
-        str, Argument(help="softelim, exp3, 'softmax(FORMULA, name=start, …)' or rnn.")
+        str, Argument(help="softelim, exp3, 'etc(h=1)', 'softmax(FORMULA, name=start, …)' or rnn.")
     ],
     horizon: Annotated[str, Option(metavar="N", help="The number of pulls.")],
     means: Annotated[str | None, Option(help="The arms' means, such as 0.6,0.4.")] = None,

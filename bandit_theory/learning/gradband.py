@@ -3,39 +3,29 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 import sympy
 
-from bandit_theory.engine.simulate import run_gradients
 from bandit_theory.engine.simulate.batches import Floats
-from bandit_theory.engine.simulate.scores import full_score
+from bandit_theory.learning import estimators
+from bandit_theory.learning.estimators import BASELINES, Iterate
 from bandit_theory.model.instances import Environment
-from bandit_theory.model.policies import Parameter, Policy, SoftmaxPolicy
+from bandit_theory.model.policies import EliminationPolicy, Parameter, Policy, SoftmaxPolicy
 from bandit_theory.runtime.errors import InputError, unknown_name
 from bandit_theory.symbolic.numbers import as_formula
 
-BASELINES = ("none", "opt", "self")
-SCORES = ("full", "printed")
+Tunable: TypeAlias = SoftmaxPolicy | EliminationPolicy
 _PILOT_BATCHES = 10
-
-
-@dataclass(frozen=True)
-class Iterate:
-    """The parameters before one step, and what that step's batch found there."""
-
-    values: tuple[float, ...]
-    regret: float
-    stderr: float
-    gradient: tuple[float, ...]
-    """Of the reward."""
 
 
 @dataclass(frozen=True)
 class Ascent:
     """The course of one run of GradBand."""
 
-    policy: SoftmaxPolicy
+    policy: Tunable
     """The policy at the mean of the later half of the iterates, which is steadier than the last."""
     names: tuple[str, ...]
     """The parameters that were tuned."""
@@ -57,7 +47,7 @@ def gradband(
     parameters: Sequence[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Ascent:
-    """Tune a softmax policy, starting from its parameters' values.
+    """Tune a softmax policy or explore-then-commit, starting from its parameters' values.
 
     Parameters
     ----------
@@ -65,9 +55,10 @@ def gradband(
         What is subtracted from the reward to go: nothing (``none``), that of the best arm
         (``opt``), or that of an independent run on the same rewards (``self``).
     score
-        See `score_formulas`.
+        See `estimators.score_formulas`.
     step
         By default 1/(c·√iterations), where c is the longest of 10 batch gradients at the start.
+        For explore-then-commit, that is multiplied by the length of the parameter's range.
     parameters
         The names of those to tune. By default, all.
 
@@ -79,7 +70,7 @@ def gradband(
     >>> ascent.curve[0].regret > 7 > 5 > ascent.curve[-1].regret
     True
     """
-    start = _tunable(policy)
+    start = _tunable(policy, horizon // environment.arms)
     tuned = _chosen(start, parameters)
     names = tuple(str(each.symbol) for each in tuned)
     if baseline not in BASELINES:
@@ -90,26 +81,22 @@ def gradband(
         )
     if step is not None and not 0 < step < math.inf:
         raise InputError(f"step={step} does not ascend; give a positive number")
-    scores = score_formulas(start, names, score)
+    problem = {"environment": environment, "horizon": horizon, "runs": batch}
+    estimate: Callable[..., Iterate] = estimators.by_rounding
+    scale = 1.0
+    if isinstance(start, SoftmaxPolicy):
+        scores = estimators.score_formulas(start, names, score)
+        estimate = partial(estimators.by_score, names=names, baseline=baseline, scores=scores)
+    else:
+        # A number of pulls ranges far wider than a rate does.
+        scale = float(tuned[0].domain.measure)
 
     def visit(values: Floats, *stream: int) -> Iterate:
         current = _with_values(start, tuned, values)
-        found = run_gradients(
-            current,
-            environment,
-            horizon,
-            runs=batch,
-            seed=_seed(seed, stream),
-            parameters=names,
-            baselines=(baseline,),
-            scores=scores,
-        )
-        gradient = found.gradients[baseline].mean(axis=1)
-        if not np.isfinite(gradient).all():
+        found = estimate(current, _seed(seed, stream), **problem)
+        if not np.isfinite(found.gradient).all():
             raise InputError(f"the gradient of {current} is not finite; start elsewhere")
-        stderr = float(found.regrets.std(ddof=1)) / math.sqrt(batch)
-        regret = float(found.regrets.mean())
-        return Iterate(tuple(values.tolist()), regret, stderr, tuple(gradient.tolist()))
+        return found
 
     values = np.array([float(each.value) for each in tuned])
     if step is None:
@@ -119,7 +106,7 @@ def gradband(
                 f"the gradient of {start} is 0 in every batch, so there is no way up; "
                 "start elsewhere, or lengthen the horizon"
             )
-        step = 1 / (bound * math.sqrt(iterations))
+        step = scale / (bound * math.sqrt(iterations))
     curve = []
     for iteration in range(iterations):
         curve.append(visit(values, 1, iteration))
@@ -133,27 +120,18 @@ def gradband(
     return Ascent(_with_values(start, tuned, settled), names, step, tuple(curve))
 
 
-def score_formulas(
-    policy: SoftmaxPolicy, names: Sequence[str], score: str
-) -> list[sympy.Expr] | None:
-    """Return the scores that `run_gradients` should use, or None for its own, the ``full`` ones.
-
-    The ``printed`` score holds the policy's statistics fixed, as GradBand's authors do for Exp3.
-    It is biased if a statistic depends on the parameter, as an importance-weighted total does.
-    """
-    if score not in SCORES:
-        raise unknown_name("score", score, SCORES)
-    if score == "full":
-        return None
-    symbols = {str(symbol): symbol for symbol in policy.values}
-    return [full_score(replace(policy, statistics=()), symbols[name])[0] for name in names]
-
-
-def _tunable(policy: Policy) -> SoftmaxPolicy:
-    if not isinstance(policy, SoftmaxPolicy):
+def _tunable(policy: Policy, most_pulls: int) -> Tunable:
+    if isinstance(policy, EliminationPolicy) and estimators.explores_once(policy):
+        (length,) = policy.parameters
+        if most_pulls < 2:
+            raise InputError(f"{policy} has no choice at so short a horizon; lengthen it")
+        policy = replace(
+            policy, parameters=(replace(length, domain=sympy.Interval(1, most_pulls)),)
+        )
+    elif not isinstance(policy, SoftmaxPolicy):
         raise InputError(
             f"{policy} has no formula for the chance of each arm, so it has no score; "
-            "tune softelim, exp3 or softmax(FORMULA, parameter=start)"
+            "tune softelim, exp3, etc or softmax(FORMULA, parameter=start)"
         )
     if not policy.parameters:
         raise InputError(f"{policy} has no parameter to tune; write softmax(FORMULA, name=start)")
@@ -162,7 +140,7 @@ def _tunable(policy: Policy) -> SoftmaxPolicy:
     return policy
 
 
-def _chosen(policy: SoftmaxPolicy, names: Sequence[str] | None) -> list[Parameter]:
+def _chosen(policy: Tunable, names: Sequence[str] | None) -> list[Parameter]:
     known = {str(each.symbol): each for each in policy.parameters}
     for name in names or ():
         if name not in known:
@@ -170,7 +148,7 @@ def _chosen(policy: SoftmaxPolicy, names: Sequence[str] | None) -> list[Paramete
     return [each for name, each in known.items() if not names or name in names]
 
 
-def _with_values(policy: SoftmaxPolicy, tuned: Sequence[Parameter], at: Floats) -> SoftmaxPolicy:
+def _with_values(policy: Tunable, tuned: Sequence[Parameter], at: Floats) -> Tunable:
     moved = {
         each: replace(each, value=value) for each, value in zip(tuned, at.tolist(), strict=True)
     }

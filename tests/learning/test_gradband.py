@@ -6,14 +6,17 @@ import sympy
 
 from bandit_theory.engine.exact import exact
 from bandit_theory.engine.simulate import run_gradients
-from bandit_theory.learning.gradband import BASELINES, gradband, score_formulas
-from bandit_theory.model.instances import Instance, Shuffled
-from bandit_theory.model.library import exp3, softelim
+from bandit_theory.learning.estimators import BASELINES, score_formulas
+from bandit_theory.learning.gradband import gradband
+from bandit_theory.model.instances import Gaussian, Instance, Shuffled
+from bandit_theory.model.library import etc, exp3, softelim
 from bandit_theory.model.policies import Parameter
 from bandit_theory.model.quantities import Regret, RewardGradient
 from bandit_theory.model.spelling import parse_policy
+from bandit_theory.papers.gradband import etc_reward
 from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
 from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.enclose import enclose
 
 PROBLEM = Shuffled(Instance([0.6, 0.4]))
 
@@ -63,6 +66,15 @@ def test_two_parameters_tuned_together_beat_either_alone():
     assert [sum(value != 0 for value in each.values.values()) for each in alone] == [1, 1]
     regrets = [float(exact(Regret(each, 12), problem)) for each in (both, *alone)]
     assert regrets[0] < min(regrets[1:])
+
+
+def test_explore_then_commit_is_tuned_to_the_peak_of_its_closed_form():
+    tuned = gradband(etc(1), Instance([1, 0.5], Gaussian()), 100, seed=0, iterations=40).policy
+    (h,) = tuned.values.values()
+    rewards = {
+        each: float(enclose(etc_reward(100, each, 1, 0.5), {})) for each in [h, *range(1, 51)]
+    }
+    assert rewards[1] + 5 < max(rewards.values()) - 0.3 < rewards[h]
 
 
 def test_the_default_step_moves_about_one_over_the_root_of_the_iterations():

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from bandit_theory.learning.gradband import BASELINES
+from bandit_theory.learning.estimators import BASELINES
 from bandit_theory.runtime.errors import InputError, unknown_name
 
 OPTIMIZERS = ("adam", "yogi")
