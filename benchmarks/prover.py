@@ -1,4 +1,4 @@
-"""Counts the lines that `check`, sympy and z3 settle, in one run with one time limit.
+"""Counts the lines that `check`, sympy and z3 settle, in one run with one CPU limit (Unix).
 
 Usage: python benchmarks/prover.py [FILE.jsonl]... [--timeout S] [--jobs N] [--tools check,sympy,z3]
 
@@ -8,6 +8,7 @@ gives a wrong verdict.
 
 import argparse
 import json
+import signal
 import statistics
 import time
 from collections import Counter
@@ -112,9 +113,14 @@ METHODS = {
 }
 
 
-def timed(_preloaded, method, line):
+def timed(_preloaded, method, timeout, line):
+    # The limit is on CPU time, so the counts do not depend on the load. Its signal ends the worker.
     start = time.process_time()
-    return method(line), time.process_time() - start
+    signal.setitimer(signal.ITIMER_PROF, timeout)
+    try:
+        return method(line), time.process_time() - start
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def verdicts(tool, lines, timeout, jobs):
@@ -122,12 +128,12 @@ def verdicts(tool, lines, timeout, jobs):
     found = [("undecided", timeout)] * len(lines)
     for method in METHODS[tool]:
         left = [k for k, (verdict, _) in enumerate(found) if verdict == "undecided"]
-        work = partial(timed, ModuleInWorker("bandit_theory.prover.search"), method)
-        answers = run_each(work, [lines[k] for k in left], jobs=jobs, timeout=timeout)
+        work = partial(timed, ModuleInWorker("bandit_theory.prover.search"), method, timeout)
+        answers = run_each(work, [lines[k] for k in left], jobs=jobs)
         for position, answer in zip(left, answers, strict=True):
             if not isinstance(answer, Failure):
                 found[position] = (answer[0] or "undecided", answer[1])
-            elif tool == "check" and answer.kind != "timeout":
+            elif tool == "check" and not answer.message.endswith(f"-{signal.SIGPROF:d}"):
                 found[position] = ("error", timeout)
     return found
 

@@ -134,8 +134,8 @@ def _read(
 
 
 def _subjects(hypothesis: Relation | Each) -> set[object]:
-    families = {x.family for x in members(getattr(hypothesis, "holds", hypothesis))}
-    return {*families, *hypothesis.free_symbols}
+    relation = hypothesis.holds if isinstance(hypothesis, Each) else hypothesis
+    return {*(each.family for each in members(relation)), *hypothesis.free_symbols}
 
 
 def _bearing(facts: list[_Fact], context: Sequence[Relation | Each]) -> list[_Fact]:

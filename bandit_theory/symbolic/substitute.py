@@ -34,8 +34,19 @@ def substitute(expr: sympy.Basic, values: Mapping[Any, sympy.Basic]) -> sympy.Ba
     """
     if expr in values:
         return values[expr]
-    if isinstance(expr, (*BINDERS, sympy.Limit)):
-        values = {key: each for key, each in values.items() if _is_free(key, expr)}
+    if isinstance(expr, sympy.Limit):
+        formula, variable, place, side = expr.args
+        variable, inside = _entering(variable, values, expr)
+        return rebuilt(
+            expr, [substitute(formula, inside), variable, substitute(place, values), side]
+        )
+    if isinstance(expr, BINDERS):
+        limits: list[sympy.Tuple] = []
+        for index, *ends in reversed(expr.limits):
+            moved = [substitute(each, values) for each in ends]
+            index, values = _entering(index, values, expr)
+            limits.insert(0, sympy.Tuple(index, *moved))
+        return rebuilt(expr, [substitute(expr.function, values), *limits])
     if isinstance(expr, sympy.Derivative):
         varied = [each for each in dict.fromkeys(expr.variables) if each in values]
         if fixed := [each for each in varied if not values[each].is_Symbol]:
@@ -45,8 +56,14 @@ def substitute(expr: sympy.Basic, values: Mapping[Any, sympy.Basic]) -> sympy.Ba
     return values.get(result, result) if isinstance(result, Member) else result
 
 
-def _is_free(key: sympy.Basic, expr: sympy.Basic) -> bool:
-    return not key.is_Symbol or key in expr.free_symbols
+def _entering(
+    bound: sympy.Symbol, values: Mapping[Any, sympy.Basic], binder: sympy.Basic
+) -> tuple[sympy.Symbol, Mapping[Any, sympy.Basic]]:
+    """Return a bound variable, renamed if it would capture a value, and the values in its scope."""
+    inside = {key: each for key, each in values.items() if not key.has(bound) and binder.has(key)}
+    if any(bound in each.free_symbols for each in inside.values()):
+        inside[bound] = sympy.Dummy(bound.name)
+    return inside.get(bound, bound), inside
 
 
 def on_sides(relation: Relation, change: Callable[[sympy.Expr], sympy.Expr]) -> Relation:

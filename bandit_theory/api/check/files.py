@@ -60,7 +60,7 @@ def _decoded(data: bytes, name: str) -> str:
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            return re.sub("\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
+            return re.sub("\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
     raise InputError(f"{name} is not text in a known encoding; save it as UTF-8")
 
 
@@ -73,7 +73,7 @@ def _json_steps(text: str, name: str) -> Iterator[Step]:
                 yield _json_step(each, f"{name}[{number}]")
             return
     for number, line in lines:
-        if not line.startswith(("#", "//")):
+        if not line.startswith(("#", "//", "```")):
             yield _json_step(_loaded(line), f"{name}:{number}")
 
 

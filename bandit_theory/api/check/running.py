@@ -59,8 +59,9 @@ def run_steps(pool: Pool, steps: Sequence[Step], options: Options) -> Iterator[C
     for position in range(len(steps)):
         while position not in done:
             number, answer = next(answers)
-            failed = isinstance(answer, Failure)
-            done[sent[number]] = _failed(steps[sent[number]], answer) if failed else answer
+            if isinstance(answer, Failure):
+                answer = _failed(steps[sent[number]], answer)
+            done[sent[number]] = answer
         yield done.pop(position)
 
 

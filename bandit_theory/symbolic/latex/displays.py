@@ -19,6 +19,7 @@ from bandit_theory.symbolic.latex.tokens import (
 _ENVIRONMENT = re.compile(
     r"\\begin\{((?:equation|align|flalign|alignat|gather|multline|eqnarray|displaymath|dmath)\*?)\}"
 )
+_LONGEST_DISPLAY = 10_000
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ def _display(opener: Token, closer: str, stream: Stream, macros: dict[str, Macro
         return Display(opener.line, [], fault=f"{spelled([opener])} is not closed")
     if closer == "$":
         stream.accept("$")
+    if len(body) > _LONGEST_DISPLAY:
+        return Display(opener.line, [], fault=f"it has over {_LONGEST_DISPLAY:,} characters")
     try:
         return Display(opener.line, expanded([opener, *body], macros), tuple(comments))
     except Unreadable as fault:

@@ -109,8 +109,8 @@ def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
         yield replace(read[0], skipped=read[0].skipped or NO_RELATION)
     for sign, (left, right) in zip(signs, pairwise(read), strict=True):
         relation = words.RELATIONS.get(sign.text)
-        if fault := left.skipped or right.skipped or (not relation and f"it uses {sign.text}"):
-            yield Link(sign.line, skipped=fault)
+        if reason := left.skipped or right.skipped or (not relation and f"it uses {sign.text}"):
+            yield Link(sign.line, skipped=reason)
             continue
         yield Link(
             sign.line,

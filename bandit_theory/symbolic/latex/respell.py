@@ -198,7 +198,8 @@ class Respeller:
 
     def _arguments(self, stream: Stream, name: str) -> str:
         """Take a bracket that holds a lone name or a list, as no factor does."""
-        inside, depth = [], 0
+        inside: list[tuple[str, int]] = []
+        depth = 0
         while stream.peek() == "(" and (text := stream.peek(len(inside) + 1)) and len(inside) < 40:
             if depth == 0 and text == ")":
                 break
@@ -209,11 +210,8 @@ class Respeller:
         lone = re.fullmatch(
             r"(\\[a-zA-Z]+|[a-zA-Z])(_\w|_\{.*\}|\^\*)*", "".join(x for x, _ in inside)
         )
-        if (
-            not inside
-            or (not lone
-            and name not in self.functions
-            and not {(",", 0), (";", 0)} & set(inside))
+        if not inside or (
+            not lone and name not in self.functions and not {(",", 0), (";", 0)} & set(inside)
         ):
             return ""
         tokens = [stream.take() for _ in range(len(inside) + 2)][1:-1]
