@@ -1,1 +1,65 @@
-"""Helpers for writing proofs."""
+"""Helpers for the proof that you are writing. Each name is imported when it is first used.
+
+Each helper takes text or sympy formulas, and returns an ``Answer``: a formula, with the
+statement that the prover was asked about it and what it found.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bandit_theory.workbench.answers import Answer
+    from bandit_theory.workbench.asymptotics import leading_order
+    from bandit_theory.workbench.concentration import (
+        bernstein,
+        hoeffding,
+        hoeffding_maximal,
+        kl_chernoff,
+        sub_gaussian,
+    )
+    from bandit_theory.workbench.optima import log_threshold, minimiser
+    from bandit_theory.workbench.repairs import best_constant, valid_range
+    from bandit_theory.workbench.scores import score
+    from bandit_theory.workbench.shapes import convexity, monotonicity
+    from bandit_theory.workbench.sums import sum_bound, tail_bound
+
+_MODULES = {
+    "answers": ["Answer"],
+    "asymptotics": ["leading_order"],
+    "concentration": ["bernstein", "hoeffding", "hoeffding_maximal", "kl_chernoff", "sub_gaussian"],
+    "optima": ["log_threshold", "minimiser"],
+    "repairs": ["best_constant", "valid_range"],
+    "scores": ["score"],
+    "shapes": ["convexity", "monotonicity"],
+    "sums": ["sum_bound", "tail_bound"],
+}
+
+__all__ = [
+    "Answer",
+    "bernstein",
+    "best_constant",
+    "convexity",
+    "hoeffding",
+    "hoeffding_maximal",
+    "kl_chernoff",
+    "leading_order",
+    "log_threshold",
+    "minimiser",
+    "monotonicity",
+    "score",
+    "sub_gaussian",
+    "sum_bound",
+    "tail_bound",
+    "valid_range",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -43,12 +43,13 @@ class Answer:
 
     def __repr__(self) -> str:
         meaning = " and ".join(map(str, self.statements))
-        meaning += f", given {', '.join(map(str, self.given))}" if self.given else ""
         status = f"{self._status()}: {meaning}" if meaning else self._status()
+        status += f", given {', '.join(map(str, self.given))}" if self.given else ""
         return f"{self.formula}  [{status}]" + (f"  {self.remark}" if self.remark else "")
 
     def _status(self) -> str:
-        return "proved" if self.checked else f"NOT CHECKED ({self.finding.verdict})"
+        verdict = self.finding.verdict
+        return verdict if verdict in (Verdict.PROVED, Verdict.CITED) else f"NOT CHECKED ({verdict})"
 
     def _repr_latex_(self) -> str:
         lines = [sympy.latex(self.formula)]

@@ -6,6 +6,8 @@ from typing import Any
 
 import sympy
 
+from bandit_theory.claims.findings import Effort, Verdict
+from bandit_theory.prover.decide import decide
 from bandit_theory.prover.problem import Problem
 from bandit_theory.prover.reading import hypotheses
 from bandit_theory.runtime.errors import InputError
@@ -55,6 +57,14 @@ class Context:
     def problem(self, lhs: Any, op: Operator, rhs: Any) -> Problem:
         """Return the question whether a relation holds under these hypotheses."""
         return Problem(Relation(lhs, op, rhs), self.given, self.integers)
+
+    def proves(self, relation: Relation) -> bool:
+        """Whether a quick attempt derives a relation from these hypotheses."""
+        spoken = set().union(*(each.free_symbols for each in self.given))
+        if not relation.free_symbols <= spoken:
+            return False
+        problem = Problem(relation, self.given, self.integers)
+        return decide(problem, effort=Effort.QUICK).verdict is Verdict.PROVED
 
     def assuming(self, *conditions: Relation | Each) -> "Context":
         return replace(self, given=tuple(dict.fromkeys((*self.given, *conditions))))

@@ -1,13 +1,11 @@
 """The choices that a proof makes: the best value of a free parameter, and a threshold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
-from bandit_theory.claims.findings import Verdict
-from bandit_theory.prover.decide import decide
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.relations import Relation
 from bandit_theory.workbench.answers import Answer, best_of, confirm
@@ -70,18 +68,14 @@ def _minima(bound: sympy.Expr, parameter: sympy.Symbol, context: Context) -> Ite
         if not is_elementary(point):
             continue
         inside = [put(each, {parameter: point}) for each in limits]
-        needed = [
-            each
-            for each in inside
-            if decide(replace(others.problem(0, "==", 0), goal=each)).verdict is not Verdict.PROVED
-        ]
+        needed = [each for each in inside if not others.proves(each)]
         within = context.assuming(*needed)
         value = in_signs(bound.xreplace({parameter: point}), others, sympy.simplify)
         least = within.problem(value, "<=", bound)
         if not is_elementary(value) or (needed and not is_satisfiable(least)):
             continue
         at_point = put(Relation(bound, "==", value), {parameter: point})
-        attained = replace(others.assuming(*needed).problem(0, "==", 0), goal=at_point)
+        attained = others.assuming(*needed).problem(at_point.lhs, "==", value)
         found = confirm(point, [least, attained])
         remark = f"It is in range when {' and '.join(map(str, needed))}." if needed else ""
         yield Minimum(point, found.statements, found.given, found.finding, remark, value)
@@ -89,9 +83,15 @@ def _minima(bound: sympy.Expr, parameter: sympy.Symbol, context: Context) -> Ite
 
 def _stationary(bound: sympy.Expr, variable: sympy.Symbol) -> list[sympy.Expr]:
     try:
-        return list(sympy.solve(bound.diff(variable), variable))
+        roots = sympy.solve(bound.diff(variable), variable)
+        return [each.replace(sympy.log, _power_outside) for each in roots]
     except NotImplementedError:
         return []
+
+
+def _power_outside(argument: sympy.Expr) -> sympy.Expr:
+    base, exponent = argument.as_base_exp()
+    return exponent * sympy.log(base)
 
 
 def log_threshold(a: Any, b: Any, *, variable: Any = "t", given: Any = ()) -> Answer:

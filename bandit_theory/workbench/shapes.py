@@ -80,8 +80,8 @@ def _shape(text: Any, name: Any, context: Context, order: int, up: str, down: st
             answer = answers[shape] = confirm(shown, [within.problem(rate, op, 0)])
             if answer.checked:
                 return _named(answer, shape, f"It is {shape} in {variable}.")
-        # A derivative may be undefined at an end of the range, where the formula is not.
-        if all(each.finding.verdict is not Verdict.ILL_POSED for each in answers.values()):
+        # Otherwise go on: a derivative may be undefined at an end where the formula is not.
+        if all(each.finding.verdict is Verdict.REFUTED for each in answers.values()):
             break
     for each in answers.values():
         if each.finding.verdict is Verdict.ILL_POSED:

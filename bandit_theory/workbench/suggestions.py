@@ -5,10 +5,9 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.claims.findings import Effort, Verdict
-from bandit_theory.prover.decide import decide
 from bandit_theory.symbolic.families import Member
 from bandit_theory.symbolic.functions import Phi, kl
+from bandit_theory.symbolic.relations import Relation
 from bandit_theory.workbench.inputs import Context
 
 _ELEMENTARY = (sympy.exp, sympy.log, sympy.floor, sympy.ceiling, sympy.Abs, Phi, kl)
@@ -25,10 +24,8 @@ def in_signs(
     members = {each for each in formula.atoms(Member) if each.free_symbols <= formula.free_symbols}
     forth = {}
     for name in sorted(formula.free_symbols | members, key=str):
-        is_limited = any(name in each.free_symbols or name in members for each in context.given)
-        proof = is_limited and decide(context.problem(name, ">", 0), effort=Effort.QUICK)
-        sign = {"positive": True} if proof and proof.verdict is Verdict.PROVED else {"real": True}
-        forth[name] = sympy.Dummy(str(name), **sign)
+        sign = "positive" if context.proves(Relation(name, ">", 0)) else "real"
+        forth[name] = sympy.Dummy(str(name), **{sign: True})
     arguments = {key: forth.get(value, value) for key, value in known.items()}
     result = suggest(formula.xreplace(forth), **arguments)
     back = {new: old for old, new in forth.items()}

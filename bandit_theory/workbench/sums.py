@@ -82,6 +82,10 @@ def _candidates(total: sympy.Sum, context: Context) -> Iterator[tuple[Operator, 
             ("<=", at(last) + integral(first, last), "By the integral test, for a rising term."),
         ]
     ratio = sympy.powsimp(sympy.expand(at(first + 1) / at(first), deep=True))
+    if not sympy.simplify(at(index + 1) / term).has(index):
+        # sympy misses geometric sums whose ratio is written as an exponential.
+        after = 0 if last is sympy.oo else at(last + 1)
+        forms.insert(0, ("==", (at(first) - after) / (1 - ratio), "A geometric series."))
     forms += [("<=", at(first) / (1 - ratio), "By the geometric series through two terms.")]
     if last is not sympy.oo:
         count = last - first + 1

@@ -11,9 +11,9 @@ from bandit_theory.papers.gradband import (
     theorem_2,
     theorem_4,
 )
-from bandit_theory.papers.gradband.formulas import etc_error, etc_reward, softelim_bound
+from bandit_theory.papers.gradband.formulas import etc_best_h, etc_error, etc_reward, softelim_bound
 
-__all__ = ["etc_error", "etc_reward", "paper", "softelim_bound"]
+__all__ = ["etc_best_h", "etc_error", "etc_reward", "paper", "softelim_bound"]
 
 paper = Paper(
     "gradband",

@@ -4,8 +4,14 @@ import sympy
 from sympy import E, log, sqrt
 
 from bandit_theory.model.notation import SumOverGaps, gap
+from bandit_theory.prover.problem import Problem
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.enclose import holds
 from bandit_theory.symbolic.functions import Phi
 from bandit_theory.symbolic.numbers import as_formula
+from bandit_theory.symbolic.relations import Relation
+from bandit_theory.workbench.answers import Answer, confirm
+from bandit_theory.workbench.inputs import read_formula
 
 
 def etc_error(h: sympy.Expr, gap: sympy.Expr) -> sympy.Expr:
@@ -45,6 +51,38 @@ def etc_reward(n: sympy.Expr, h: sympy.Expr, best: sympy.Expr, gap: sympy.Expr) 
     """
     n, h, best, gap = map(as_formula, (n, h, best, gap))
     return best * n - gap * (h + etc_error(h, gap) * (n - 2 * h))
+
+
+def etc_best_h(n: int, gap: sympy.Expr) -> Answer:
+    """Return the h with the largest explore-then-commit reward, on two Gaussian arms.
+
+    The reward is concave (Theorem 1), so an h that beats its neighbours is the best. The prover
+    checks that it does.
+
+    Parameters
+    ----------
+    n, gap
+        The horizon and the difference of the means, as numbers: there is no closed form.
+
+    Examples
+    --------
+    >>> best = etc_best_h(1000, 0.5)
+    >>> best.formula, best.checked
+    (38, True)
+    """
+    horizon, gap = read_formula(n), read_formula(gap)
+    if not (horizon.is_Integer and horizon >= 2 and gap.is_number and gap.is_positive):
+        raise InputError(f"n={n} and gap={gap} must be an integer from 2 on and a positive number")
+
+    def beats(h: int, other: int) -> Relation:
+        return Relation(etc_reward(horizon, h, 0, gap), ">=", etc_reward(horizon, other, 0, gap))
+
+    low, high = 1, int(horizon) // 2
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(beats(middle, middle + 1), {}) else (middle + 1, high)
+    rivals = [each for each in (low - 1, low + 1) if 1 <= each <= horizon // 2] or [low]
+    return confirm(sympy.Integer(low), [Problem(beats(low, each)) for each in rivals])
 
 
 def softelim_bound(n: sympy.Expr) -> sympy.Expr:

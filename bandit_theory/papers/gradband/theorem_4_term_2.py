@@ -178,6 +178,14 @@ steps = [
         note="Not displayed: the bounds for round t, joined.",
     ),
     Step(
+        "all-rounds",
+        term_2 <= sum_E(on_pulling_1) + n ** (1 - 8 * gamma) + 1,
+        given=[fixed_arm, papers_m, papers_gamma],
+        uses=["one-round"],
+        follows=True,
+        note="Not displayed: the bound for round t, summed.",
+    ),
+    Step(
         "all-pulls",
         sum_E(on_pulling_1) <= 2 * e * m,
         given=[any_m, papers_gamma],
@@ -189,7 +197,7 @@ steps = [
         "eq-16",
         term_2 <= 2 * e * m + n ** (1 - 8 * gamma) + 1,
         given=[fixed_arm, papers_m, papers_gamma],
-        uses=["one-round", "all-pulls"],
+        uses=["all-rounds", "all-pulls"],
         follows=True,
     ),
 ]
