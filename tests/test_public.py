@@ -8,7 +8,13 @@ PAGE = (Path(__file__).parents[1] / "docs" / "api.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
-    "name", ["bandit_theory", "bandit_theory.vocabulary", "bandit_theory.testing"]
+    "name",
+    [
+        "bandit_theory",
+        "bandit_theory.vocabulary",
+        "bandit_theory.testing",
+        "bandit_theory.workbench",
+    ],
 )
 def test_each_public_name_exists_and_is_in_the_manual(name):
     module = import_module(name)

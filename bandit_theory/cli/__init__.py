@@ -1,5 +1,6 @@
 """The command line. Each command is one module, which imports what is heavy only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -91,4 +92,9 @@ def main() -> None:
         if not isinstance(error, BrokenPipeError):
             print(f"error: cannot write the output: {error.strerror}", file=sys.stderr)
             status = _BAD_INPUT
+    if status == _INTERRUPTED:
+        # Files and workers are seen to by now. A busy thread must not hold up the end.
+        os._exit(status)
+    # Collecting all of sympy's objects on the way out would only take time.
+    gc.freeze()
     sys.exit(status)

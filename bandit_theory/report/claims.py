@@ -128,7 +128,7 @@ def _proof(run: Verification, checked: Checked) -> list[Block]:
         steps.append(Fold([f"Step {step.id}: ", finding.verdict], inside, name, finding.verdict))
     verdicts = [each.verdict for each in findings.values()]
     size = f". It has {counted(len(verdicts), 'step')}: {tally(verdicts)}."
-    table = [steps_table(checked), Paragraph([_GIVING_AWAY])]
+    table: list[Block] = [steps_table(checked), Paragraph([_GIVING_AWAY])]
     page = Link("Each step in full, with its evidence.", f"{claim.id}/proof")
     back = Paragraph(["The steps stand under the hypotheses of ", Link(claim.id, claim.id), "."])
     annex = Annex(

@@ -95,6 +95,7 @@ class _Printer(Typography):
         super().__init__()
         self.notation, self.runs = notation, runs
         self.clock = {"round": "t", "done": "t - 1"}
+        self.printed: dict[tuple[sympy.Basic, str], str] = {}
 
     def typeset(self, value: Any) -> str:
         if isinstance(value, Relation | sympy.Rel):
@@ -108,6 +109,15 @@ class _Printer(Typography):
         return str(self._print(value))
 
     def _print(self, expr: Any, **options: Any) -> Any:
+        # A product looks at each factor twice, which would double the work at every level.
+        if options or not isinstance(expr, sympy.Basic):
+            return self._print_afresh(expr, **options)
+        key = (expr, self.clock["round"])
+        if key not in self.printed:
+            self.printed[key] = self._print_afresh(expr)
+        return self.printed[key]
+
+    def _print_afresh(self, expr: Any, **options: Any) -> Any:
         if "exp" in options:
             # This is how sympy asks for a power of a function.
             base = self._print(expr)

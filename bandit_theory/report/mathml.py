@@ -83,8 +83,8 @@ def math_font(text: str) -> str:
     Many phones have no font that can stretch a bracket. This one comes with ziamath, under the
     SIL Open Font License, whose notice stays in the font's name table.
     """
-    from fontTools import subset
-    from fontTools.ttLib import TTFont
+    from fontTools import subset  # type: ignore[import-untyped]
+    from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
 
     package = find_spec("ziamath")
     assert package

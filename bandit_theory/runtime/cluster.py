@@ -76,5 +76,5 @@ class _Pickled:
         return pickle.loads, (self.data,)
 
 
-def _apply(function: Callable[[Any], Any], item: bytes) -> bytes:
+def _apply(function: Any, item: bytes) -> bytes:
     return dumps(function(pickle.loads(item)))
