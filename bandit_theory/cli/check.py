@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def check(
+    context: typer.Context,
     claim: Annotated[
         str | None, Argument(help="Such as 'log(1+x) <= x', or a chain.", show_default=False)
     ] = None,
@@ -50,6 +51,9 @@ def check(
     from bandit_theory.api.check.running import Options
     from bandit_theory.runtime.workers import Pool
 
+    if claim == "-h":
+        print(context.get_help())
+        return
     if claim is not None and claim.startswith("--") and not set(claim[2:]) & set("<>≤≥≠ "):
         raise InputError(f"no such option: {claim}; see 'check --help'")
     if (claim is None) == (file is None):
@@ -67,8 +71,8 @@ def check(
     raise typer.Exit(status)
 
 
-# A claim may start with a minus sign.
-check.context_settings = {"ignore_unknown_options": True}  # type: ignore[attr-defined]
+# A claim may start with a minus sign, and in -sqrt(h) the h must not ask for help.
+check.context_settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]}  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
@@ -155,6 +159,8 @@ def _many(
             style.show(result)
             results.append(result)
         print(tally(results), file=sys.stderr if style.as_json else sys.stdout, flush=True)
+        if not (repair or style.as_json) and any(each.verdict == "refuted" for each in results):
+            print("--repair looks for a true claim near each refuted one", file=sys.stderr)
         if watch:
             print(f"watching {file}; Ctrl-C stops", file=sys.stderr, flush=True)
     return exit_status(results)

@@ -7,9 +7,9 @@ from bandit_theory.cli import run
 
 
 def test_a_refutation_is_one_line_of_json(capsys):
-    status = run(["check", "-log(1+x) <= x^2 - x", "--given", "x >= -0.684", "--json"])
+    status = run(["check", "-log(1+h) <= h^2 - h", "--given", "h >= -0.684", "--json"])
     result = json.loads(capsys.readouterr().out)
-    assert (status, result["verdict"], result["witness"]) == (1, "refuted", {"x": "-171/250"})
+    assert (status, result["verdict"], result["witness"]) == (1, "refuted", {"h": "-171/250"})
 
 
 def test_a_proof_is_shown_after_the_echo(capsys):

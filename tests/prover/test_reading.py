@@ -16,6 +16,7 @@ TOTAL = "Sum(a_i, (i, 2, K)) >= 0"
         ("x < 1", "x ∈ (0, 1]", "x > 0; x <= 1", ""),
         ("x < 1", "x in [0, oo)", "x >= 0", ""),
         ("n < k", "n, k integers", "", "k n"),
+        ("n < k", "n in N", "n >= 0", "n"),
         ("n < k", "integers n, k", "", "k n"),
         ("n < k", "n ∈ ℤ; k in [K]", "k >= 1; k <= K", "k n"),
         ("log(x) <= x for all x > 0", (), "x > 0", ""),
@@ -40,7 +41,7 @@ def test_hypotheses_are_read_as_people_mean_them(claim, given, expected, integer
     ("options", "message"),
     [
         ({"given": "0 < x, y < 1"}, "two readings"),
-        ({"given": "x in N"}, "may start at 0 or at 1"),
+        ({"given": "x in Q"}, "the sets are"),
         ({"given": "x"}, "expected a relation"),
         ({"given": "a[i] > 0"}, "gives i no range"),
         ({"given": [True]}, "collapsed"),

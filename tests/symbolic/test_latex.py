@@ -2,9 +2,10 @@ from random import Random
 
 import pytest
 
-from bandit_theory.prover.reading import problems
+from bandit_theory.prover.reading import hypotheses, problems
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.latex.displays import Display, contents
+from bandit_theory.symbolic.latex.inline import inline_text
 from bandit_theory.symbolic.latex.links import links
 
 
@@ -46,6 +47,9 @@ def meaning(link):
         (r"x \le 1 \quad \text{for all $0 < x < 1$}", "x <= 1 given 0 < x < 1"),
         (r"x \le y, \qquad x \in (0, 1]", "x <= y given x in (0, 1]"),
         (r"x^2 \le x \quad (0 < x < 1)", "x^2 <= x given 0 < x < 1"),
+        (r"x > 1 \text{ and } y > 1 \implies xy > 1", "x*y > 1 given x > 1, y > 1"),
+        (r"\min\{1, x\}^2 \le 1 \quad \text{(for $x > 0$)}", "min(1, x)^2 <= 1 given x > 0"),
+        (r"x^2 \le 1 \text{ as long as } |x| < 1", "x^2 <= 1 given abs(x) < 1"),
         (r"x > 1 \implies x^2 > x", "x^2 > x given x > 1"),
     ],
 )
@@ -70,6 +74,13 @@ def test_an_aligned_chain_gives_each_link_its_line_and_label():
     assert meaning(found[2]) == problems("x >= 0")
 
 
+def test_columns_hold_formulas_of_their_own():
+    found = read(
+        r"\begin{align} a &< b & c &< d \end{align} \begin{eqnarray} x &<& y \end{eqnarray}"
+    )
+    assert [each.text for each in found] == ["a < b", "c < d", "x < y"]
+
+
 def test_a_condition_belongs_to_the_formula_of_its_row():
     found = read(
         r"""\begin{align} a &\le b \\
@@ -90,6 +101,7 @@ def test_a_condition_belongs_to_the_formula_of_its_row():
         r"\Phi^{-1}(1 - x) \ge 0",
         r"\sum_{i=1}^K a_i + b_i \ge 0",
         r"\int_0^1 x_t \, dt \ge 0",
+        r"3\frac{1}{2} \le 4",
         r"Regret \le n",
         r"a \le b \\ (c + d)",
     ],
@@ -119,6 +131,7 @@ def test_a_function_or_a_label_becomes_one_number_and_is_flagged(latex):
         (r"\[ x \le 1 \quad \text{or} \quad x \ge 1 \]", "'or'"),
         (r"\[ x \le 1, \text{ with high probability} \]", "qualify"),
         (r"\[ \label{a} \]", "empty"),
+        (r"\[ x^2 > 1 \text{ for } x > 1, \text{ or } x < -1 \]", "'or'"),
         (r"\[ (x \le 1 \]", "brackets"),
         (r"\begin{equation} x \le 1", "not closed"),
         (r"\def\loop{\loop\loop} \[ \loop \le 1 \]", "without end"),
@@ -128,6 +141,26 @@ def test_a_function_or_a_label_becomes_one_number_and_is_flagged(latex):
 def test_what_is_skipped_is_named(source, reason):
     (link,) = read(source)
     assert reason in link.skipped
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"$x > 0$ and $\theta^* \le 1$", "x > 0, theta_star <= 1"),
+        (r"n \ge 1, n \text{ integer}", "n >= 1, n integer"),
+        (r"n \in \mathbb{N}^+", "n >= 1, n integer"),
+        (r"n, m \in \mathbb{Z}", "n, m integers"),
+        (r"t \in \{1, \ldots, n\}", "t in 1..n"),
+        (r"\Delta_i > 0 \quad \forall i \in [K]", "Delta_i > 0 for i = 1..K"),
+    ],
+)
+def test_a_hypothesis_in_latex_means_what_its_plain_text_does(latex, text):
+    assert hypotheses(inline_text(latex, {})) == hypotheses(text)
+
+
+def test_an_implication_outside_a_display_is_refused():
+    with pytest.raises(InputError, match="implication"):
+        inline_text(r"x > 1 \implies x^2 > x", {})
 
 
 def test_comments_and_verbatim_text_hold_no_displays():

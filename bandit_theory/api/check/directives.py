@@ -90,7 +90,7 @@ def text_steps(text: str, name: str) -> list[Step]:
 
 def plain(text: str, macros: Any = None) -> str:
     """Return a claim or a hypothesis in plain text, if it was written in LaTeX."""
-    if not re.search(r"\\[a-zA-Z]|^\s*\$.*\$\s*$", text) or len(text) > _LONGEST_LATEX:
+    if not re.search(r"\\[a-zA-Z]|\$.+\$|\^\*", text) or len(text) > _LONGEST_LATEX:
         return text
     from bandit_theory.symbolic.latex.inline import inline_text
 

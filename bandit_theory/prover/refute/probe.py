@@ -10,7 +10,8 @@ from flint import arb, ctx, fmpq
 from bandit_theory.prover.refute.limits import WithLimits
 from bandit_theory.prover.refute.space import Coordinate, Outside, Space
 from bandit_theory.symbolic.certified.arithmetic import Number, TooHard, Undefined, Unresolved
-from bandit_theory.symbolic.certified.evaluator import Evaluator, compare
+from bandit_theory.symbolic.certified.evaluator import Evaluator
+from bandit_theory.symbolic.certified.meanings import compare
 from bandit_theory.symbolic.relations import Relation
 
 UNKNOWN = 1e30

@@ -8,8 +8,13 @@ from bandit_theory.symbolic.latex import vocabulary as words
 from bandit_theory.symbolic.latex.cleaning import TEXT
 from bandit_theory.symbolic.latex.tokens import Token, spelled
 
-_CONDITION = re.compile(r"\\forall|\\text (for( all| any| every| each)?|if|when(ever)?|where|with)")
-_REMARK = re.compile(r"\\text (\(|by\b|since\b|as\b|from\b|using\b|because\b)", re.IGNORECASE)
+_CONDITION = re.compile(
+    r"\\forall|\\text (for( all| any| every| each)?|if|when(ever)?|where|with"
+    r"|as long as|provided( that)?|assuming|given)"
+)
+_REMARK = re.compile(
+    r"\\text (\(|by\b|since\b|as\b(?! long)|from\b|using\b|because\b)", re.IGNORECASE
+)
 _CONJUNCTION = re.compile(r"\\text (and|or|so|hence|thus|i\.e\.),?", re.IGNORECASE)
 _SIGNS = {*words.RELATIONS, *words.LOOSE_RELATIONS, r"\in"}
 _LONE = re.compile(r"\\?[a-zA-Z]+(_\w|_\{.*\})?")
@@ -102,9 +107,9 @@ def split(tokens: list[Token]) -> Iterator[Chain]:
             chain.tokens.append(token)
         elif chain.tokens:
             yield chain
-            continues = _CONDITION.fullmatch(chain.opening) and text != r"\\"
+            continues = _CONDITION.fullmatch(chain.opening) and text not in (r"\\", r"\text or")
             chain = Chain(opening=chain.opening if continues and not opens else text)
-        elif opens or not _CONDITION.fullmatch(chain.opening):
+        elif opens or text == r"\text or" or not _CONDITION.fullmatch(chain.opening):
             weak = chain.opening in ("", ",", r"\quad")
             chain.opening = text if opens or weak or text == r"\text or" else chain.opening
     if chain.tokens:
@@ -134,8 +139,12 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
                 claims[-1].qualifier = f"the words '{prose[:40]}' qualify it"
                 continue
         if claims and chain.opening in words.IMPLIES:
-            premise = claims.pop()
-            chain.conditions += [*premise.conditions, premise]
+            while claims:
+                premise = claims.pop()
+                chain.conditions = [*premise.conditions, premise, *chain.conditions]
+                if premise.opening == r"\\":
+                    break
+            chain.opening = r"\\"
         elif claims and chain.opening in words.EQUIVALENT | {r"\text or"}:
             chain.tokens = [
                 *claims.pop().tokens,

@@ -16,9 +16,13 @@ TEXT, LABEL = "\\text ", "\\label "
 
 def cleaned(tokens: list[Token]) -> Iterator[Token]:
     """Yield the tokens that bear on the meaning, in one spelling."""
-    stream, one_formula = Stream(tokens), False
+    stream, one_formula, marks = Stream(tokens), False, 0
     for token in stream:
         text = words.SYNONYMS.get(token.text, token.text)
+        marks = 0 if text == r"\\" else marks + (text == "&")
+        if text == "&" and marks % 2 == 0:
+            # Every second mark of a row starts a new column.
+            text = r"\quad"
         if text.isspace() or text in words.INVISIBLE:
             continue
         if _LAYOUT.fullmatch(text):
@@ -70,6 +74,9 @@ def _skip_spacing(stream: Stream) -> None:
 
 def _words(command: Token, inside: list[Token]) -> Iterator[Token]:
     """Yield a text as one token, and any mathematics within it as its own."""
+    if re.fullmatch(r"\s*\((for|if|when)\b.*\)\s*", spelled(inside), re.DOTALL):
+        kept = [k for k, each in enumerate(inside) if not each.text.isspace()]
+        inside = inside[kept[0] + 1 : kept[-1]]
     runs: list[list[Token]] = [[]]
     for token in inside:
         runs.append([]) if token.text == "$" else runs[-1].append(token)

@@ -69,6 +69,14 @@ def condition_text(tokens: list[Token], respeller: Respeller) -> str:
     subject, within = respeller.formula(sides[0]), sides[1]
     if numbers := re.fullmatch(r"\\mathbb\{?([RZN])\}?", spelled(within)):
         return f"{subject} in {numbers[1]}"
+    if re.fullmatch(r"\\mathbb\{?[NZ]\}?[_^]\{?(\+|>0)\}?", spelled(within)):
+        return f"{subject} in Z, {subject} >= 1"
+    commas = [k for k, each in enumerate(within) if each.text == ","]
+    if re.fullmatch(r"\\\{[^,]+,(\d+,)?\\dots,[^,]+\\\}", spelled(within)) and (
+        len(commas) == 2 or spelled(within[1:4]) in ("0,1", "1,2", "2,3")
+    ):
+        ends = (within[1 : commas[0]], within[commas[-1] + 1 : -1])
+        return f"{subject} in {' .. '.join(map(respeller.formula, ends))}"
     if len(within) < 3 or within[0].text not in "([" or within[-1].text not in ")]":
         raise Unreadable("a condition has a set that is no interval")
     return f"{subject} in {within[0].text}{respeller.formula(within[1:-1])}{within[-1].text}"
@@ -88,6 +96,8 @@ def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
             text = respeller.formula(tokens)
         except Unreadable as fault:
             return Link(line, skipped=str(fault))
+        if re.search(r"\b(log|ln) \x01[^\x02]*\x02 /", text):
+            respeller.notes.append("log a / b is read as log(a)/b")
         return Link(line, text, notes=tuple(respeller.notes), doubt="".join(respeller.doubts[:1]))
 
     line = chain.tokens[0].line

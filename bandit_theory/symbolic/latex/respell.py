@@ -76,6 +76,8 @@ class Respeller:
                 *"{,}"
             ]:
                 text += stream.argument()[0].text.strip(",")
+            if re.match(r"\\frac(\d\d|\{\d\}\{\d\})", "".join(map(stream.peek, range(7)))):
+                raise Unreadable(f"two readings: {text} and a fraction may be a sum or a product")
             return text
         if text == "{":
             inside = stream.until("}")

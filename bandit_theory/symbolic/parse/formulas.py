@@ -189,7 +189,11 @@ class Builder:
         name, _, degree, argument = node.children
         args = items(argument) if is_node(argument, "group") else [argument]
         if is_node(argument, "power") and is_node(argument.children[0], "group"):
-            raise self._two_readings(node, f"the power may be of {name} or of its argument")
+            listed, _, outer = argument.children
+            if degree is not None or len(items(listed)) == 1:
+                raise self._two_readings(node, f"the power may be of {name} or of its argument")
+            value = self._called(node, str(name), items(listed))
+            return self._placed(node, nodes.power, value, self.raw(outer))
         if is_node(argument, "number") and argument.children[0] == "1":
             raise self._two_readings(node, f"{name} 1/x may be {name}(1/x) or {name}(1)/x")
         value = self._called(node, str(name), args)

@@ -102,11 +102,9 @@ def _add(builder: Builder, node: Any, found: Clauses) -> None:
     if node.data == "number_set":
         if rest[1] == "R":
             return
-        if rest[1] == "N":
-            readings = "N may start at 0 or at 1; write 'n integer, n >= 1'"
-            raise builder.source.error(rest[1], f"two readings: {readings}", Ambiguous)
-        if rest[1] != "Z":
-            raise builder.source.error(rest[1], "the sets are R, Z, [K] and intervals")
+        if rest[1] not in ("N", "Z"):
+            raise builder.source.error(rest[1], "the sets are R, Z, N, [K] and intervals")
+        found.relations += [Relation(subject, ">=", 0)] * (rest[1] == "N")
     if not subject.is_Symbol:
         raise builder.source.error(node, "only a variable can be declared an integer")
     found.integers.add(subject)
