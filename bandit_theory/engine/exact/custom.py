@@ -64,7 +64,7 @@ class _Machine:
                 return {int(choice): Fraction(1)}
         else:
             shares = [as_fraction(each) for each in choice]
-            if len(shares) == arms and min(shares) >= 0 and abs((whole := sum(shares)) - 1) < 1e-9:
+            if len(shares) == arms and min(shares) >= 0 and math.isclose(whole := sum(shares), 1):
                 return {arm: share / whole for arm, share in enumerate(shares) if share}
         raise InputError(
             f"{self.policy} chose {choice} in the state {memory}; return an arm from 0 to "

@@ -87,7 +87,7 @@ def _joint(quantity: Quantity, phases: Phases) -> Plan | None:
 
 def _rarity(phases: Phases) -> float:
     """Return −log of a mass so small that T times it changes no digit of a regret."""
-    return math.log(phases.horizon * phases.instance.arms / _NEGLIGIBLE)
+    return math.log(max(phases.horizon, 1) * phases.instance.arms / _NEGLIGIBLE)
 
 
 def _depth(phases: Phases, rarity: float) -> float:
