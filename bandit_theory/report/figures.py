@@ -68,6 +68,10 @@ def _text(label: object) -> str:
 
 def _plot(axes: Any, plot: Plot) -> None:
     axes.set(xscale="log" if plot.logx else "linear", yscale="log" if plot.logy else "linear")
+    heights = [y for series in plot.series for y in series.y]
+    if plot.logy and any(y < 0 for y in heights):
+        least = min(abs(y) for y in heights if abs(y) > 0)
+        axes.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(least)))
     for series, colour, marker in zip(plot.series, cycle(_COLOURS), cycle(_MARKERS)):
         marked = len(series.x) <= _MOST_MARKED and not series.dashed
         line = {"color": colour, "linestyle": "--" if series.dashed else "-", "markersize": 4}

@@ -17,10 +17,21 @@ _TAGS = {
 }
 _ATTRIBUTES = {
     *("accent", "displaystyle", "fence", "form", "linethickness", "lspace", "mathvariant"),
-    *("movablelimits", "rspace", "scriptlevel", "stretchy", "width"),
+    *(
+        "maxsize",
+        "minsize",
+        "symmetric",
+        "movablelimits",
+        "rspace",
+        "scriptlevel",
+        "stretchy",
+        "width",
+    ),
 }
 _SHORT = 9
 """An inline formula of no more elements than this stays on one line."""
+_LONG = 150
+"""A group of more elements than this is wider than a page."""
 _BRACKETS = set("()[]{}|‖⌊⌋⌈⌉")
 _BREAKS = set("=≠<>≤≥+−")
 _FUNCTIONS = {"log", "ln", "exp", "min", "max", "lim"}
@@ -38,18 +49,30 @@ def to_mathml(source: str, *, display: bool = False) -> str:
     source = re.sub(r"\\mathbb (\w)", r"\\mathbb{\1}", source.replace(r"\mathbb 1", "𝟙"))
     (row,) = convert_to_element(source, display="block" if display else "inline")
     opening = '<math displaystyle="true">' if display else "<math>"
-    cut = _pieces(list(row)) if display or len(row) > _SHORT else [list(row)]
+    cut = _pieces(list(_opened(row))) if display or len(row) > _SHORT else [list(row)]
     pieces = ("".join(map(_written, piece)) for piece in cut)
     return "<wbr>".join(f"{opening}{piece}</math>" for piece in pieces)
 
 
+def _opened(row: Element) -> Iterator[Element]:
+    """Yield a row's elements, with each long group opened up so that lines can break in it."""
+    for element in row:
+        if element.tag != "mrow" or sum(1 for _ in element.iter()) <= _LONG:
+            yield element
+            continue
+        for bracket in element.findall("mo[@fence]"):
+            bracket.attrib |= {"minsize": "2em", "maxsize": "2em", "symmetric": "true"}
+        yield from _opened(element)
+
+
 def _pieces(elements: Sequence[Element]) -> Iterator[list[Element]]:
-    """Cut a row before each relation, plus or minus that no bracket holds."""
+    """Cut a row before each relation, plus or minus that no short bracket holds."""
     piece: list[Element] = []
     depth = 0
     for element in elements:
         sign = html.unescape(element.text or "")
-        depth += (sign in set("([{")) - (sign in set(")]}"))
+        if "maxsize" not in element.attrib:
+            depth += (sign in set("([{")) - (sign in set(")]}"))
         if sign in _BREAKS and not depth and piece and piece[-1].get("form") != "infix":
             yield piece
             element.tag, piece = "mo", []

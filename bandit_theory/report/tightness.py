@@ -28,9 +28,9 @@ def tightness_plot(result: ClaimResult) -> Plot | None:
     band = [each.lower for each in points], [each.upper for each in points]
     edge = [each.trivial for each in points]
     from_above = sum(edge) > sum(value)
-    logy = _is_wide([*value, *bound])
+    logy = _is_wide([abs(each) for each in (*value, *bound)])
     shaded = None
-    if all(math.isfinite(each) and (each > 0 or not logy) for each in edge):
+    if all(math.isfinite(each) and (each > 0 or not logy or min(bound) < 0) for each in edge):
         shaded = Region("vacuous", x, edge, from_above)
     fixed = ", ".join(
         f"{k} = {_shown(v)}" for k, v in values.items() if k not in (variable, "runs")

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from bandit_theory.report.figures import draw
 from bandit_theory.report.tightness import tightness_plot
 
 
@@ -18,5 +19,5 @@ def test_a_bound_that_turns_negative_stays_in_the_picture(run):
     result = run["toy/bound"]
     curve = tuple(replace(each, bound=each.bound - 100, trivial=0) for each in result.curve)
     plot = tightness_plot(replace(result, curve=curve))
-    assert not plot.logy
+    assert "−" in draw(plot).decode()
     assert not plot.shaded.above

@@ -48,5 +48,10 @@ let openedForPrint = [];
 addEventListener("beforeprint", () => {
   openedForPrint = all("details:not([open])").filter((each) => !each.querySelector(":scope > .derivation"));
   openedForPrint.forEach((each) => (each.open = true));
+  // Nor can paper scroll, so a formula that cannot break shrinks to the page's width.
+  const ems = (math) => math.getBoundingClientRect().width / parseFloat(getComputedStyle(math).fontSize);
+  const formulas = all(".formula");
+  const fits = formulas.map((each) => Math.min(1, 48 / Math.max(...all("math", each).map(ems))));
+  formulas.forEach((each, place) => each.style.setProperty("--fit", fits[place]));
 });
 addEventListener("afterprint", () => openedForPrint.forEach((each) => (each.open = false)));
