@@ -14,7 +14,8 @@ from bandit_theory.symbolic.relations import Each, Relation
 from bandit_theory.symbolic.substitute import on_sides, rebuilt, substitute
 
 _SIZES = (1, 2, 3, 0, 4, 5, 6, 10, 20)
-_MOST_TERMS = 500
+_TERMS_PER_CASE = 120
+"""Writing out costs no counted work, so it has a budget of its own, which all cases share."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,10 @@ def cases(problem: Problem, most: int) -> list[Case]:
         side.has(Member) for each in (problem.goal, *plain) for side in (each.lhs, each.rhs)
     ):
         return [Case(problem.goal, plain)]
-    return [*islice(_written_out(problem), most), *_all_equal(problem)]
+    return [
+        *islice(_written_out(problem, _Writer(most * _TERMS_PER_CASE)), most),
+        *_all_equal(problem),
+    ]
 
 
 def size_variables(problem: Problem) -> list[sympy.Symbol]:
@@ -58,7 +62,7 @@ def size_variables(problem: Problem) -> list[sympy.Symbol]:
     return sorted(found, key=str)
 
 
-def _written_out(problem: Problem) -> Iterator[Case]:
+def _written_out(problem: Problem, writer: "_Writer") -> Iterator[Case]:
     sizes = size_variables(problem)
     tests = [
         each
@@ -75,7 +79,7 @@ def _written_out(problem: Problem) -> Iterator[Case]:
         try:
             if any(holds(each, fixed) is False for each in tests):
                 continue
-            writer = _Writer()
+            writer.spend(1)
             values = {symbol: sympy.Integer(each) for symbol, each in fixed.items()}
             given = [each for one in problem.given for each in writer.hypothesis(one, values)]
             yield Case(writer.relation(problem.goal, values), tuple(given), values)
@@ -91,15 +95,20 @@ def _integer(expr: sympy.Expr) -> int:
 
 
 class _Writer:
-    def __init__(self) -> None:
-        self.terms = 0
+    def __init__(self, terms: int) -> None:
+        self.terms = terms
+
+    def spend(self, terms: int) -> None:
+        if terms > self.terms:
+            raise _Unsuited
+        self.terms -= terms
 
     def indices(self, first: sympy.Expr, last: sympy.Expr) -> Iterator[sympy.Integer]:
-        for index in range(_integer(first), _integer(last) + 1):
-            self.terms += 1
-            if self.terms > _MOST_TERMS:
-                raise _Unsuited
-            yield sympy.Integer(index)
+        low, high = _integer(first), _integer(last)
+        if high - low > 2 * max(_SIZES):
+            raise _Unsuited
+        self.spend(max(high - low + 1, 0))
+        return map(sympy.Integer, range(low, high + 1))
 
     def hypothesis(
         self, hypothesis: Relation | Each, values: Mapping[sympy.Symbol, sympy.Expr]

@@ -5,8 +5,10 @@ that variable, so that the search can sit exactly on a boundary. The others are 
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 import sympy
@@ -78,7 +80,8 @@ def arrange(
     axes: list[Axis] = []
     tests: list[Relation] = []
 
-    def as_last(symbol: sympy.Symbol) -> tuple[Axis, list[Relation]]:
+    @cache
+    def as_last(symbol: sympy.Symbol, _remaining: int) -> tuple[Axis, list[Relation]]:
         own = [each for each, inside in pending.items() if symbol in inside]
         linear = [each for each in own if each.op != "!=" and _is_linear_in(each, symbol)]
         equations = (each for each in linear if each.op == "==")
@@ -94,7 +97,9 @@ def arrange(
         return lost, not alone, axis.definition is None, len(tested), axis.integer
 
     while left:
-        axis, tested = min(map(as_last, reversed(left)), key=cost)
+        # A variable's choice changes only when it loses a hypothesis.
+        counts = Counter(symbol for inside in pending.values() for symbol in inside)
+        axis, tested = min((as_last(each, counts[each]) for each in reversed(left)), key=cost)
         axes.append(axis)
         tests += tested
         left.remove(axis.symbol)

@@ -105,7 +105,7 @@ class Evaluator:
         return truth
 
     def _tie(self, lhs: sympy.Expr, rhs: sympy.Expr) -> bool:
-        self.work -= 300
+        self.work -= 1500
         return is_tie(lhs, rhs, self.value)
 
     def truth(self, condition: sympy.Basic) -> bool | None:
