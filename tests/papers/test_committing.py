@@ -1,13 +1,24 @@
 """The results of Committing Bandits get their verdicts, and faults planted in them are caught."""
 
+import itertools
+import math
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
+from sympy import Rational, exp
 
-from bandit_theory.checkers import check_statement
+from bandit_theory.checkers import check_statement, check_step
 from bandit_theory.claims.findings import Effort, Evidence, Verdict
-from bandit_theory.papers.committing import paper
+from bandit_theory.engine.exact import exact
+from bandit_theory.model.instances import Instance
+from bandit_theory.model.quantities import Regret
+from bandit_theory.papers.committing import inconsistency, limiting_delta, optimal_delta, paper
+from bandit_theory.papers.committing.notation import N, T
+from bandit_theory.papers.committing.rivals import stay_while_ahead
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.symbolic.enclose import bounds
 
 CLAIMS = {claim.id.removeprefix("committing/"): claim for claim in paper.all_claims()}
 
@@ -53,3 +64,98 @@ def test_theorem_4_turns_on_what_sec1_does_with_no_arm_left():
     assert found.verdict == Verdict.REFUTED
     assert float(found.witness.lhs) == pytest.approx(6.59549388927339e-7, rel=1e-5)
     assert check(claim, variant="fallback=best").verdict == Verdict.CONSISTENT
+
+
+STORED_POINTS = [
+    pytest.param(name, erratum.step, id=f"{name}:{erratum.step}")
+    for name, claim in CLAIMS.items()
+    for erratum in claim.errata
+    if erratum.step and isinstance(erratum.witness, dict)
+]
+
+
+@pytest.mark.parametrize(("name", "step"), STORED_POINTS)
+def test_each_stored_witness_breaks_its_step(name, step):
+    found = check_step(CLAIMS[name], step, effort=Effort.QUICK)
+    assert found.verdict.is_fault
+    assert found.witness is not None
+
+
+def test_every_claim_with_an_erratum_has_a_repair_with_none():
+    for claim in paper.claims:
+        assert bool(claim.errata) == (claim.repaired is not None), claim.id
+        assert not (claim.repaired and claim.repaired.errata), claim.id
+
+
+def test_every_numbered_display_is_a_step():
+    ids = {step.id.split(".")[0] for claim in paper.claims for step in claim.proof}
+    assert {f"eq-{number}" for number in range(2, 11)} <= ids
+
+
+def test_the_sec1_bound_does_not_follow_without_the_bound_on_the_simple_regret():
+    claim = CLAIMS["theorem-4-repaired"]
+    assert check_step(claim, "total.1").verdict == Verdict.PROVED
+    starved = replace(claim.find("total.1"), uses=["eq-7", "eq-8", "split"])
+    proof = [starved if step.id == "total.1" else step for step in claim.proof]
+    assert check_step(replace(claim, proof=proof), "total.1").verdict == Verdict.REFUTED
+
+
+def play_while_ahead(means, rounds, generator, runs=4000):
+    """Return each run's pulls of each arm, by a plain loop."""
+    arm, lead = np.zeros(runs, int), np.zeros(runs, int)
+    pulls = np.zeros((runs, len(means)), int)
+    for _ in range(rounds):
+        pulls[np.arange(runs), arm] += 1
+        lead += np.where(generator.random(runs) < np.take(means, arm), 1, -2)
+        arm, lead = (arm + (lead < 0)) % len(means), np.maximum(lead, 0)
+    return pulls
+
+
+def test_the_inconsistent_policy_matches_a_plain_loop():
+    means = (0.5, 0.1, 0.9)
+    regret = play_while_ahead(means, 60, np.random.default_rng(0)) @ (0.9 - np.array(means))
+    value = bounds(exact(Regret(stay_while_ahead, 60), Instance(means)))[0]
+    assert abs(value - regret.mean()) < 4 * regret.std() / math.sqrt(len(regret))
+
+
+@pytest.mark.parametrize("means", list(itertools.permutations((0.9, 0.5, 0.1))))
+def test_the_inconsistent_policy_meets_the_bounds_of_its_argument(means):
+    pulls = play_while_ahead(means, math.ceil(54 * math.log(10**6)), np.random.default_rng(1))
+    wasted = pulls.sum(axis=1) - pulls[:, means.index(0.9)]
+    assert (pulls @ (0.9 - np.array(means))).mean() < inconsistency.most_regret
+    assert np.exp(wasted / 27).mean() < 4
+
+
+@pytest.mark.parametrize(
+    ("length", "horizon", "constants"),
+    [(1000, 10**9, (1, 1, 1)), (10, 12, (10, 1, 1)), (10, 10**9, (1, 2, 0.5)), (50, 99, (1, 3, 2))],
+)
+def test_the_optimal_delta_is_the_best_on_a_fine_grid(length, horizon, constants):
+    c1, c2, c3 = constants
+    grid = np.linspace(0, 1, 10_001)
+    cost = c1 * length**grid + (horizon - length) * c2 * np.exp(-c3 * length**grid)
+    found = float(optimal_delta(length, horizon, *constants))
+    assert found == pytest.approx(grid[cost.argmin()], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("horizon", "expected"),
+    [(exp(N), 1), (exp(N**2), 1), (3 * exp(N ** Rational(1, 3)), Rational(1, 3)), (N + 1, 0)],
+)
+def test_the_limiting_delta_of_each_family(horizon, expected):
+    assert limiting_delta(horizon, N) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: optimal_delta(1, 10), "N > 1"),
+        (lambda: optimal_delta(10, 10), "T > N"),
+        (lambda: optimal_delta(10, 20, C3=0), "C3 > 0"),
+        (lambda: limiting_delta(N / 2, N), "must exceed N"),
+        (lambda: limiting_delta(N * T, N), "in N alone"),
+    ],
+)
+def test_the_delta_helpers_name_what_is_wrong(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()

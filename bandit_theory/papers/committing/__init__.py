@@ -1,5 +1,8 @@
 """The supplement of *Committing Bandits*, and its formulas."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from bandit_theory.claims.claim import Paper
 from bandit_theory.papers.committing import (
     lemma_1,
@@ -49,12 +52,21 @@ __all__ = [
     "unif_simple_regret_bound",
 ]
 
+
+def _experiments() -> Sequence[Any]:
+    # Only a report needs them, and they import the simulator.
+    from bandit_theory.papers.committing.experiments import experiments
+
+    return experiments()
+
+
 paper = Paper(
     "committing",
     title="Committing Bandits",
     citation="Bui, Johari and Mannor, NeurIPS 2011 (supplement).",
     assumptions=notation.ASSUMPTIONS,
     notation=notation.LATEX,
+    experiments=_experiments,
     claims=[
         result_1.result_1,
         result_2.result_2,

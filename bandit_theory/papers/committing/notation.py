@@ -36,6 +36,7 @@ LATEX = {
     "T_real": "T",
     "T_star": "T^*",
     "T_up": "T'",
+    "T_j": "T_j(x)",
     "x_star": "x^*",
     "N_star": "N^*",
     "Mean": r"\hat\theta_{$arm}($done)",

@@ -10,7 +10,7 @@ from bandit_theory.model.quantities import Regret
 from bandit_theory.papers.committing.formulas import lai_robbins_constant
 from bandit_theory.papers.committing.inconsistency import bounded_regret, consistent
 from bandit_theory.papers.committing.notation import n, theta_star
-from bandit_theory.papers.committing.rivals import for_any_policy, policy
+from bandit_theory.papers.committing.rivals import for_any_policy, policy, stay_while_ahead
 from bandit_theory.symbolic.functions import kl
 from bandit_theory.symbolic.relations import equal
 
@@ -42,6 +42,7 @@ result_1 = Claim(
             note="The formula given for D. Every other result is read with the true divergence.",
         )
     ],
+    sweep=(n, {n: [3, 10, 30, 100, 200], policy: stay_while_ahead, "means": (0.5, 0.1, 0.9)}),
     errata=[
         Erratum(
             kind="missing hypothesis",

@@ -84,7 +84,7 @@ result_3 = Claim(
         title="The case f(n) = n, with ξ = −ln(1 − θ*) and an ordering for each n",
         given=distinct_means,
         states=in_particular,
-        sweep=(n, {n: [1, 2, 3, 5, 8, 12], "means": (0.3, 0.2, 0.1)}),
+        sweep=(n, {n: [3, 6, 9, 15, 21, 30], policy: unif, "means": (0.3, 0.2, 0.1)}),
     ),
     note="The bound for a general f is cited. Its case f(n) = n, which Theorem 1 uses, is tested. "
     "The Bayes-optimal pair covers every recommendation policy.",

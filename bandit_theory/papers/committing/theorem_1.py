@@ -6,7 +6,7 @@ from sympy import Max, Min, exp, log
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Assumption, Integers, bernoulli_bandit
 from bandit_theory.claims.statements import Asymptotic, Cited, SomeInstance, SomeOrdering, little_o
-from bandit_theory.model.library import bayes_optimal, ucb1
+from bandit_theory.model.library import bayes_optimal, ucb1, unif
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import CommitAfter, Recommender
 from bandit_theory.model.quantities import CommitRegret, Regret, SimpleRegret
@@ -36,7 +36,7 @@ strategy = CommitAfter(policy, Recommender.EBA, N)
 Reg, E_R, E_r = CommitRegret(strategy, T, gamma), Regret(policy, N), SimpleRegret(policy, N)
 in_regime_1 = [discounted, Integers(N), N >= 1, N <= T]
 definitions = [reg_definition, regimes_definition]
-two_policies = [ucb1, stay_while_ahead]
+two_policies = (ucb1, stay_while_ahead)
 
 decomposed = gamma * E_R / T + (T - N) / T * E_r + (1 - gamma) * N / T * theta_star
 undiscounted = (E_R + (T - N) * E_r) / T
@@ -70,10 +70,9 @@ theorem_1b = Claim(
         *reduction,
         Step(
             "reduced",
-            for_any_policy(decomposed >= Regret(strategy, T) / T, two_policies),
+            for_any_policy(Reg >= Regret(strategy, T) / T, two_policies),
             given=[bernoulli_bandit],
-            uses=["split.2", "usual"],
-            follows=True,
+            uses=["split.1", "split.2", "usual"],
         ),
         Step(
             "result-2",
@@ -90,7 +89,7 @@ theorem_1b = Claim(
                 for_any_policy(SomeInstance(Reg >= c * K / T * (log(T) - log(K))), two_policies)
             ),
             given=[bernoulli_bandit],
-            uses=["split.1", "reduced", "result-2"],
+            uses=["reduced", "result-2"],
             follows=True,
         ),
         Step("rewritten", equal(c * K / T * (log(T) - log(K)), free_bound)),
@@ -206,6 +205,10 @@ theorem_1a = Claim(
     states=dependent_bound,
     proof=proof,
     errata=errata,
+    sweep=(
+        T,
+        {T: [30, 100, 300, 1000], N: 30, gamma: 0.75, policy: unif, "means": (0.9, 0.5, 0.1)},
+    ),
     repaired=Claim(
         "committing/theorem-1a-repaired",
         title="The same, for consistent algorithms",

@@ -72,7 +72,7 @@ steps = [
     Step(
         "minimum.1",
         (F0(N) - F0(N_star)).xreplace({T: horizon}) >= 0,
-        given=[positive, N >= 0, N <= horizon],
+        given=[positive, N >= 0, horizon >= N],
         uses=["convex", "eq-2"],
         hints=[tangent],
         note="With T taken from (2).",

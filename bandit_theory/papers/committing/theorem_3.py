@@ -37,7 +37,7 @@ from bandit_theory.symbolic.relations import equal
 
 Reg = CommitRegret(algorithm, T, gamma)
 definitions = [reg_definition, regimes_definition]
-two_algorithms = [sc_ucb, settles_early]
+two_algorithms = (sc_ucb, settles_early)
 
 
 def given_N(value: sympy.Expr) -> Expectation:
@@ -113,6 +113,7 @@ theorem_3a = Claim(
     given=[distinct_means, discounted],
     states=dependent,
     proof=[Step("result-1", result_1, uses=["committing/result-1"]), total],
+    sweep=(T, {T: [10, 100, 1000], gamma: 0.75, algorithm: sc_ucb, "means": (0.9, 0.5, 0.1)}),
     errata=[
         Erratum(
             kind="missing hypothesis",

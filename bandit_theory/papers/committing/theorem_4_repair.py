@@ -3,9 +3,10 @@
 It keeps the printed bounds (6), (7) and (9), and borrows every step that needs no change.
 """
 
-from sympy import Eq, Sum, exp
+from sympy import Eq, Sum, Symbol, exp, floor
 
 from bandit_theory.claims.claim import Step
+from bandit_theory.claims.hints import Substitute
 from bandit_theory.model.events import Committed, Mean
 from bandit_theory.model.library import sec1
 from bandit_theory.model.notation import SumOverGaps, gap
@@ -106,6 +107,7 @@ steps = [
         Sum(both + ahead, late_rounds) <= Sum(survival * (bound_6 + root_T), late_rounds),
         given=suboptimal,
         uses=["late-term"],
+        hints=[Substitute(Symbol("B"), bound_6 + root_T), Substitute(Symbol("m"), floor(switch))],
         follows=True,
     ),
     Step("collected", 2 / T**2 + late_sum <= per_arm),

@@ -43,6 +43,7 @@ def by_gap(wide: sympy.Expr, narrow: sympy.Expr) -> sympy.Expr:
 
 
 contributed = (cost * N_e + gap * N_c) / T
+all_losses = (1 - gamma) * theta_star * N_e_best / T + SumOverGaps(contributed)
 most_pulls = 1 + 32 * L / gap**2 + 96 / gap**2
 most_rounds = 1 + 2 * log(T * lam**2) / lam**2
 wide, narrow = cost / T * most_pulls, cost / T * most_rounds + gap
@@ -64,7 +65,7 @@ long_run = {"means": (0.9, 0.1), T: 1000, gamma: 0.75, i: 2}
 proof = [
     Step(
         "losses",
-        equal(Reg, (1 - gamma) * theta_star * N_e_best / T + SumOverGaps(contributed)),
+        equal(Reg, all_losses),
         note="The loss in each kind of time slot, summed.",
     ),
     Step("cost", gap <= cost, given=suboptimal),
@@ -173,8 +174,8 @@ theorem_5 = Claim(
             Step("wide", charged <= wide, given=suboptimal, uses=["pulls"], follows=True),
             Step(
                 "charged",
-                Reg <= all_charged,
-                uses=["committing/theorem-5:losses", "best-arm"],
+                all_losses <= all_charged,
+                uses=["best-arm"],
                 follows=True,
             ),
             Step(
@@ -183,7 +184,12 @@ theorem_5 = Claim(
                 uses=["wide"],
                 follows=True,
             ),
-            Step("total.1", Reg <= SumOverGaps(wide), uses=["charged", "each-arm"], follows=True),
+            Step(
+                "total.1",
+                Reg <= SumOverGaps(wide),
+                uses=["committing/theorem-5:losses", "charged", "each-arm"],
+                follows=True,
+            ),
             Step("final.2", equal(SumOverGaps(wide), sc_ucb_bound(T, gamma))),
         ],
         cases=[long_run],

@@ -7,14 +7,14 @@ import sympy
 from sympy import Derivative, Eq, Limit, Rational, exp, log, oo, sqrt
 
 from bandit_theory.claims.claim import Argument, Claim, Erratum, Step
-from bandit_theory.claims.hints import Have, Substitute
+from bandit_theory.claims.hints import Split
 from bandit_theory.claims.statements import AllOf, ForAny
 from bandit_theory.papers.committing.formulas import best_exploration, projected, trade_off
 from bandit_theory.papers.committing.notation import C1, C2, C3, N, T, delta
 from bandit_theory.symbolic.functions import Indicator
 from bandit_theory.symbolic.relations import Relation, equal
 
-y, u, v, a, p, alpha, epsilon, T_up = sympy.symbols("y u v a p alpha epsilon T_up")
+y, u, a, p, alpha, epsilon, T_up = sympy.symbols("y u a p alpha epsilon T_up")
 constants = [C1 > 0, C2 > 0, C3 > 0]
 exponent = [delta >= 0, delta <= 1]
 at_one_N = [N > 1, T > N]
@@ -37,8 +37,8 @@ growth = log(log(T - N)) / log(N)
 delta_star = projected(limit(growth), 0, 1)
 y_N = best_exploration(N, T, C1, C2, C3)
 unprojected = (log(log(T - N) + log(C2 * C3 / C1)) - log(C3)) / log(N)
-delta_N = projected(unprojected, 0, 1)
-defined = [at_one_N, T > N + C1 / (C2 * C3)]
+stationary = log(C2 * C3 * (T - N) / C1) / C3
+delta_N = log(y_N) / log(N)
 
 half, one = Rational(1, 2), sympy.S.One
 stretched = N + exp(sqrt(N))
@@ -88,39 +88,35 @@ proportional = {T: N + a * N}
 first_family = [a > 0, p >= 1]
 second_family = [a > 0, alpha > 0, alpha < 1]
 
-stationary = log(C2 * C3 * (T - N) / C1) / C3
 
 proof = [
     Step("convex", Derivative(F_of(y), y, 2) > 0, given=any_y, note="Strictly: one minimum."),
     Step("minimum", F_of(y_N) <= F_of(y), given=any_y, uses=["convex"]),
-    Step("eq-10", equal(N**delta_N, y_N), given=[N > 1, T > N + 1], uses=["minimum"]),
-    Step("eq-10.logarithm", equal(unprojected, log(stationary) / log(N)), given=defined),
     Step(
-        "eq-10.projection",
-        equal(N ** projected(v, 0, 1), projected(u, 1, N)),
-        given=[N > 1, u > 0, equal(v, log(u) / log(N))],
-        note="With the step before, this is (10) wherever it is defined.",
+        "eq-10",
+        equal(N ** projected(unprojected, 0, 1), y_N),
+        given=[N > 1, T > N + 1],
+        uses=["minimum"],
     ),
     Step(
-        "eq-10.defined",
-        equal(N**delta_N, y_N),
-        given=defined,
-        uses=["eq-10.logarithm", "eq-10.projection"],
-        hints=[
-            Have(equal(unprojected, log(stationary) / log(N))),
-            Substitute(v, unprojected),
-            Substitute(u, stationary),
-        ],
+        "eq-10.short",
+        equal(unprojected, log(stationary) / log(N)),
+        given=[at_one_N, T > N + C1 / (C2 * C3)],
+    ),
+    Step(
+        "eq-10.projected",
+        equal(projected(log(u) / log(N), 0, 1), log(projected(u, 1, N)) / log(N)),
+        given=[N > 1, u > 0],
+        hints=[Split(u <= 1), Split(u >= N)],
+        note="So (10) is ln(y*_N)/ln N wherever it is defined, and is written so from here on.",
     ),
     Step(
         "optimal.1",
         F(delta_N) <= F(delta),
-        given=[defined, equal(y, N**delta)],
-        uses=["minimum", "eq-10.defined"],
-        follows=True,
-        hints=[Substitute(u, N**delta_N), Substitute(v, y_N)],
+        given=at_one_N,
+        uses=["minimum", "eq-10.short", "eq-10.projected"],
     ),
-    Step("optimal.2", F(delta_N) / F(delta) <= 1, given=defined, uses=["optimal.1"], follows=True),
+    Step("optimal.2", F(delta_N) / F(delta) <= 1, given=at_one_N, uses=["optimal.1"], follows=True),
     Step(
         "converges",
         for_any_T(equal(limit(unprojected), limit(growth))),
@@ -139,11 +135,11 @@ proof = [
     Step(
         "subsequence.2",
         (1 + epsilon) * F(delta) >= (1 + epsilon) * F(delta_N),
-        given=[defined, epsilon > 0],
+        given=[at_one_N, epsilon > 0],
         uses=["optimal.1"],
         follows=True,
     ),
-    Step("subsequence.3", (1 + epsilon) * F(delta_N) > F(delta_N), given=[defined, epsilon > 0]),
+    Step("subsequence.3", (1 + epsilon) * F(delta_N) > F(delta_N), given=[at_one_N, epsilon > 0]),
     Step(
         "contradiction",
         for_any_T(limit(F(delta_star) / F(delta_N)) <= 1),
@@ -214,12 +210,11 @@ errata = [
 ]
 
 n = sympy.Symbol("n")
-best_delta = log(y_N) / log(N)
 
 
 def tends_to(family: dict[sympy.Symbol, sympy.Expr], value: sympy.Expr) -> Relation:
     """Return that the best δ has this limit. It runs over n, since N is fixed in the claim."""
-    return equal(Limit(best_delta.xreplace(family).xreplace({N: n}), n, oo), value)
+    return equal(Limit(delta_N.xreplace(family).xreplace({N: n}), n, oo), value)
 
 
 theorem_7 = Claim(
@@ -234,16 +229,16 @@ theorem_7 = Claim(
         title="The best δ at each N, and its limit",
         given=[constants, exponent, at_one_N, first_family, second_family],
         states=AllOf(
-            F(best_delta) <= F(delta),
+            F(delta_N) <= F(delta),
             tends_to(exponential, 1),
             tends_to(intermediate, alpha),
             tends_to(proportional, 0),
         ),
         proof=[
-            Step("eq-10", AllOf(equal(N**best_delta, y_N), best_delta >= 0, best_delta <= 1)),
+            Step("eq-10", AllOf(equal(N**delta_N, y_N), delta_N >= 0, delta_N <= 1)),
             Step(
                 "monotone",
-                best_delta <= best_delta.xreplace({T: T_up}),
+                delta_N <= delta_N.xreplace({T: T_up}),
                 given=[T_up >= T],
                 note="So the limits hold for every T between two members of a family.",
             ),
