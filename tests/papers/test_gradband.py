@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from scipy.stats import norm
 
-from bandit_theory.checkers import check_statement
+from bandit_theory.checkers import check_statement, check_step
 from bandit_theory.claims.findings import Effort, Evidence, Verdict
 from bandit_theory.engine.exact import exact
 from bandit_theory.engine.simulate import simulate
@@ -14,7 +15,14 @@ from bandit_theory.model import library, state
 from bandit_theory.model.events import Arm, RewardToGo
 from bandit_theory.model.instances import Gaussian, Instance
 from bandit_theory.model.quantities import Regret, Reward, RewardGradient, ScoreGradient
-from bandit_theory.papers.gradband import etc_reward, histories, lemma_3, paper, softelim_bound
+from bandit_theory.papers.gradband import (
+    etc_best_h,
+    etc_reward,
+    histories,
+    lemma_3,
+    paper,
+    softelim_bound,
+)
 from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
 from bandit_theory.papers.gradband.notation import n, w
 from bandit_theory.symbolic.enclose import bounds, enclose
@@ -109,3 +117,26 @@ def test_a_softelim_that_ignores_the_pulls_is_refuted():
     assert forgetful.logit.has(w)
     planted = replace(CLAIMS["theorem-4"], states=Regret(forgetful, n) <= softelim_bound(n))
     assert check(planted).verdict == Verdict.REFUTED
+
+
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [(name, each.step) for name, claim in CLAIMS.items() for each in claim.errata],
+)
+def test_each_erratum_is_found_without_its_stored_witness(name, step):
+    claim = CLAIMS[name]
+    if step is None:
+        found = check_statement(claim, stored_witnesses=False)
+    else:
+        found = check_step(claim, step, stored_witnesses=False)
+    assert found.verdict.is_fault
+
+
+@pytest.mark.parametrize(("horizon", "gap"), [(1000, 0.5), (200, 0.2), (3, 1), (50, 9)])
+def test_the_best_h_beats_every_other(horizon, gap):
+    def regret(h):
+        return h + norm.cdf(-gap * (h / 2) ** 0.5) * (horizon - 2 * h)
+
+    best = etc_best_h(horizon, gap)
+    assert best.checked
+    assert best.formula == min(range(1, horizon // 2 + 1), key=regret)
