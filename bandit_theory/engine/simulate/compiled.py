@@ -1,5 +1,7 @@
 """Runs of a formula policy, played by its kernel."""
 
+import math
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from bandit_theory.engine.simulate.batches import Batch, Draw, Floats, Trace
 from bandit_theory.engine.simulate.gittins import index_table
 from bandit_theory.engine.simulate.kernel import compile_kernel
 from bandit_theory.engine.simulate.native.lanes import WIDTH
-from bandit_theory.engine.simulate.program import Gradient, law_constants, plan
+from bandit_theory.engine.simulate.program import Gradient, Program, law_constants, plan
 from bandit_theory.engine.simulate.screening import tolerances
 from bandit_theory.engine.simulate.translate import evaluate
 from bandit_theory.model import state
@@ -41,12 +43,11 @@ class CompiledBatch(Batch):
         program = plan(policy, self._arm_count, draw.rewards, horizon, gradient, records)
         self._program, self._kernel = program, compile_kernel(program)
         constants = {K: self._arm_count, state.horizon: horizon, **policy.values}
-        self._constants = {
-            symbol: np.float64(value)
-            for symbol, value in (constants | law_constants(draw.rewards)).items()
-        }
-        self._longest_index = horizon if program.key.has(state.GittinsIndex) else 1
-        self._indices = index_table(horizon) if program.key.has(state.GittinsIndex) else np.zeros(1)
+        constants |= law_constants(draw.rewards)
+        self._table = partial(_table, program, tuple(constants.items()))
+        looks_up = program.reads_indices
+        self._longest_index = horizon if looks_up else 0
+        self._indices = index_table(horizon) if looks_up else np.zeros(1)
 
         self._fields, self._columns = layout.run_fields(program), layout.arm_columns(program)
         blocks = -(-self._run_count // WIDTH)
@@ -129,15 +130,6 @@ class CompiledBatch(Batch):
             raise self._undefined(failure)
         self.now = stop
 
-    def _table(self, start: int, stop: int) -> Floats:
-        known = {**self._constants, state.t: np.arange(start, stop, dtype=float)}
-        table = np.zeros((stop - start, len(self._program.slots)))
-        for position, (_, formula) in enumerate(self._program.tabulated):
-            table[:, position] = evaluate(formula, known.get)
-        if self._program.screened:
-            table[:, -1] = tolerances(table)
-        return table
-
     def _in_blocks(self, values: NDArray[Any]) -> NDArray[Any]:
         """Split the axis of runs. Spare lanes replay the last instance, and are never read."""
         if spare := -self._run_count % WIDTH:
@@ -165,9 +157,24 @@ class CompiledBatch(Batch):
         )
 
 
+@lru_cache(maxsize=16)
+def _table(
+    program: Program, constants: tuple[tuple[sympy.Symbol, Any], ...], start: int, stop: int
+) -> Floats:
+    """Return the tabulated formulas for some rounds. Every batch asks for the same ones."""
+    known: dict[sympy.Symbol, Any] = {symbol: np.float64(value) for symbol, value in constants}
+    known[state.t] = np.arange(start, stop, dtype=float)
+    table = np.zeros((stop - start, len(program.slots)))
+    for position, (_, formula) in enumerate(program.tabulated):
+        table[:, position] = evaluate(formula, known.get)
+    if program.screened:
+        table[:, -1] = tolerances(table)
+    return table
+
+
 def _aligned_zeros(*shape: int) -> Floats:
     """Return zeros that start on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     spare = np.zeros(size + 8)
     skip = -spare.ctypes.data % 64 // 8
     return spare[skip : skip + size].reshape(shape)

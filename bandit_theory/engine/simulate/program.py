@@ -98,6 +98,10 @@ class Program:
         return self.records or not self.symbols.isdisjoint({state.chance, softmax})
 
     @cached_property
+    def reads_indices(self) -> bool:
+        return bool(self.key.has(state.GittinsIndex))
+
+    @cached_property
     def symbols(self) -> set[sympy.Symbol]:
         """The symbols that the kernel reads."""
         formulas = (formula for _, formula in self.statistics + self.scores)
