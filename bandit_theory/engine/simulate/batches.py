@@ -51,8 +51,9 @@ class Draw:
         """(label − 1, run): the position of the arm that formulas call 1, 2, and so on."""
         if isinstance(self.environment, BetaPrior):
             best = self.means.argmax(axis=0)
-            return np.where(self.places == 0, best, self.places - (self.places <= best))
-        labels: Integers = self.places[list(_listed(self.environment).labels)]
+            labels: Integers = np.where(self.places == 0, best, self.places - (self.places <= best))
+        else:
+            labels = self.places[list(_listed(self.environment).labels)]
         return labels
 
     @cached_property
