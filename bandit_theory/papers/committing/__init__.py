@@ -65,7 +65,12 @@ paper = Paper(
     title="Committing Bandits",
     citation="Bui, Johari and Mannor, NeurIPS 2011 (supplement).",
     assumptions=notation.ASSUMPTIONS,
-    notation=notation.LATEX,
+    notation={
+        **notation.LATEX,
+        lai_robbins_constant: "c_1",
+        theorem_7.y_N: "y^*_N",
+        theorem_7.delta_star: r"\delta^*",
+    },
     experiments=_experiments,
     claims=[
         result_1.result_1,

@@ -45,7 +45,7 @@ at_optimum = A * (N_star + 1 / c3 - c2 / (c3 * A) * exp(-c3 * N_star))
 tangent = Have(exp(-c3 * N) >= exp(-c3 * N_star) * (1 - c3 * (N - N_star)))
 
 steps = [
-    Step("convex", Derivative(F0(N), N, 2) >= 0, given=any_N),
+    Step("convex", Derivative(F0(N), N, 2) >= 0, given=any_N, note="From here on, A = (1 − γ)θ*."),
     Step("slope", equal(Derivative(F0(N), N), slope(N)), given=any_N),
     Step(
         "eq-2",

@@ -30,6 +30,7 @@ from bandit_theory.symbolic.relations import Each, Relation, equal
 Reg = CommitRegret(sc_ucb, T, gamma)
 N_e, N_e_best = Expectation(sc_ucb, T, Pulls(i)), Expectation(sc_ucb, T, Pulls(1))
 N_c = Expectation(sc_ucb, T, (T - stop) * Indicator(Eq(Committed(), i)))
+N_all = Expectation(sc_ucb, T, Pulls(i) + (T - stop) * Indicator(Eq(Committed(), i)))
 
 lam = sqrt(E / T)
 cost = gamma * gap + (1 - gamma) * theta_star
@@ -70,13 +71,13 @@ proof = [
     ),
     Step("cost", gap <= cost, given=suboptimal),
     Step(
-        "contributed",
+        "contributed.1",
         contributed <= cost * (N_e + N_c) / T,
         given=in_A,
         uses=["cost"],
         follows=True,
-        note="The link after it only names N_e + N_c.",
     ),
+    Step("contributed.2", equal(cost * (N_e + N_c) / T, cost * N_all / T), given=in_A),
     Step(
         "pulls",
         N_e + N_c <= most_pulls,
@@ -84,7 +85,7 @@ proof = [
         cases=[long_run],
         note="After Auer and Ortner (2010), Theorem 3.1.",
     ),
-    Step("wide", contributed <= wide, given=in_A, uses=["contributed", "pulls"], follows=True),
+    Step("wide", contributed <= wide, given=in_A, uses=["contributed.1", "pulls"], follows=True),
     Step("explored", N_e <= most_rounds, given=not_in_A),
     Step("committed", N_c <= T, given=not_in_A, follows=True),
     Step(

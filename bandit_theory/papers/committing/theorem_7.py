@@ -85,6 +85,7 @@ never_equal = Argument(
 exponential = {T: N + a * exp(N**p)}
 intermediate = {T: N + a * exp(N**alpha)}
 proportional = {T: N + a * N}
+excess = a * C2 * exp(-C3) / C1
 first_family = [a > 0, p >= 1]
 second_family = [a > 0, alpha > 0, alpha < 1]
 
@@ -125,12 +126,10 @@ proof = [
     ),
     Step(
         "subsequence.1",
-        for_any_T(
-            equal(
-                limit(Indicator(Eq(F(delta_star) / F(delta), limit(F(delta_star) / F(delta))))), 1
-            )
-        ),
-        note="That the ratio equals its limit superior 1 + ε for infinitely many N.",
+        equal(limit(Indicator(Eq(F(0), excess * F(1))), proportional), 1),
+        given=[a > 0, excess > 1],
+        note="That the ratio equals its limit 1 + ε for infinitely many N. It is stated for "
+        "T = N + a·N and δ = 1, where δ* = 0 and 1 + ε = a·C₂·e^(−C₃)/C₁.",
     ),
     Step(
         "subsequence.2",
