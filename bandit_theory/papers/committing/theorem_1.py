@@ -33,13 +33,13 @@ from bandit_theory.papers.committing.rivals import for_any_policy, policy, stay_
 from bandit_theory.symbolic.relations import equal
 
 strategy = CommitAfter(policy, Recommender.EBA, N)
-Reg, E_R, E_r = CommitRegret(strategy, T, gamma), Regret(policy, N), SimpleRegret(policy, N)
+Reg, mean_R, mean_r = CommitRegret(strategy, T, gamma), Regret(policy, N), SimpleRegret(policy, N)
 in_regime_1 = [discounted, Integers(N), N >= 1, N <= T]
 definitions = [reg_definition, regimes_definition]
 two_policies = (ucb1, stay_while_ahead)
 
-decomposed = gamma * E_R / T + (T - N) / T * E_r + (1 - gamma) * N / T * theta_star
-undiscounted = (E_R + (T - N) * E_r) / T
+decomposed = gamma * mean_R / T + (T - N) / T * mean_r + (1 - gamma) * N / T * theta_star
+undiscounted = (mean_R + (T - N) * mean_r) / T
 
 # The paper prints these lines once in each part.
 reduction = [
@@ -218,7 +218,7 @@ theorem_1a = Claim(
             Step(
                 "result-3",
                 for_any_policy(
-                    SomeOrdering(E_r >= Delta / 2 * exp(-our_xi * N)), [stay_while_ahead]
+                    SomeOrdering(mean_r >= Delta / 2 * exp(-our_xi * N)), [stay_while_ahead]
                 ),
                 uses=["committing/result-3-repaired"],
             ),

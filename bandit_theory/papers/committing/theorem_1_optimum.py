@@ -9,7 +9,7 @@ from sympy import Derivative, exp, log
 
 from bandit_theory.claims.claim import Step
 from bandit_theory.claims.hints import Have, Substitute
-from bandit_theory.symbolic.relations import equal
+from bandit_theory.symbolic.relations import Relation, equal
 
 N, N_star, M, x, T, A, c2, c3 = sympy.symbols("N_real N_star M x T_real A c_2 c_3")
 positive = [A > 0, c2 > 0, c3 > 0]
@@ -37,7 +37,7 @@ horizon = first_term + N_star - 1 / c3
 """The left side of (2), which equals T."""
 large_T = 4 * c2 / (A * c3) <= T
 """Large enough for the first term of (2) to dominate: otherwise T < 2N* < 4c₂/(A·c₃)."""
-dominated = 2 * first_term >= T
+dominated = Relation(T, "<=", 2 * first_term)
 in_range = [positive, T > 0, dominated]
 offset = log(c2 * c3 / (2 * A))
 at_optimum = A * (N_star + 1 / c3 - c2 / (c3 * A) * exp(-c3 * N_star))

@@ -24,11 +24,11 @@ from bandit_theory.papers.committing.notation import (
 from bandit_theory.symbolic.relations import equal
 
 Reg = CommitRegret(unif_eba, T, gamma)
-E_N, E_R, E_r = (Expectation(unif_eba, T, value) for value in (stop, R_N, r_N))
+mean_N, mean_R, mean_r = (Expectation(unif_eba, T, value) for value in (stop, R_N, r_N))
 pulls = log(T) / Delta**2
 
-experimenting = (1 - gamma) * theta_star / T * E_N + gamma / T * E_R
-committed = (T - E_N) / T * E_r
+experimenting = (1 - gamma) * theta_star / T * mean_N + gamma / T * mean_R
+committed = (T - mean_N) / T * mean_r
 lower_order = (1 - gamma) * theta_star + gap_sum / K * (gamma + 1)
 collected = K / Delta**2 * (round_cost(gamma) + Delta**2 / log(T) * lower_order) * log(T) / T
 
@@ -39,15 +39,15 @@ theorem_2 = Claim(
     states=Reg <= unif_eba_bound(T, gamma),
     proof=[
         Step("rounding", ceiling(pulls) <= 1 + pulls),
-        Step("length", K * (pulls + 1) >= E_N, uses=["rounding"]),
-        Step("cumulative", gap_sum * (pulls + 1) >= E_R, uses=["rounding"]),
+        Step("length", mean_N <= K * (pulls + 1), uses=["rounding"]),
+        Step("cumulative", mean_R <= gap_sum * (pulls + 1), uses=["rounding"]),
         Step(
             "simple.1",
-            E_r <= SumOverGaps(gap * exp(-(gap**2) * pulls)),
+            mean_r <= SumOverGaps(gap * exp(-(gap**2) * pulls)),
             uses=["committing/result-6a"],
         ),
         Step("simple.2", SumOverGaps(gap * exp(-(gap**2) * pulls)) <= gap_sum / T),
-        Step("simple", E_r <= gap_sum / T, uses=["simple.1", "simple.2"], follows=True),
+        Step("simple", mean_r <= gap_sum / T, uses=["simple.1", "simple.2"], follows=True),
         Step(
             "total.1",
             equal(Reg, experimenting + committed),

@@ -20,9 +20,6 @@ from bandit_theory.papers.committing.notation import (
 )
 from bandit_theory.papers.committing.theorem_4_stopping import bound_6, root_T, short_run, survival
 from bandit_theory.papers.committing.theorem_4_words import (
-    E_N,
-    E_R,
-    E_r,
     N_s,
     P,
     P_k,
@@ -31,6 +28,9 @@ from bandit_theory.papers.committing.theorem_4_words import (
     early_rounds,
     late,
     late_rounds,
+    mean_N,
+    mean_R,
+    mean_r,
     q,
     run,
     switch,
@@ -65,13 +65,13 @@ combined = scale * (
     + weight / K * gap_sum * (3 + 2 / Delta**2 * (1 - q) ** 2)
 )
 loosened = scale * (round_cost(gamma) + weight * ((K - 1) + 3 + 2 / Delta**2 * (1 - q) ** 2))
-before_commitment = ((1 - gamma) * theta_star * K * E_N + gamma * E_R) / T
+before_commitment = ((1 - gamma) * theta_star * K * mean_N + gamma * mean_R) / T
 
 
 steps = [
     *links(
         "simple",
-        E_r,
+        mean_r,
         "==",
         SumOverGaps(gap * P((ExitPhase(i) > N_s) & commits)),
         "==",
@@ -114,12 +114,12 @@ steps = [
     ),
     Step(
         "eq-9",
-        E_r <= bound_9,
+        mean_r <= bound_9,
         uses=[*(f"simple.{k}" for k in range(1, 7)), *(f"eq-9.{k}" for k in range(1, 5))],
     ),
     Step(
         "split",
-        Reg <= before_commitment + E_r,
+        Reg <= before_commitment + mean_r,
         note="The definition of Reg, with at most K pulls a round.",
     ),
     Step("total.1", Reg <= combined, uses=["eq-7", "eq-8", "eq-9", "split"], follows=True),

@@ -38,13 +38,13 @@ from bandit_theory.papers.committing.theorem_4_stopping import (
     tail_sum,
 )
 from bandit_theory.papers.committing.theorem_4_words import (
-    E_N,
-    E_R,
     P_iid,
     P_r,
     eps_2,
     late,
     late_rounds,
+    mean_N,
+    mean_R,
     q,
     switch,
 )
@@ -56,7 +56,7 @@ def printed(*names: str) -> list[str]:
 
 
 Reg = CommitRegret(sec1("best"), T, gamma)
-E_r = Expectation(sec1("best"), T, r_N)
+mean_r = Expectation(sec1("best"), T, r_N)
 chosen = Probability(sec1("best"), T, Eq(Committed(), i))
 ahead = P_iid(n, Mean(i) >= Mean(1))
 geometric = 2 / T**2 + series * (1 - exp(-2 * eps_2**2 * (n - switch + 1)))
@@ -73,18 +73,18 @@ steps = [
         uses=["eq-6.2", "eq-6.4", "eq-6.5", *printed("eq-6.1", "eq-6.3", "eq-6.6")],
         follows=True,
     ),
-    Step("eq-7.1", equal(E_N, 1 + tail_sum), cases=[short_run]),
+    Step("eq-7.1", equal(mean_N, 1 + tail_sum), cases=[short_run]),
     Step("eq-7.3", tail_bounds <= summed),
     Step("eq-7.5", 1 + simplified <= bound_7, note="The slack in this link pays for round 1."),
     Step(
         "eq-7",
-        bound_7 >= E_N,
+        mean_N <= bound_7,
         uses=["eq-7.1", "eq-7.3", "eq-7.5", *printed("eq-7.2", "eq-7.4")],
         follows=True,
     ),
-    Step("round", gap_sum * E_N >= E_R, note="A round pulls each arm at most once."),
-    Step("eq-8", gap_sum * bound_7 >= E_R, uses=["eq-7", "round"], follows=True),
-    Step("simple.1", equal(E_r, SumOverGaps(gap * chosen))),
+    Step("round", mean_R <= gap_sum * mean_N, note="A round pulls each arm at most once."),
+    Step("eq-8", mean_R <= gap_sum * bound_7, uses=["eq-7", "round"], follows=True),
+    Step("simple.1", equal(mean_r, SumOverGaps(gap * chosen))),
     Step(
         "ways-to-err",
         chosen <= P_r(switch) + Sum(both + ahead, late_rounds),
@@ -118,8 +118,8 @@ steps = [
         uses=["ways-to-err", "early", "late", "series", "collected"],
         follows=True,
     ),
-    Step("eq-9", E_r <= bound_9, uses=["simple.1", "chosen"], follows=True),
-    Step("split", Reg <= before_commitment + E_r),
+    Step("eq-9", mean_r <= bound_9, uses=["simple.1", "chosen"], follows=True),
+    Step("split", Reg <= before_commitment + mean_r),
     Step("total.1", Reg <= combined, uses=["eq-7", "eq-8", "eq-9", "split"], follows=True),
     Step(
         "total",

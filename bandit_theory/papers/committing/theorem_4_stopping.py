@@ -19,8 +19,6 @@ from bandit_theory.papers.committing.notation import (
     theta_star,
 )
 from bandit_theory.papers.committing.theorem_4_words import (
-    E_N,
-    E_R,
     N_s,
     P,
     P_iid,
@@ -38,6 +36,8 @@ from bandit_theory.papers.committing.theorem_4_words import (
     j,
     late,
     late_rounds,
+    mean_N,
+    mean_R,
     others_kept,
     q,
     switch,
@@ -146,7 +146,7 @@ steps = [
     Step("running", P(N_s > n) <= (K - 1) * survival, given=late, uses=["stopped.1", "stopped.2"]),
     *links(
         "eq-7",
-        E_N,
+        mean_N,
         "==",
         tail_sum,
         "<=",
@@ -160,6 +160,6 @@ steps = [
         uses=["running"],
         cases=[short_run],
     ),
-    Step("eq-7", bound_7 >= E_N, uses=[f"eq-7.{k}" for k in range(1, 6)]),
-    Step("eq-8", gamma * gap_sum * bound_7 >= E_R, uses=["eq-7"]),
+    Step("eq-7", mean_N <= bound_7, uses=[f"eq-7.{k}" for k in range(1, 6)]),
+    Step("eq-8", mean_R <= gamma * gap_sum * bound_7, uses=["eq-7"]),
 ]

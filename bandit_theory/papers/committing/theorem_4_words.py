@@ -70,4 +70,4 @@ band_h = band("band_h", Piecewise((eps_1 * log(T), j <= switch), (eps_2 * j, Tru
 N_s = StoppingPhase()
 others_kept = Sum(Indicator(ExitPhase(i) > n), (i, 2, K))
 all_others_rejected = Eq(others_kept, 0)
-E_N, E_R, E_r = (Expectation(run, T, value) for value in (N_s, R_N, r_N))
+mean_N, mean_R, mean_r = (Expectation(run, T, value) for value in (N_s, R_N, r_N))

@@ -34,7 +34,7 @@ given = [polynomial, Integers(n), n > K, sigma > 0]
 our_sigma = sigma <= pull_share(delta)
 """Any such σ serves in Lemma 1."""
 
-E_r = SimpleRegret(run, n, Recommender.EBA)
+mean_r = SimpleRegret(run, n, Recommender.EBA)
 pair, J = CommitAfter(run, Recommender.EBA, n), Committed()
 by_arm = SumOverGaps(gap * Probability(pair, n + 1, Eq(J, i)))
 
@@ -66,7 +66,7 @@ even_split = {"means": (0.7, 0.3), delta: 0.5, n: 30, i: 2, T_i: 12, T_star: 18,
 proof = [
     *links(
         "simple",
-        E_r,
+        mean_r,
         "==",
         Expectation(pair, n + 1, theta_star - theta[J]),
         "==",
@@ -106,7 +106,7 @@ proof = [
         uses=["conditional.1", "conditional.2", "conditional.3"],
         cases=[long_run],
     ),
-    Step("simple", E_r <= union, uses=[f"simple.{k}" for k in range(1, 5)], follows=True),
+    Step("simple", mean_r <= union, uses=[f"simple.{k}" for k in range(1, 5)], follows=True),
     Step("total.1", union <= summed, given=[our_sigma], uses=["averaged"], follows=True),
     Step("total.2", summed <= printed_bound),
     Step("rate", chi > 0, note="Not displayed, but without it the bound does not decay."),
@@ -140,8 +140,8 @@ says_nothing = Argument(
     "an average of the gaps.",
     given=given,
     steps=[
-        Step("average", equal(E_r, by_arm)),
-        Step("total", E_r <= printed_bound, uses=["average"], follows=True),
+        Step("average", equal(mean_r, by_arm)),
+        Step("total", mean_r <= printed_bound, uses=["average"], follows=True),
     ],
     cites=(),
 )
@@ -182,7 +182,7 @@ mended = [
     Step("total.2", summed <= bound),
     Step(
         "total",
-        E_r <= bound,
+        mean_r <= bound,
         given=[our_sigma],
         uses=["committing/theorem-6b:simple", "total.1", "total.2"],
         follows=True,
@@ -193,7 +193,7 @@ theorem_6b = Claim(
     "committing/theorem-6b",
     title="Simple regret of [UCB-poly(δ), EBA]",
     given=given,
-    states=for_some_sigma(E_r <= printed_bound),
+    states=for_some_sigma(mean_r <= printed_bound),
     argument=says_nothing,
     proof=proof,
     errata=errata,
@@ -201,7 +201,7 @@ theorem_6b = Claim(
         "committing/theorem-6b-repaired",
         title="The same, with χ over the suboptimal arms",
         given=given,
-        states=for_some_sigma(E_r <= bound),
+        states=for_some_sigma(mean_r <= bound),
         proof=mended,
         cases=[long_run],
         sweep=(n, {n: [5, 10, 20, 30, 45, 60, 80], delta: 1, "means": (0.9, 0.1)}),
