@@ -16,6 +16,7 @@ _BOOK = "Lattimore and Szepesvári, Bandit Algorithms (2020)"
 _DLMF = "NIST Digital Library of Mathematical Functions"
 _BLM = "Boucheron, Lugosi and Massart, Concentration Inequalities (2013)"
 _ROBBINS = "Robbins, A remark on Stirling's formula, American Mathematical Monthly 62 (1955)"
+_ALGORITHMS = "Cormen, Leiserson, Rivest and Stein, Introduction to Algorithms, appendix C"
 _CONCRETE = "Graham, Knuth and Patashnik, Concrete Mathematics (1994)"
 
 
@@ -70,7 +71,13 @@ _ALL = (
     Lemma("log-upper", "log(x) <= x - 1", "x > 0", "log(x)", f"{_DLMF}, 4.5"),
     Lemma("log-lower", "log(x) >= 1 - 1/x", "x > 0", "log(x)", f"{_DLMF}, 4.5"),
     Lemma("log-root", "log(x) <= 2*sqrt(x) - 2", "x > 0", "log(x)", f"{_DLMF}, 4.5"),
-    Lemma("log-pade", "log(x) >= 2*(x - 1)/(x + 1)", "x >= 1", "log(x)", f"{_DLMF}, 4.6"),
+    Lemma(
+        "log-pade",
+        "log(x) >= 2*(x - 1)/(x + 1)",
+        "x >= 1",
+        "log(x)",
+        "Topsøe, Some bounds for the logarithmic function (2007)",
+    ),
     Lemma("exp-lower", "exp(x) >= 1 + x", "", "exp(x)", f"{_DLMF}, 4.5"),
     Lemma("exp-quadratic", "exp(x) <= 1 + x + x**2", "x <= 1", "exp(x)", f"{_BOOK}, chapter 11"),
     Lemma("exp-negative", "exp(x) <= 1 + x + x**2/2", "x <= 0", "exp(x)", f"{_BOOK}, chapter 11"),
@@ -82,6 +89,13 @@ _ALL = (
         f"{_BOOK}, chapter 14",
     ),
     Lemma("pinsker", "kl(p, q) >= 2*(p - q)**2", _KL, "kl(p, q)", f"{_BOOK}, chapter 10"),
+    Lemma(
+        "pinsker-local",
+        "kl(p, q) >= (p - q)**2/(2*max(p, q))",
+        _KL,
+        "kl(p, q)",
+        "Garivier, Ménard and Stoltz, Explore first, exploit next (2019)",
+    ),
     Lemma(
         "bretagnolle-huber",
         "p + 1 - q >= exp(-kl(p, q))/2",
@@ -177,6 +191,30 @@ _ALL = (
         "Cover and Thomas, Elements of Information Theory (2006), chapter 11",
         "n k",
     ),
+    _cited(
+        "binomial-half",
+        "binomial(n, k) <= 2**n",
+        "0 <= k <= n",
+        "binomial(n, k)",
+        f"the binomial theorem; {_CONCRETE}, chapter 5",
+        "n k",
+    ),
+    _cited(
+        "binomial-upper",
+        "binomial(n, k) <= n**k/factorial(k)",
+        "1 <= k <= n",
+        "binomial(n, k)",
+        _ALGORITHMS,
+        "n k",
+    ),
+    _cited(
+        "binomial-lower",
+        "binomial(n, k) >= (n/k)**k",
+        "1 <= k <= n",
+        "binomial(n, k)",
+        _ALGORITHMS,
+        "n k",
+    ),
     _binomial("binomial-theorem", "1", "(1 + exp(s))**n"),
     _binomial("binomial-mean", "t", "n*exp(s)*(1 + exp(s))**(n - 1)"),
     _binomial("binomial-square", "t**2", "n*exp(s)*(1 + n*exp(s))*(1 + exp(s))**(n - 2)"),
@@ -187,6 +225,13 @@ _ALL = (
         "",
         "Sum(exp(s*t)/factorial(t), (t, 0, oo))",
         f"{_DLMF}, 4.2",
+    ),
+    _cited(
+        "poisson-mean",
+        "Sum(t*exp(s*t)/factorial(t), (t, 0, oo)) == exp(s + exp(s))",
+        "",
+        "Sum(t*exp(s*t)/factorial(t), (t, 0, oo))",
+        f"the exponential series, differentiated; {_DLMF}, 4.2",
     ),
     _zeta(2, "pi**2/6"),
     _zeta(4, "pi**4/90"),

@@ -7,7 +7,7 @@ from bandit_theory.prover.formulas import as_latex, as_text
 from bandit_theory.prover.kernel.checker import Checked
 from bandit_theory.prover.kernel.rules import analysis, bisection, induction, library, logic, sums
 from bandit_theory.prover.kernel.sequents import FALSE, Fact
-from bandit_theory.prover.kernel.terms import Term
+from bandit_theory.prover.kernel.terms import ZERO, Term
 from bandit_theory.prover.lemmas import LEMMAS
 
 LONGEST_FORMULA = 400
@@ -31,7 +31,7 @@ def proof_lines(conditions: Sequence[Checked], claim: Checked) -> tuple[ProofLin
     """Return a proof from the claim down. Each line's formula is shown by the lines after it."""
     lines = []
     for each in conditions:
-        lines += _block(0, "for the claim to be defined, we need", each)
+        lines += _block(0, "the claim is defined, since", each)
     opening = "the hypotheses clash" if claim.sequent.goal == FALSE else "we show"
     return (*lines, *_block(0, opening, claim))
 
@@ -52,8 +52,16 @@ def _block(depth: int, reason: str, step: Checked) -> list[ProofLine]:
     """Return a line that states what is to be shown, and its proof."""
     while _is_tidying(step) and depth:
         step = step.main[0]
+    if step.sequent.goal.term == ZERO and not step.main:
+        return [_line(depth, f"{reason} the two sides are equal")]
+    if isinstance(step.rule, analysis.TakeLimit) and all(
+        isinstance(s.rule, logic.Immediate) for s in step.main
+    ):
+        return [
+            _line(depth, f"{reason.rstrip(',')}, by an asymptotic expansion,", step.sequent.goal)
+        ]
     if not step.main and not _hard_sides(step):
-        return [_line(depth, f"{reason}, {_closing(step)},", step.sequent.goal)]
+        return [_line(depth, f"{reason.rstrip(',')}, {_closing(step)},", step.sequent.goal)]
     return [_line(depth, reason, step.sequent.goal), *_steps(depth + 1, step)]
 
 
@@ -112,6 +120,8 @@ def _steps(depth: int, step: Checked) -> list[ProofLine]:
         and not _is_tidying(step)
     ):
         last = last.main[0]
+    if last.sequent.goal.term == ZERO and not last.main:
+        return [*lines, _line(depth, f"{_rewriting(step)}, the two sides are equal")]
     if last.sequent.goal != step.sequent.goal:
         lines.append(_line(depth, f"{_rewriting(step)}, it remains to show", last.sequent.goal))
     elif not isinstance(
@@ -122,9 +132,8 @@ def _steps(depth: int, step: Checked) -> list[ProofLine]:
 
 
 def _end(bounds: Sequence[analysis.Bound], name: str, infinity: str) -> str:
-    if not bounds:
-        return f"as {name} -> {infinity}"
-    return f"{'as' if bounds[0].by_limit else 'at'} {name} {'->' if bounds[0].by_limit else '='} {as_text(bounds[0].term)}"
+    place = as_text(bounds[0].term) if bounds else infinity
+    return f"at {name} = {place}" if bounds and not bounds[0].by_limit else f"as {name} -> {place}"
 
 
 def _branches(step: Checked) -> list[str]:
@@ -137,14 +146,19 @@ def _branches(step: Checked) -> list[str]:
             end = (
                 _end(span.lower, span.name, "-oo") if rising else _end(span.upper, span.name, "oo")
             )
-            return [f"the difference of the sides {trend} in {span.name}, since", f"and {end}"]
+            return [f"the difference of the sides {trend} in {span.name}, since", f"and {end},"]
         case analysis.Concave(span=span):
             ends = [f"and {_end(side, span.name, '')}" for side in (span.lower, span.upper)]
             return [f"the difference of the sides is concave in {span.name}, since", *ends]
         case induction.Induction(name=name, base=base):
             return [
                 f"by induction on {name}: at {name} = {as_text(base)}",
-                f"and if it holds at {name}, then at {name} + 1",
+                f"and if it holds at {name}, then at {name} + 1,",
+            ]
+        case induction.InductionUpTo(name=name, base=base, counter=m):
+            return [
+                f"by induction on {m} up to {name}: at {m} = {as_text(base)}",
+                f"and if it holds at {m}, then at {m} + 1,",
             ]
         case induction.Descent(name=name):
             return [

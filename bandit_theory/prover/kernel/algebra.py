@@ -152,10 +152,10 @@ class _Script:
     def _polynomial(self, polynomial: Polynomial) -> str:
         if polynomial.total_degree() > MOST_DEGREE:
             raise Rejected("a polynomial's degree is too high")
-        monomials = [
-            f"(* 1 {_number(number)}{''.join(f' g{g}' * int(k) for g, k in enumerate(powers) if k)})"
-            for powers, number in polynomial.terms()
-        ]
+        monomials = []
+        for powers, number in polynomial.terms():
+            unknowns = "".join(f" g{place}" * int(k) for place, k in enumerate(powers) if k)
+            monomials.append(f"(* 1 {_number(number)}{unknowns})")
         return f"(+ 0 0 {' '.join(monomials)})"
 
 

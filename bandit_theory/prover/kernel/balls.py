@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
-from bandit_theory.prover.kernel.terms import BINDERS, REMEMBERED, Term, var
+from bandit_theory.prover.kernel.terms import BINDERS, MOST_BITS, REMEMBERED, Rejected, Term, var
 
 MOST_TERMS = 20_000
 UNKNOWN = arb("nan")
@@ -21,7 +21,10 @@ def as_ball(number: Fraction | int) -> arb:
 def as_fraction(point: arb) -> Fraction:
     """Return the value of a ball with no radius."""
     mantissa, exponent = point.man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
+    top, shift = int(mantissa), int(exponent)
+    if abs(shift) > MOST_BITS:
+        raise Rejected("a number is too long to write out")
+    return Fraction(top << shift) if shift >= 0 else Fraction(top, 1 << -shift)
 
 
 def ball(term: Term, values: Mapping[Term, arb], terms: int = MOST_TERMS) -> arb:
@@ -91,7 +94,7 @@ def _loop(term: Term, ends: list[arb], values: Mapping[Term, arb], terms: int) -
     inner = terms // max(last - first + 1, 1)
     index = var(term.data)
     parts = [ball(term.args[0], {**values, index: arb(at)}, inner) for at in range(first, last + 1)]
-    return arb(sum(parts) if term.op == "sum" else math.prod(parts))  # type: ignore[arg-type]
+    return arb(sum(parts) if term.op == "sum" else math.prod(parts))
 
 
 def _whole_power(base: arb, exponent: int) -> arb:
@@ -125,7 +128,7 @@ def apply(term: Term, args: list[arb]) -> arb:
         case "add":
             return sum(args[1:], args[0])
         case "mul":
-            return math.prod(args, start=as_ball(term.data))  # type: ignore[call-overload,no-any-return]
+            return math.prod(args, start=as_ball(term.data))
         case "pow":
             if term.data.denominator == 1:
                 return _whole_power(args[0], term.data.numerator)

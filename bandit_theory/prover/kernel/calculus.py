@@ -109,7 +109,7 @@ def _partial(term: Term, place: int) -> Term:
         case "mul":
             return rebuild(term, (*term.args[:place], *term.args[place + 1 :]))
         case "pow":
-            return first ** (term.data - 1) * term.data
+            return mul([first ** (term.data - 1), ONE * term.data])
         case "power":
             return term * log(first) if place else term * last / first
         case "exp":

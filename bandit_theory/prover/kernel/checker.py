@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from bandit_theory.prover.kernel.knowledge import at_index, obligations
+from bandit_theory.prover.kernel.knowledge import at_members, obligations
 from bandit_theory.prover.kernel.rules import analysis, bisection, induction, library, logic, sums
 from bandit_theory.prover.kernel.rules.base import Rule, require
 from bandit_theory.prover.kernel.sequents import Sequent
-from bandit_theory.prover.kernel.terms import in_order, subterms
 from bandit_theory.prover.kernel.translate import Reading
 
 RULES = (
@@ -35,6 +34,7 @@ RULES = (
     sums.Reindex,
     sums.OneTerm,
     induction.Induction,
+    induction.InductionUpTo,
     induction.Descent,
     library.UseLemma,
 )
@@ -79,12 +79,8 @@ def replay(sequent: Sequent, proof: Proof) -> Checked:
 
 def tasks(reading: Reading) -> tuple[list[Sequent], Sequent]:
     """Return the conditions of a claim's definedness that need proof, and the claim itself."""
-    sequent = reading.sequent
-    terms = (*sequent.terms, *(each.fact.term for each in reading.needs))
-    indices = {each.args[0] for each in subterms(*terms) if each.op == "member"}
-    for index in in_order(indices):
-        if index.op == "num" or (index.op == "var" and index.free <= sequent.names):
-            sequent = at_index(sequent, index)
+    unguarded = (each.fact.term for each in reading.needs if not each.indices)
+    sequent = at_members(reading.sequent, *reading.sequent.terms, *unguarded)
     return obligations(sequent, reading.needs), sequent
 
 

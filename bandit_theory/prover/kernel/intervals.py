@@ -6,6 +6,7 @@ Balls cannot say that x*y > 0 for positive x and y, nor hold a half-line.
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx
@@ -18,6 +19,8 @@ End: TypeAlias = Fraction | float
 INF = math.inf
 NIL, UNIT = Fraction(0), Fraction(1)
 HUGE = 2**2048
+_HUGE = arb(HUGE)
+_TINY = 1 / _HUGE
 
 
 class Interval(NamedTuple):
@@ -54,13 +57,12 @@ def around(value: arb) -> Interval:
     """Return an interval that holds a ball."""
     if not value.is_finite():
         return REALS
-    tiny = as_ball(Fraction(1, HUGE))
     ends: list[End] = []
     for sign, end in ((1, value.lower()), (-1, -value.upper())):
         # Each is rounded down, to a number of moderate size.
-        if abs(end) > HUGE:
+        if abs(end) > _HUGE:
             ends.append(sign * (Fraction(HUGE) if end > 0 else -INF))
-        elif abs(end) < tiny:
+        elif abs(end) < _TINY:
             ends.append(NIL if end >= 0 else Fraction(-sign, HUGE))
         else:
             ends.append(sign * as_fraction(end))
@@ -107,6 +109,10 @@ def _product(x: End, y: End) -> End:
 
 def scale(a: Interval, number: Fraction) -> Interval:
     """Return the interval times a number other than zero."""
+    if number == 1:
+        return a
+    if number == -1:
+        return Interval(-a.high, -a.low, a.high_open, a.low_open)
     low, high = _product(a.low, number), _product(a.high, number)
     if number > 0:
         return Interval(low, high, a.low_open, a.high_open)
@@ -114,6 +120,13 @@ def scale(a: Interval, number: Fraction) -> Interval:
 
 
 def times(a: Interval, b: Interval) -> Interval:
+    if a.low >= 0 and b.low >= 0 and a.high and b.high:
+        low_open = (
+            (a.low_open or b.low_open) and (a.low_open or a.low != 0) and (b.low_open or b.low != 0)
+        )
+        return Interval(
+            a.low * b.low, _product(a.high, b.high), low_open, a.high_open or b.high_open
+        )
     # A corner is attained if both of its ends are, or if one of them is an attained zero.
     corners = [
         (_product(x, y), (x_open or y_open) and (x_open or x != 0) and (y_open or y != 0))
@@ -137,6 +150,7 @@ def reciprocal(a: Interval) -> Interval:
     return Interval(low, 1 / a.low if a.low else INF, a.high_open, a.low_open or not a.low)
 
 
+@lru_cache(maxsize=1 << 12)
 def increasing(
     a: Interval, function: Callable[[arb], arb], domain: Interval, image: Interval
 ) -> Interval:
@@ -144,7 +158,7 @@ def increasing(
     a = meet(a, domain)
     if a.is_empty:
         return image
-    with ctx.workprec(96):
+    with ctx.workprec(64):
         low = image.low if a.low == domain.low else around(function(_ball(a.low))).low
         high = image.high if a.high == domain.high else around(function(_ball(a.high))).high
     return meet(Interval(low, high, a.low_open or low == -INF, a.high_open or high == INF), image)
@@ -154,6 +168,7 @@ def _ball(end: End) -> arb:
     return as_ball(Fraction(end))
 
 
+@lru_cache(maxsize=1 << 12)
 def raised(a: Interval, exponent: Fraction) -> Interval:
     """Return the range of a power, over the members at which it is defined."""
     if exponent < 0:

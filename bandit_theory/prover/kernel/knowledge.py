@@ -20,7 +20,7 @@ from bandit_theory.prover.kernel.sequents import (
     between,
     conditions,
 )
-from bandit_theory.prover.kernel.terms import Rejected, Term, subterms, var
+from bandit_theory.prover.kernel.terms import Rejected, Term, in_order, subterms, var
 
 
 class Knowledge:
@@ -137,6 +137,15 @@ def at_index(sequent: Sequent, index: Term) -> Sequent:
     return sequent.given(*(each.at(index) for each in sequent.families if covers(each)))
 
 
+def at_members(sequent: Sequent, *terms: Term) -> Sequent:
+    """Return the sequent with the families' facts at each index that some terms mention."""
+    for index in in_order({each.args[0] for each in subterms(*terms) if each.op == "member"}):
+        # An index that holds no function is defined everywhere.
+        if all(each.op in ("num", "var", "add", "mul") for each in subterms(index)):
+            sequent = at_index(sequent, index)
+    return sequent
+
+
 def within(sequent: Sequent, index: str, first: Term, last: Term) -> Sequent:
     """Return the sequent with a new integer between two ends, and what is known at that index."""
     return at_index(sequent.given(*between(var(index), first, last), integers=[index]), var(index))
@@ -149,6 +158,8 @@ def obligations(sequent: Sequent, needs: Iterable[Condition]) -> list[Sequent]:
         inner = sequent.given(*need.guards, integers=need.indices)
         for index in sorted(need.indices):
             inner = at_index(inner, var(index))
+        if need.indices:
+            inner = at_members(inner, need.fact.term)
         if not knowledge(inner).ranges.shows(need.fact):
             found.append(inner.asking(need.fact))
     return found

@@ -16,6 +16,7 @@ from bandit_theory.prover.kernel.series import (
     iterated_log,
 )
 from bandit_theory.prover.kernel.terms import (
+    EULER_GAMMA,
     INFINITY,
     ONE,
     PI,
@@ -120,6 +121,16 @@ class _Expansion(Arithmetic):
     def _partial_sum(self, term: Term) -> Series:
         """Sum each power t**a of the terms' expansion, by comparison with its integral."""
         series, last = self.of(body_at(term, var(self.name))), term.args[2]
+        if term.args[:2] == (1 / var(term.data), ONE):
+            return self.plus(
+                self.of(log(last) + EULER_GAMMA + 1 / (2 * last)), self._at_most(last**-2)
+            )
+        size = series.parts[0][0] if series.parts else series.error
+        for decay in (ONE, ONE / 2, ONE / 100):
+            # Terms of the order of t**(-1 - a) leave a tail of the order of t**-a.
+            if size is None or self.compare(size, frozenset([(1, -1 - decay)])) <= 0:
+                whole = Term("sum", (*term.args[:2], INFINITY), term.data)
+                return self.plus(self.constant(whole), self._at_most(last**-decay))
         total = Series((), FLAT)
         left_out = [] if series.error is None else [(series.error, None)]
         for scale, value in (*series.parts, *left_out):

@@ -20,6 +20,7 @@ from bandit_theory.prover.kernel.intervals import (
 )
 from bandit_theory.prover.kernel.sequents import SIGNS, Fact, conditions, is_integer
 from bandit_theory.prover.kernel.terms import (
+    INFINITY,
     ONE,
     Term,
     add,
@@ -55,19 +56,28 @@ class Ranges:
         self.contradictory = False
         self._stated: dict[Term, Interval] = {}
         self._found: dict[Term, Interval] = {}
+        self._bounds: dict[Term, tuple[Fact, ...]] = {}
         for fact in self.facts:
             self._narrow(fact.term, _ALLOWED.get(fact.op, REALS))
+        # A bound on one term has said all that it can say.
+        links = [
+            each
+            for each in self.facts
+            if each.op == "!=" or affine(each.term)[1].op in ("add", "mul")
+        ]
         for _ in range(3):
             before = dict(self._stated)
-            for fact in self.facts:
+            for fact in links:
                 self._propagate(fact)
-            self._found.clear()
-            if before == self._stated:
-                break
+            changed = [core for core, span in self._stated.items() if before.get(core) != span]
+            if changed:
+                self._found.clear()
+            moved = frozenset().union(*(each.free for each in changed))
+            links = [each for each in links if each.term.free & moved]
 
     def _narrow(self, term: Term, allowed: Interval) -> None:
         slope, core, shift = affine(term)
-        allowed = iv.scale(iv.plus(allowed, iv.point(-shift)), 1 / slope)
+        allowed = iv.scale(iv.plus(allowed, iv.point(-shift)) if shift else allowed, 1 / slope)
         allowed = iv.meet(allowed, self._stated.get(core, self.of(ONE) if core == ONE else REALS))
         if is_integer(core, self.integers):
             allowed = iv.whole(allowed)
@@ -124,6 +134,10 @@ class Ranges:
                 value = ball(term, {})
                 if value.is_finite():
                     return iv.around(value)
+        if term.op == "sum" and (each := self.of(term.args[0])).shows(">="):
+            _, first, last = term.args
+            filled = last == INFINITY or self.of(last - first).shows(">=")
+            return Interval(each.low, INF, each.low_open) if filled else NONNEGATIVE
         if term.op in ("var", "member", "call", "sum", "product", "integral", "limit", "const"):
             return REALS
         args = [self.of(each) for each in term.args]
@@ -168,12 +182,14 @@ class Ranges:
 
     def bounds(self, term: Term) -> list[Fact]:
         """Return the range of a term as facts, with short numbers."""
-        low, high, low_open, high_open = self.of(term)
-        return [
-            Fact(side - _short(end), ">" if is_open else ">=")
-            for side, end, is_open in ((term, low, low_open), (-term, -high, high_open))
-            if not isinstance(end, float) and abs(end) < 2**200
-        ]
+        if term not in self._bounds:
+            low, high, low_open, high_open = self.of(term)
+            self._bounds[term] = tuple(
+                Fact(side - _short(end), ">" if is_open else ">=")
+                for side, end, is_open in ((term, low, low_open), (-term, -high, high_open))
+                if not isinstance(end, float) and abs(end) < 2**200
+            )
+        return list(self._bounds[term])
 
     def shows(self, fact: Fact) -> bool:
         """Return whether a fact is immediate: by ranges, or by ranges after using one fact."""
@@ -181,7 +197,7 @@ class Ranges:
         if fact.op == "integer":
             return is_integer(term, self.integers)
         if fact.op not in SIGNS:
-            return False
+            return fact.op == "finite" and not term.height
         if self.contradictory or fact in self.facts or self.of(term).shows(fact.op):
             return True
         if not term.free:

@@ -17,6 +17,7 @@ from bandit_theory.prover.kernel.terms import (
     add,
     as_term,
     exp,
+    factors,
     in_order,
     mul,
     split_number,
@@ -195,7 +196,9 @@ def _as_products(exponentials: list[Term]) -> dict[Term, dict[Term, int]]:
             )
             mix = {argument: Fraction(1)}
         wider = {each: math.lcm(orders.get(each, 1), n.denominator) for each, n in mix.items()}
-        if all(max(abs(n), 1) * wider[each] <= MOST_EXP_DEGREE for each, n in mix.items()):
+        if all(
+            max(abs(n), Fraction(1)) * wider[each] <= MOST_EXP_DEGREE for each, n in mix.items()
+        ):
             orders.update(wider)
             mixes[term] = mix
         else:
@@ -236,6 +239,22 @@ def factored(term: Term) -> Term:
     """Return the term as a product of irreducible factors."""
     number, parts = factorisation(term)
     return mul([as_term(number), *(each**count for each, count in parts)])
+
+
+def divided_out(term: Term) -> Term:
+    """Return the term multiplied out, with each quotient by a sum reduced to its remainder."""
+    groups: dict[Term, list[Term]] = {}
+    for each in summands(expand(term)):
+        below = [f for f in factors(each) if f.op == "pow" and f.data < 0 and f.args[0].op == "add"]
+        groups.setdefault(mul(below), []).append(each)
+    parts = groups.pop(ONE, [])
+    for group in map(add, groups.values()):
+        ring = Ring([group])
+        top, bottom = ring.quotient(group)
+        whole, rest = divmod(top, bottom)
+        inverse = 1 / factored(ring.term(bottom))
+        parts += [ring.term(whole), *(each * inverse for each in summands(ring.term(rest)))]
+    return add(parts)
 
 
 def is_zero(term: Term) -> bool:

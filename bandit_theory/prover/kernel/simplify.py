@@ -4,8 +4,14 @@ from fractions import Fraction
 
 from bandit_theory.prover.kernel.axioms import expanded_log
 from bandit_theory.prover.kernel.calculus import bind, body_at, expand, fresh
-from bandit_theory.prover.kernel.knowledge import Knowledge, definedness, knowledge, within
-from bandit_theory.prover.kernel.ring import factored, factorisation
+from bandit_theory.prover.kernel.knowledge import (
+    Knowledge,
+    at_members,
+    definedness,
+    knowledge,
+    within,
+)
+from bandit_theory.prover.kernel.ring import divided_out, factored, factorisation
 from bandit_theory.prover.kernel.sequents import Fact, between, is_integer
 from bandit_theory.prover.kernel.terms import (
     INFINITY,
@@ -43,7 +49,7 @@ def _simplify(term: Term, known: Knowledge, fully: bool) -> Term:
     if term.op in ("sum", "product"):
         return _iterated(term, known)
     if term.op in ("integral", "limit"):
-        return term
+        return _over_reals(term, known)
     if term.op == "if":
         test = Fact(simplify(term.args[0], known, fully), term.data)
         for guard, branch in ((test, term.args[1]), (test.negated(), term.args[2])):
@@ -61,9 +67,9 @@ def _resolved(term: Term, known: Knowledge) -> Term:
     first, last = term.args[0], term.args[-1]
     match term.op:
         case "exp":
-            return exp(expand(first))
+            return exp(divided_out(first))
         case "power" if known.shows(Fact(first, ">")):
-            return exp(expand(last * expanded_log(first, known.shows)))
+            return exp(divided_out(last * expanded_log(first, known.shows)))
         case "power" if first == ZERO:
             return simplify(Fact(last, "==").choose(ONE, ZERO), known)
         case "abs" | "max" | "min":
@@ -96,6 +102,8 @@ def _spelt_out(term: Term, known: Knowledge) -> Term:
         case "kl" if all(map(known.shows, between(first, ZERO, ONE, ">"))):
             pairs = ((first, last), (1 - first, 1 - last))
             return add(p * expanded_log(p / q, known.shows) for p, q in pairs)
+        case "kl" if edge := [e for e in (ZERO, ONE) if known.shows(Fact(first - e, "=="))]:
+            return simplify(function("kl", edge[0], last), known)
         case "binomial" if all(map(known.shows, between(last, ZERO, first))):
             top, left, right = (function("factorial", each) for each in (first, last, first - last))
             return simplify(top / (left * right), known)
@@ -126,6 +134,16 @@ def _root(base: Term, exponent: Fraction, known: Knowledge) -> Term:
     return mul([rest**exponent, *(part ** (count * exponent) for part, count in signed)])
 
 
+def _over_reals(term: Term, known: Knowledge) -> Term:
+    """Rewrite an integrand inside its interval, and the body of a limit far enough out."""
+    x, ends = var(fresh("x", known.context.names | term.free)), term.args[1:]
+    inside = known.given(*(between(x, ends[0], ends[1], ">") if ends else [Fact(x - 3)]))
+    body = simplify(body_at(term, x), inside)
+    if x.data not in body.free and not {INFINITY, -INFINITY} & set(ends):
+        return body * (ends[1] - ends[0]) if ends else body
+    return bind(term.op, x.data, body, *ends)
+
+
 def _iterated(term: Term, known: Knowledge) -> Term:
     first, last = (simplify(end, known, False) for end in term.args[1:])
     count = None if last == INFINITY else last - first + 1
@@ -135,7 +153,9 @@ def _iterated(term: Term, known: Knowledge) -> Term:
     if count and known.ranges.shows(Fact(-count)):
         return combine([])
     index = fresh("k", known.context.names | term.free)
-    inner = knowledge(within(known.context, index, first, last))
+    inner = knowledge(
+        at_members(within(known.context, index, first, last), body_at(term, var(index)))
+    )
     body = simplify(body_at(term, var(index)), inner)
     if count is None:
         # A part of a convergent series need not converge, so a series is not split.

@@ -5,6 +5,7 @@ with it. Each constructor here returns a term that has the same value as the one
 wherever that one is defined.
 """
 
+import math
 import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -255,7 +256,7 @@ def power(base: Term, exponent: Term) -> Term:
     if base.op == "pow":
         # An even power has forgotten the sign of its base.
         inner = base.args[0] if whole or base.data % 2 else function("abs", base.args[0])
-        return inner ** (base.data * value)
+        return power(inner, as_term(base.data * value))
     if base.op == "mul" and whole:
         return mul(each**value for each in factors(base))
     if base.op == "mul" and base.data > 0 and base.data != 1:
@@ -312,7 +313,7 @@ def function(op: str, *args: Term, data: Any = None) -> Term:
     if op in ("floor", "ceil") and known:
         return as_term(first.data // 1 if op == "floor" else -(-first.data // 1))
     if op == "factorial" and known and first.data.denominator == 1 and 0 <= first.data <= 2000:
-        return as_term(int(fmpz.fac_ui(int(first.data))))
+        return as_term(math.factorial(int(first.data)))
     if op == "kl" and first == args[1]:
         return ZERO
     if op == "if" and first.op == "num":

@@ -3,7 +3,7 @@
 Conditions of definedness are read off the formulas as written, before anything cancels.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -54,7 +54,7 @@ _FUNCTIONS = {
     sympy.binomial: "binomial",
 }
 _BINDERS = {sympy.Sum: "sum", sympy.Product: "product", sympy.Integral: "integral"}
-_DERIVED = {
+_DERIVED: dict[type, Callable[[Term], Term]] = {
     sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
     sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
     sympy.tanh: lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1),
@@ -63,6 +63,12 @@ _DERIVED = {
     sympy.sign: lambda x: Fact(x, ">").choose(ONE, Fact(x).choose(ZERO, -ONE)),
     sympy.exp: exp,
 }
+
+_DELICATE = (
+    *(sympy.Derivative, sympy.Limit, sympy.Integral, sympy.oo),
+    *(sympy.factorial, sympy.gamma, sympy.binomial, sympy.harmonic),
+)
+"""These may have a value outside the conditions under which the checker's rules speak of them."""
 
 
 @dataclass(frozen=True)
@@ -269,7 +275,7 @@ class Reader:
 
     def goal(self, relation: Relation) -> Fact:
         """Return the fact that a goal states. Here alone a limit or a side may be infinite."""
-        lhs, op, rhs = relation.lhs, relation.op, relation.rhs
+        lhs, op, rhs = relation.lhs, str(relation.op), relation.rhs
         if lhs in (sympy.oo, -sympy.oo) or (
             isinstance(rhs, sympy.Limit) and not lhs.has(sympy.Limit)
         ):
@@ -319,12 +325,9 @@ def read(
 
 
 def _hypothesis(reader: Reader, stated: Relation | Each) -> Fact | Every:
-    # A hypothesis is not met where it is undefined, so its conditions need no proof. But a
-    # derivative's formula is right only under them, and a limit or a series may be infinite.
+    # A hypothesis is not met where it is undefined, so as a rule its conditions need no proof.
     relation = stated if isinstance(stated, Relation) else stated.holds
-    delicate = any(
-        side.has(sympy.Derivative, sympy.Limit, sympy.oo) for side in (relation.lhs, relation.rhs)
-    )
+    delicate = any(side.has(*_DELICATE) for side in (relation.lhs, relation.rhs))
     start = len(reader.needs)
     try:
         if isinstance(stated, Relation):

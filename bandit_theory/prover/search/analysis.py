@@ -6,7 +6,7 @@ from bandit_theory.prover.kernel.calculus import body_at, fresh
 from bandit_theory.prover.kernel.knowledge import knowledge
 from bandit_theory.prover.kernel.limits import converges, limit
 from bandit_theory.prover.kernel.rules.analysis import Antiderivative, Converges, TakeLimit
-from bandit_theory.prover.kernel.rules.logic import Cases, Cut, Simplify
+from bandit_theory.prover.kernel.rules.logic import Cases, Cut
 from bandit_theory.prover.kernel.sequents import Fact, Sequent, between
 from bandit_theory.prover.kernel.series import UnknownSign
 from bandit_theory.prover.kernel.simplify import simplify
@@ -40,14 +40,12 @@ def limits(sequent: Sequent) -> Iterator[Move]:
 
 def convergence(sequent: Sequent) -> Iterator[Move]:
     whole = sequent.goal.term
-    if sequent.goal.op != "finite" or whole.op == "limit":
+    if sequent.goal.op != "finite" or whole.op not in ("sum", "integral"):
         return
     if whole.op == "integral":
         yield move(Converges(), cost=0)
         yield from integrals(sequent)
         return
-    if simplify(whole, knowledge(sequent)) != whole:
-        yield move(Simplify(False), cost=0)
     try:
         converges(whole, knowledge(sequent))
     except UnknownSign as unknown:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from bandit_theory.prover.kernel.calculus import body_at, fresh
 from bandit_theory.prover.kernel.knowledge import knowledge
 from bandit_theory.prover.kernel.ring import factorisation
 from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut
+from bandit_theory.prover.kernel.rules.sums import SplitRange
 from bandit_theory.prover.kernel.sequents import Fact, Sequent, between
-from bandit_theory.prover.kernel.terms import ONE, ZERO, Term, var
+from bandit_theory.prover.kernel.terms import INFINITY, ONE, ZERO, Term, function, var
 from bandit_theory.prover.search import samples as sampling
 from bandit_theory.prover.search.plans import Move, move
-from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, stripped
+from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, roots, stripped
 from bandit_theory.prover.search.variables import replaced
 
 
@@ -44,14 +46,41 @@ def _first_open(sequent: Sequent, facts: list[Fact]) -> Fact | None:
 
 def powers(sequent: Sequent) -> Iterator[Move]:
     """Split off a base of zero, so that a power becomes an exponential."""
-    bases = [Fact(each.args[0], ">") for each in atoms(sequent.goal.term, "power")]
+    term = sequent.goal.term
+    found = [
+        each
+        for part in (term, *(s.args[0] for s in atoms(term, "sum")))
+        for each in atoms(part, "power")
+    ]
+    bases = [Fact(each.args[0], ">") for each in found if each.args[0].free <= term.free]
     if fact := _first_open(sequent, bases):
         yield move(Cases(fact), cost=0, final=True)
 
 
+def thresholds(sequent: Sequent) -> Iterator[Move]:
+    """Split a sum's range at the index where its terms change their formula."""
+    known, t = knowledge(sequent), var(fresh("t", sequent.names))
+    for total in atoms(sequent.goal.term, "sum"):
+        _, first, last = total.args
+        tests = [_test(each).term for each in atoms(body_at(total, t), "if", "abs", "max", "min")]
+        for root in [
+            root for test in tests for root in roots(test, t) if not atoms(test, "member")
+        ]:
+            whole = root if known.shows(Fact(root, "integer")) else function("floor", root)
+            for middle in (whole, whole - 1):
+                proper = between(middle, first, last if last == INFINITY else last - 1)
+                if fact := _first_open(sequent, list(proper)):
+                    yield move(Cases(fact), cost=1)
+                    return
+                if all(map(known.shows, proper)):
+                    yield move(SplitRange(total, middle), cost=0)
+                    return
+
+
 def edges(sequent: Sequent) -> Iterator[Move]:
     """Split off the edges at which kl or a binomial has another formula, or a root no slope."""
-    term, facts = sequent.goal.term, []
+    term = sequent.goal.term
+    facts: list[Fact] = []
     for each in atoms(term, "kl"):
         facts += between(each.args[0], ZERO, ONE, ">")
     for each in atoms(term, "binomial"):

@@ -5,20 +5,16 @@ from collections.abc import Iterator
 
 from bandit_theory.prover.kernel.calculus import bind, body_at, derivative, fresh, replace
 from bandit_theory.prover.kernel.knowledge import knowledge, within
+from bandit_theory.prover.kernel.ranges import affine
 from bandit_theory.prover.kernel.rules.base import Rule
 from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Instance, Let, Simplify
 from bandit_theory.prover.kernel.rules.sums import OneTerm, Reindex, SplitRange, Termwise
 from bandit_theory.prover.kernel.sequents import Fact, Sequent, between
 from bandit_theory.prover.kernel.simplify import simplify
-from bandit_theory.prover.kernel.terms import INFINITY, ZERO, Term, add, subterms, var
+from bandit_theory.prover.kernel.terms import INFINITY, ONE, ZERO, Term, add, subterms, var
 from bandit_theory.prover.search.plans import Move, Plan, chain, move
 from bandit_theory.prover.search.samples import holds_on, samples, unknowns
-from bandit_theory.prover.search.shapes import atoms, linear
-
-
-def _families(term: Term) -> frozenset[str]:
-    own = frozenset([term.data]) if term.op == "member" else frozenset()
-    return own.union(*map(_families, term.args))
+from bandit_theory.prover.search.shapes import atoms, family_names, linear
 
 
 def _members(sequent: Sequent) -> list[Term]:
@@ -40,7 +36,11 @@ def members(sequent: Sequent) -> Iterator[Move]:
             told = fact in sequent.facts or known.shows(
                 Fact(simplify(fact.term, known, False), fact.op)
             )
-            if _families(fact.term) & present and not told and _inside(sequent, index, family.over):
+            if (
+                family_names(fact.term) & present
+                and not told
+                and _inside(sequent, index, family.over)
+            ):
                 rules.append(Instance(place, index))
     if rules:
         yield move(*rules, cost=0, final=True)
@@ -69,11 +69,9 @@ def align(sequent: Sequent) -> Iterator[Move]:
             near = gap.op == "num" and 0 < gap.data <= 3 and (a in mine and b in mine)
             if middle == INFINITY or gap == ZERO or not (same or near):
                 continue
-            if (last == INFINITY and middle == stop) or known.shows(Fact(gap)):
-                if all(map(known.shows, between(middle, first - 1, last))):
-                    yield move(SplitRange(a, middle), cost=0, final=same and gap.op == "num")
-                    if same or near:
-                        return
+            if all(map(known.shows, between(middle, first - 1, last))):
+                yield move(SplitRange(a, middle), cost=0, final=same and gap.op == "num")
+                return
 
 
 def _combination(sequent: Sequent, totals: list[Term], index: Term) -> tuple[Term, Term] | None:
@@ -122,7 +120,7 @@ def termwise(sequent: Sequent) -> Iterator[Move]:
             )
             if share != ZERO and not known.shows(Fact(count, ">")):
                 plan = Plan(Cases(Fact(count, ">")), (plan, None))
-            yield Move(plan, cost=int(not _families(term) and rest != ZERO))
+            yield Move(plan, cost=int(not family_names(term) and rest != ZERO))
     if len(groups) > 1 and goal.op != "==":
         yield from _paired(sequent, atoms(goal.term, "sum"), index)
 
@@ -165,10 +163,12 @@ def bounded(sequent: Sequent) -> Iterator[Move]:
     """Note what the range of its terms says of each sum, and then treat it as a variable."""
     known = knowledge(sequent)
     totals = atoms(sequent.goal.term, "sum", "integral")
-    if not totals:
+    hidden = not totals
+    if hidden and not any(family_names(s) for f in sequent.facts for s in atoms(f.term, "sum")):
         return
     totals = list(dict.fromkeys(totals + [s for f in sequent.facts for s in atoms(f.term, "sum")]))
-    index, rules = var(fresh("i", sequent.names)), []
+    index = var(fresh("i", sequent.names))
+    rules: list[Rule] = []
     for total in totals[:8]:
         op, (_, first, last), term = total.op, total.args, body_at(total, index)
         inner = knowledge(
@@ -176,7 +176,7 @@ def bounded(sequent: Sequent) -> Iterator[Move]:
             if op == "sum"
             else sequent.given(*between(index, first, last, ">"))
         )
-        finite = op == "sum" and last != INFINITY
+        finite = last != INFINITY and first != -INFINITY
         filled = op == "sum" and all(map(known.shows, between(first, first, last)))
         facts = inner.ranges.bounds(term) if finite else []
         facts += [fact for fact in (Fact(term, ">"), Fact(term)) if inner.shows(fact)][:1]
@@ -184,21 +184,27 @@ def bounded(sequent: Sequent) -> Iterator[Move]:
             f.at(index)
             for f in sequent.families
             if finite
-            and _families(f.over) <= _families(total)
+            and family_names(f.over) <= family_names(total)
             and f.at(index) in inner.context.facts
             and f.op != "!="
         ]
         for fact in dict.fromkeys(facts):
             weak = ">=" if fact.op == ">" and not filled else fact.op
-            rules.append(Termwise(index.data, fact.term, ZERO, first, last, weak, op))
+            slope, core, shift = affine(fact.term)
+            pair = (
+                (fact.term, ZERO)
+                if op == "sum"
+                else (core, -ONE * shift / slope)[:: 1 if slope > 0 else -1]
+            )
+            rules.append(Termwise(index.data, pair[0], pair[1], first, last, weak, op))
         if op == "sum" and inner.shows(Fact(term)):
             places = dict.fromkeys(
-                each.args[0] for each in _members(sequent) if each.data in _families(total)
+                each.args[0] for each in _members(sequent) if each.data in family_names(total)
             )
             rules += [
                 OneTerm(total, index.data, at) for at in places if _inside(sequent, at, total)
-            ]  # type: ignore[misc]
-    cost = int(not all(_families(each) for each in totals))
+            ]
+    cost = int(hidden or not all(family_names(each) for each in totals))
     yield move(*rules, Simplify(False), *_forgetting(sequent, totals), cost=cost)
 
 
@@ -233,6 +239,14 @@ def tangents(sequent: Sequent) -> Iterator[Move]:
         ]
         for mean in means[::-1]:
             tangent = replace(curve + derivative(curve, "#member") * (inside[0] - x), {x: mean})
-            for larger, smaller in ((tangent, term), (term, tangent)):
-                rule = Termwise(index.data, larger, smaller, first, last)
-                yield move(rule, Simplify(False), *_forgetting(sequent, [total, plain]))
+            bend = replace(derivative(derivative(curve, "#member"), "#member"), {x: inside[0]})
+            inner = knowledge(within(sequent, index.data, first, last))
+            convex = inner.shows(Fact(bend))
+            larger, smaller = (term, tangent) if convex else (tangent, term)
+            rule = Termwise(index.data, larger, smaller, first, last)
+            yield move(
+                rule,
+                Simplify(False),
+                *_forgetting(sequent, [total, plain]),
+                cost=int(mean.height > 0),
+            )

@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from bandit_theory.prover.kernel.calculus import expand
 from bandit_theory.prover.kernel.knowledge import Knowledge, knowledge
-from bandit_theory.prover.kernel.ring import factored, is_zero
+from bandit_theory.prover.kernel.ring import factored, factorisation, is_zero
 from bandit_theory.prover.kernel.rules.logic import (
+    Algebra,
     Cases,
     Divide,
     Immediate,
@@ -15,7 +16,14 @@ from bandit_theory.prover.kernel.rules.logic import (
 )
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
 from bandit_theory.prover.kernel.simplify import simplify
-from bandit_theory.prover.kernel.terms import ONE, Term, add, split_number, subterms, summands
+from bandit_theory.prover.kernel.terms import (
+    ONE,
+    Term,
+    add,
+    split_number,
+    subterms,
+    summands,
+)
 from bandit_theory.prover.search.plans import Move, Plan, move
 from bandit_theory.prover.search.samples import samples, signs
 from bandit_theory.prover.search.shapes import (
@@ -29,7 +37,7 @@ from bandit_theory.prover.search.shapes import (
 
 
 def normalise(sequent: Sequent) -> Iterator[Move]:
-    if sequent.goal.op != "finite" and Simplify(False).premises(sequent).main[0] != sequent:
+    if Simplify(False).premises(sequent).main[0] != sequent:
         yield move(Simplify(False), cost=0, final=True)
 
 
@@ -54,7 +62,9 @@ def strip(sequent: Sequent) -> Iterator[Move]:
     """Divide by the factors whose sign is plain, where that removes a variable or a function."""
     goal = sequent.goal
     factor, rest = stripped(goal.term, knowledge(sequent), goal.op)
-    if _weight(rest) < _weight(goal.term) or (is_algebraic(rest) and factor.op != "num"):
+    if rest == ONE and len(factorisation(factor)[1]) == 1:
+        yield move(Algebra(1), cost=0)
+    elif _weight(rest) < _weight(goal.term) or (is_algebraic(rest) and factor.op != "num"):
         yield move(Divide(factor, rest), cost=0, final=True)
 
 
@@ -72,7 +82,7 @@ def _collected(term: Term) -> Term:
 def reshape(sequent: Sequent) -> Iterator[Move]:
     """Put the goal in a form in which a derivative, or z3, gets rid of a function."""
     goal, known = sequent.goal, knowledge(sequent)
-    if is_algebraic(goal.term) and not _roots(goal.term):
+    if is_algebraic(goal.term):
         return
     outer = _outer(goal.term)
     yield from _logarithms(sequent, outer)
@@ -81,16 +91,13 @@ def reshape(sequent: Sequent) -> Iterator[Move]:
         if pair and pair[0].free & atom.free:
             yield from _divided(sequent, pair[0], known)
     yield from _exponentiated(sequent)
-    for root in _roots(goal.term)[:2]:
-        pair = linear(goal.term, root)
-        if pair and (ordered := _ordered(pair[0] * root, pair[1], sequent)):
-            yield move(
-                Increasing(Fraction(root.data.denominator), *ordered),
-                cost=int(len(summands(pair[1])) > 1),
-            )
     factor, rest = stripped(goal.term, known, goal.op)
     if factor.free:
-        yield Move(Plan(Divide(factor, rest), reshapes=True))
+        # Derivatives wear down a polynomial in x and exp(x), once nothing multiplies all of it.
+        plain = len(rest.free) == 1 and all(
+            each.op == "exp" and each.args[0].size < 3 for each in outer
+        )
+        yield Move(Plan(Divide(factor, rest), reshapes=True), cost=int(not plain))
     for atom in [each for each in outer if each.op == "exp"][:2]:
         yield Move(Plan(Divide(atom, _collected(goal.term / atom)), reshapes=True))
 
@@ -100,6 +107,16 @@ def _outer(term: Term) -> list[Term]:
     if term.op in ("add", "mul", "pow"):
         return list(dict.fromkeys(each for part in term.args for each in _outer(part)))
     return [term] if term.free and term.op != "var" else []
+
+
+def unroot(sequent: Sequent) -> Iterator[Move]:
+    """Raise both sides to a power, to free a function from under a root."""
+    term = sequent.goal.term
+    for root in _roots(term)[:2]:
+        pair = linear(term, root)
+        if pair and (ordered := _ordered(pair[0] * root, pair[1], sequent)):
+            crowded = len(summands(pair[1])) > 1 and not is_algebraic(pair[1])
+            yield move(Increasing(Fraction(root.data.denominator), *ordered), cost=int(crowded))
 
 
 def _roots(term: Term) -> list[Term]:
@@ -133,7 +150,7 @@ def _logarithms(sequent: Sequent, outer: list[Term]) -> Iterator[Move]:
     """Take logarithms, where the goal sets an exponential against the rest."""
     term, known = sequent.goal.term, knowledge(sequent)
     moving = [each for each in outer[::-1] if each.op in ("exp", "factorial")]
-    if not moving or any(each.op == "Phi" for each in outer):
+    if (not moving and len(summands(term)) != 2) or any(each.op == "Phi" for each in outer):
         return
     splits = [(pair[0] * each, pair[1]) for each in moving[:3] if (pair := linear(term, each))]
     positive, negative = signed_parts(term)
@@ -148,7 +165,10 @@ def _logarithms(sequent: Sequent, outer: list[Term]) -> Iterator[Move]:
                 if not known.shows(Fact(rest, ">")) and is_algebraic(rest):
                     plan = Plan(Cases(Fact(rest, ">")), (plan, None))
             alone = any(len(_bases(side)) == 1 and _bases(side)[0].op == "exp" for side in (a, b))
-            yield Move(plan, cost=int(crowded) + int(crowded and not alone and len(moving) < 2))
+            yield Move(
+                plan,
+                cost=int(crowded or not moving) + int(crowded and not alone and len(moving) < 2),
+            )
         elif not crowded:
             for rest in (stripped(side, known, ">")[1] for side in (a, b)):
                 if is_algebraic(rest) and {1, -1} <= signs(rest, samples(sequent)):

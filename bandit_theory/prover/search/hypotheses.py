@@ -70,7 +70,7 @@ def _sizes(term: Term) -> frozenset[str]:
 
 
 def _grounded(context: Sequent) -> Iterator[Sequent]:
-    """Yield the hypotheses with small values for the sizes of families, and each member spelt out."""
+    """Yield the hypotheses for small families, with each member spelt out."""
     ends = [end for each in context.families for end in each.over.args[1:]]
     terms = [*context.terms, *(each.over for each in context.families)]
     names = sorted(frozenset().union(*map(_sizes, terms), *(each.free for each in ends)))

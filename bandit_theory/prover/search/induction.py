@@ -1,14 +1,15 @@
 """Tactics that go from one integer to the next."""
 
+import itertools
 from collections.abc import Iterator
 
-from bandit_theory.prover.kernel.calculus import replace
+from bandit_theory.prover.kernel.calculus import fresh, replace
 from bandit_theory.prover.kernel.knowledge import knowledge
-from bandit_theory.prover.kernel.rules.induction import Descent, Induction
+from bandit_theory.prover.kernel.rules.induction import Descent, Induction, InductionUpTo
 from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Forget
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
-from bandit_theory.prover.kernel.terms import ONE, Term, log, subterms, var
-from bandit_theory.prover.search.plans import Move, Plan, chain, move
+from bandit_theory.prover.kernel.terms import INFINITY, ONE, Term, log, subterms, var
+from bandit_theory.prover.search.plans import Move, Plan, move
 from bandit_theory.prover.search.samples import holds_on, is_plausible, samples, unknowns
 from bandit_theory.prover.search.shapes import atoms, linear, tidy
 from bandit_theory.prover.search.spans import span_of
@@ -24,44 +25,57 @@ def _stepped(term: Term, name: str) -> list[Term]:
     ]
 
 
+def _running_sums(term: Term, name: str) -> bool:
+    """Return whether the members of a family are read at indices that move with an integer."""
+    moving = [each for each in _stepped(term, name) if each.op in ("sum", "product")]
+    return any(each.op != "var" for total in moving for each in unknowns(total.args[0]))
+
+
 def induction(sequent: Sequent) -> Iterator[Move]:
     goal, known = sequent.goal, knowledge(sequent)
-    if goal.op == "!=":
-        return
-    for name in sorted(goal.term.free & sequent.integers):
-        parts, n = _stepped(goal.term, name), var(name)
-        if not parts or any(
-            each.op == "factorial" and log(each) not in atoms(goal.term, "log") for each in parts
+    for name in sorted(goal.term.free & sequent.integers) if goal.op != "!=" else ():
+        parts = _stepped(goal.term, name)
+        logged = [log(each) if each.op == "factorial" else each for each in parts]
+        # A factorial has a plain recurrence only in its logarithm.
+        if (
+            not parts
+            or any(INFINITY in each.args for each in parts)
+            or not set(logged) <= set(subterms(goal.term))
         ):
             continue
         span = span_of(sequent, name)[0]
-        following = replace(goal.term, {n: n + 1})
-        ratios = [ONE]
-        if len(parts) == 1 and (pair := linear(goal.term, parts[0])) and name in pair[0].free:
-            ratios = [tidy(replace(pair[0], {n: n + 1}) / pair[0])]
-        for low in span.lower:
-            base = low.term + int(low.strict)
+        for base in (low.term + int(low.strict) for low in span.lower):
             if not known.shows(Fact(base, "integer")):
                 continue
-            for ratio in ratios:
-                step = Fact(following - goal.term * ratio, "==" if goal.op == "==" else ">=")
-                inner = sequent.given(
-                    *(each.replace({n: n + 1}) for each in span.facts()[len(span.lower) :])
-                )
-                if is_plausible(inner.asking(step)):
-                    shown = Plan(Cut(step), (Plan(Forget((goal,))), Plan(Algebra(0))))
-                    yield Move(Plan(Induction(name, base, span.upper), (None, shown)), cost=0)
-                elif (
-                    goal.op != "=="
-                    and not span.upper
-                    and holds_on(Fact(-step.term), samples(sequent))
+            if _running_sums(goal.term, name):
+                # Only where the goal also speaks of the last member, or of sums within sums.
+                if goal.term.height > 1 or any(
+                    name in each.free for each in atoms(goal.term, "member")
                 ):
-                    yield move(Descent(name, base), cost=0)
-                elif base.op == "num":
-                    for start in (1, 2, 4, 10, 30):
-                        later = Fact(n - base - start)
-                        if is_plausible(inner.given(later).asking(step)):
-                            yield move(Cases(later), cost=0)
-                            break
-            if any(each.op != "var" for each in unknowns(goal.term)):
-                yield Move(chain(Induction(name, base, span.upper)), cost=2)
+                    yield move(InductionUpTo(name, base, fresh("m", sequent.names)))
+            elif all(linear(goal.term, each) for each in logged):
+                yield from _by_differences(sequent, Induction(name, base, span.upper), parts)
+            else:
+                yield move(Induction(name, base, span.upper), cost=2)
+
+
+def _by_differences(sequent: Sequent, rule: Induction, parts: list[Term]) -> Iterator[Move]:
+    """Show that the goal's term, or a multiple of it, moves one way at each step."""
+    goal, n, ratio = sequent.goal, var(rule.name), ONE
+    if len(parts) == 1 and (pair := linear(goal.term, parts[0])):
+        ratio = tidy(replace(pair[0], {n: n + 1}) / pair[0])
+    step = Fact(
+        replace(goal.term, {n: n + 1}) - goal.term * ratio, "==" if goal.op == "==" else ">="
+    )
+    inner = sequent.given(*(Fact(each.term - n - 1) for each in rule.upper))
+    if is_plausible(inner.asking(step)):
+        shown = Plan(Cut(step), (Plan(Forget((goal,))), Plan(Algebra(0))))
+        yield Move(Plan(rule, (None, shown)), cost=0)
+    elif goal.op != "==" and not rule.upper and holds_on(Fact(-step.term), samples(sequent)):
+        yield move(Descent(rule.name, rule.base), cost=0)
+    elif rule.base.op == "num":
+        later = (Fact(n - rule.base - start) for start in (1, 2, 4, 10, 30))
+        for fact in itertools.islice(
+            (f for f in later if is_plausible(inner.given(f).asking(step))), 1
+        ):
+            yield move(Cases(fact), cost=0)

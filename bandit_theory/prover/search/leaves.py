@@ -41,7 +41,7 @@ def _survives(sequent: Sequent, trials: tuple[Impostors, ...]) -> bool:
     facts = [fact for each in found for fact in ranges.bounds(each)]
     facts += [each for each in sequent.facts if not is_algebraic(each.term)]
     with ctx.workprec(PRECISION):
-        for sample in samples(sequent)[:10]:
+        for sample in samples(sequent)[:6]:
             for impostors in trials:
                 point = dict(sample)
                 for each in found:

@@ -90,7 +90,7 @@ def _bounds(sequent: Sequent, ops: tuple[str, ...], cost: int) -> Iterator[Move]
             premises = rule.premises(sequent)
             fact = premises.main[0].facts[-1]
             bound = linear(fact.term, atom)
-            if not atom.free or not bound:
+            if not atom.free or not bound or bound[0].free:
                 continue
             usable = sequent.given(*(each.goal for each in premises.side))
             stronger = usable.goal.replace({atom: -bound[1] / bound[0]})
@@ -107,6 +107,14 @@ def _bounds(sequent: Sequent, ops: tuple[str, ...], cost: int) -> Iterator[Move]
 def combinatorial(sequent: Sequent) -> Iterator[Move]:
     if sequent.goal.op in (">=", ">"):
         yield from _bounds(sequent, ("binomial",), 1)
+
+
+def divergences(sequent: Sequent) -> Iterator[Move]:
+    """Bound a divergence that stands inside another function, where spelling it out is no help."""
+    term = sequent.goal.term
+    roots_of = [each for each in atoms(term, "pow") if each.data.denominator > 1]
+    if sequent.goal.op in (">=", ">") and any(atoms(each, "kl") for each in roots_of):
+        yield from _bounds(sequent, ("kl",), 0)
 
 
 def estimates(sequent: Sequent) -> Iterator[Move]:

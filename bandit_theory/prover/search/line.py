@@ -1,19 +1,21 @@
 """Tactics for one variable: bisect where the goal has room, and cut off the awkward ends."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import ctx
 
 from bandit_theory.prover.kernel.balls import as_ball
-from bandit_theory.prover.kernel.calculus import derivative
+from bandit_theory.prover.kernel.calculus import derivative, replace
 from bandit_theory.prover.kernel.intervals import Interval
 from bandit_theory.prover.kernel.knowledge import knowledge
 from bandit_theory.prover.kernel.rules.bisection import Bisect
 from bandit_theory.prover.kernel.rules.logic import Cases
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
-from bandit_theory.prover.kernel.terms import Rejected, Term, var
+from bandit_theory.prover.kernel.terms import ONE, Rejected, Term, exp, log, var
 from bandit_theory.prover.search.plans import Move, move
 from bandit_theory.prover.search.samples import PRECISION, unknowns, value
 from bandit_theory.prover.search.shapes import is_algebraic
@@ -61,6 +63,46 @@ def _grid(span: Interval) -> list[Fraction]:
     return sorted(each for each in points if low < each < high)
 
 
+def _turn(slope: Term, x: Term, low: Fraction, high: Fraction) -> float:
+    """Return the point between two others at which a slope rises through zero."""
+    for _ in range(48):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _sign(slope, x, middle) < 0 else (low, middle)
+    return float(low)
+
+
+def _recognised(number: float) -> Iterator[Term]:
+    """Yield short formulas whose value is the number, as far as a float can tell."""
+    forms: list[tuple[float, Callable[[Term], Term]]] = [(number, lambda r: r)]
+    if number > 0:
+        forms += [(math.log(number), exp), (number**2, lambda r: r ** Fraction(1, 2))]
+    forms += [(math.exp(number), log)] if abs(number) < 10 else []
+    forms += [(math.log(math.log(number)), lambda r: exp(exp(r)))] if number > 1 else []
+    for image, inverse in forms:
+        near = Fraction(image).limit_denominator(60)
+        if abs(image) < 1e4 and abs(image - near) < 1e-9 and (near or inverse is not log):
+            yield inverse(ONE * near)
+
+
+def contacts(sequent: Sequent) -> Iterator[Move]:
+    """Split at a point inside the range where the two sides touch, found numerically."""
+    goal = sequent.goal
+    if len(goal.term.free) != 1 or goal.op != ">=" or is_algebraic(goal.term):
+        return
+    (x,) = map(var, goal.term.free)
+    slope = derivative(goal.term, x.data)
+    for (low, before), (high, after) in itertools.pairwise(_slopes(sequent, slope, x)):
+        for place in _recognised(_turn(slope, x, low, high)) if before < after else ():
+            if value(replace(goal.term, {x: place}), {}).contains(0):
+                yield move(Cases(Fact(x - place)), cost=0, final=True)
+
+
+@lru_cache(maxsize=8)
+def _slopes(sequent: Sequent, slope: Term, x: Term) -> list[tuple[Fraction, int]]:
+    signed = ((at, _sign(slope, x, at)) for at in _grid(knowledge(sequent).ranges.of(x)))
+    return [(at, sign) for at, sign in signed if sign]
+
+
 def pieces(sequent: Sequent) -> Iterator[Move]:
     """Cut off an end that bisection cannot reach, so that the goal is monotone on that piece."""
     goal = sequent.goal
@@ -72,10 +114,10 @@ def pieces(sequent: Sequent) -> Iterator[Move]:
     try:
         slope = derivative(goal.term, x.data)
     except Rejected:
-        if whole and span.high == math.inf and not isinstance(span.low, float):
-            yield move(Cases(Fact(x - span.low - 12)), cost=2)
+        if whole and span.high == math.inf and -math.inf < span.low < 10:
+            yield move(Cases(Fact(x - Fraction(span.low) - 12)), cost=2)
         return
-    grid = [(at, sign) for at in _grid(span) if (sign := _sign(slope, x, at))]
+    grid = _slopes(sequent, slope, x)
     for end, points, direction in ((span.high, grid[::-1], 1), (span.low, grid, -1)):
         turn = next((k for k, (_, sign) in enumerate(points) if sign != points[0][1]), 0)
         if turn and (whole or not _has_room(sequent, x, end)) and not (whole and direction < 0):

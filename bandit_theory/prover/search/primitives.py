@@ -1,10 +1,11 @@
 """Guesses at antiderivatives and at the closed forms of sums. The checker tests each."""
 
+import math
 from fractions import Fraction
 
 import sympy
 
-from bandit_theory.prover.kernel.calculus import derivative, expand, replace
+from bandit_theory.prover.kernel.calculus import derivative, expand, fresh, replace
 from bandit_theory.prover.kernel.knowledge import Knowledge
 from bandit_theory.prover.kernel.ring import factored
 from bandit_theory.prover.kernel.sequents import Fact
@@ -22,6 +23,7 @@ from bandit_theory.prover.kernel.terms import (
     split_power,
     subterms,
     summands,
+    var,
 )
 from bandit_theory.prover.kernel.translate import Reader
 from bandit_theory.prover.search.shapes import atoms, coefficients, tidy
@@ -34,6 +36,17 @@ def antiderivative(term: Term, x: Term, known: Knowledge, parts: int = 4) -> Ter
     whole = _by_substitution(term, x, known)
     if whole is not None:
         return whole
+    inside = [
+        root for each in atoms(term, "exp") for root in atoms(each, "pow") if root.args[0] == x
+    ]
+    order = math.lcm(*(each.data.denominator for each in inside))
+    if order > 1:
+        # With x = u**order, the root under an exponential is gone.
+        u = var(fresh("u", term.free | known.context.names))
+        positive = known.given(Fact(u, ">"))
+        changed = simplify(replace(term, {x: u**order}) * order * u ** (order - 1), positive)
+        inner = antiderivative(changed, u, positive, parts + order)
+        return inner and replace(inner, {u: x ** Fraction(1, order)})
     found = []
     for each in summands(expand(term)):
         one = (

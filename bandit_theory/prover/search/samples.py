@@ -21,6 +21,8 @@ PRECISION = 192
 SUMMED = 300
 """The most terms of a sum that are added up at a sample."""
 
+_FARTHEST = arb(2**1000)
+
 
 def is_opaque(term: Term) -> bool:
     """Return whether a sample gives the term a value of its own, for want of a way to find it."""
@@ -74,12 +76,18 @@ def holds_on(fact: Fact, points: Iterable[Sample]) -> bool:
 
 
 def is_plausible(sequent: Sequent) -> bool:
-    """Return whether a sequent survives its samples. One with opaque parts always does."""
-    if sequent.goal.op not in SIGNS or any(u.op != "var" for u in unknowns(sequent.goal.term)):
+    """Return whether a sequent survives its samples. One that rests on opaque parts always does."""
+    reached = unknowns(sequent.goal.term)
+    if sequent.goal.op not in SIGNS or any(each.op != "var" for each in reached):
         return True
-    if any(each.op != "var" for term in sequent.terms for each in unknowns(term) if each.height):
-        return True
-    return holds_on(sequent.goal, samples(sequent))
+    # Integers count arms and rounds, and do not carry what is known of a sum to the goal.
+    links = [
+        frozenset(u for u in unknowns(f.term) if u.data not in sequent.integers)
+        for f in sequent.facts
+    ]
+    while grown := [each for each in links if each & reached and not each <= reached]:
+        reached = reached.union(*grown)
+    return any(each.height for each in reached) or holds_on(sequent.goal, samples(sequent))
 
 
 def draws(context: Sequent, wanted: tuple[Term, ...], attempts: int) -> Iterable[Sample]:
@@ -100,11 +108,12 @@ def draws(context: Sequent, wanted: tuple[Term, ...], attempts: int) -> Iterable
             x.data not in context.integers,
         ),
     )
+    bounds = {x: ranges.bounds(x) for x in wanted}
     for _ in range(attempts if wanted else 1):
         sample: Sample = {}
         for x in order:
             due = [fact for fact, needs in facts if x in needs and needs <= {x, *sample}]
-            due += ranges.bounds(x) if len(order) > 1 else []
+            due = list(dict.fromkeys(bounds[x] + due)) if len(order) > 1 else due
             whole = x.op == "var" and x.data in context.integers
             for candidate in _candidates(x, due, ends[x], sample, generator):
                 sample[x] = (
@@ -140,10 +149,13 @@ def _candidates(
             if fact.term.size > 4 or fact.op == "==" or len(unknowns(fact.term)) > 1
             else []
         )
+        found = [
+            each for each in found if each.contains(0) or 1 / _FARTHEST < abs(each) < _FARTHEST
+        ]
         marks += [each for each in found if each.is_finite()]
         exact += [each for each in found if each.is_finite() and fact.op == "=="]
     yield from exact
-    marks = sorted({each.mid().str(40): each for each in marks}.values(), key=arb.mid) or [arb(0)]
+    marks = sorted({float(each): each for each in marks}.values(), key=arb.mid) or [arb(0)]
     if generator.random() < 0.06:
         yield generator.choice(marks)
     gaps = list(zip([None, *marks], [*marks, None], strict=True))

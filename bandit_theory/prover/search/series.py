@@ -14,18 +14,31 @@ from bandit_theory.prover.kernel.knowledge import knowledge, within
 from bandit_theory.prover.kernel.limits import limit
 from bandit_theory.prover.kernel.rules.base import Rule
 from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Forget, Let, Replace
-from bandit_theory.prover.kernel.rules.sums import IntegralTest, SplitRange, Telescope, Termwise
+from bandit_theory.prover.kernel.rules.sums import (
+    IntegralTest,
+    Reindex,
+    SplitRange,
+    Telescope,
+    Termwise,
+)
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
-from bandit_theory.prover.kernel.terms import INFINITY, ONE, ZERO, Rejected, Term, var
+from bandit_theory.prover.kernel.terms import INFINITY, ONE, ZERO, Rejected, Term, subterms, var
 from bandit_theory.prover.search.plans import Move, Plan, chain, move
 from bandit_theory.prover.search.primitives import antiderivative, antidifference
 from bandit_theory.prover.search.samples import PRECISION, is_plausible, samples, signs, unknowns
-from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, roots, tidy
+from bandit_theory.prover.search.shapes import (
+    atoms,
+    family_names,
+    is_algebraic,
+    linear,
+    roots,
+    tidy,
+)
 
 
-def formula_sums(sequent: Sequent) -> list[Term]:
-    """Return the goal's sums whose terms are formulas, with no family in them."""
-    found = atoms(sequent.goal.term, "sum")
+def formula_sums(*terms: Term) -> list[Term]:
+    """Return the sums whose terms are formulas, with no family in them, that Arb cannot add up."""
+    found = [each for each in subterms(*terms) if each.op == "sum"]
     found = [s for s in found if s.free or not ball(s, {}).is_finite()]
     return [s for s in found if all(each.op == "var" for each in unknowns(s.args[0]))]
 
@@ -60,14 +73,32 @@ def _stop(primitive: Term, t: Term, last: Term, sequent: Sequent) -> list[Rule]:
 
 def closed_forms(sequent: Sequent) -> Iterator[Move]:
     t = var(fresh("t", sequent.names))
-    for total in formula_sums(sequent):
+    for total in formula_sums(*sequent.terms):
         _, first, last = total.args
         primitive = antidifference(body_at(total, t), t)
         if primitive is not None:
             value = _total(sequent, primitive, t, first, last)
             rules = [Telescope(total, t.data, primitive, 0), *_stop(primitive, t, last, sequent)]
-            yield Move(_nonempty(sequent, total, chain(*rules, Replace(total, value))), cost=0)
+            # Beside a family's sum over the same range, the terms are better compared one by one.
+            paired = any(
+                s.args[1:] == total.args[1:] and family_names(s)
+                for s in atoms(sequent.goal.term, "sum")
+            )
+            yield Move(
+                _nonempty(sequent, total, chain(*rules, Replace(total, value))), cost=int(paired)
+            )
             return
+
+
+def shifts(sequent: Sequent) -> Iterator[Move]:
+    """Shift the index of a series, where its terms then have a shorter formula."""
+    t = var(fresh("t", sequent.names))
+    for total in formula_sums(sequent.goal.term):
+        term = body_at(total, t)
+        for shift in (each - t for each in atoms(term, "add") if total.args[2] == INFINITY):
+            whole = shift.op == "num" and shift.data.denominator == 1
+            if whole and replace(term, {t: t - shift}).size < term.size and is_algebraic(term):
+                yield move(Reindex(total, t.data, shift), cost=0, final=True)
 
 
 def _direction(sequent: Sequent, total: Term) -> int:
@@ -83,8 +114,9 @@ def _rules(sequent: Sequent, total: Term, t: Term, sign: int) -> Iterator[Callab
     _, first, last = total.args
     term = body_at(total, t)
     primitive = antiderivative(term, t, knowledge(within(sequent, t.data, first, last)))
-    for offset in (Fraction(1), Fraction(0), Fraction(1, 2), None) if primitive else ():
-        yield partial(IntegralTest, index=t.data, primitive=primitive, sign=sign, offset=offset)
+    if primitive is not None:
+        for offset in (Fraction(1), Fraction(0), Fraction(1, 2), None):
+            yield partial(IntegralTest, index=t.data, primitive=primitive, sign=sign, offset=offset)
     for guess in dict.fromkeys(_guesses(sequent, total, t, sign, primitive)):
         yield partial(Telescope, index=t.data, primitive=guess, sign=sign)
 
@@ -159,7 +191,7 @@ def _majorants(sequent: Sequent, total: Term, t: Term) -> Iterator[Move]:
 def comparisons(sequent: Sequent) -> Iterator[Move]:
     """Bound a sum by its first terms, and an integral or a telescoping rest."""
     goal, t = sequent.goal, var(fresh("t", sequent.names))
-    for total in formula_sums(sequent)[-1:] if goal.op in (">=", ">") else ():
+    for total in formula_sums(goal.term)[-1:] if goal.op in (">=", ">") else ():
         _, first, last = total.args
         sign = _direction(sequent, total)
         if not sign:

@@ -51,6 +51,12 @@ def contains(term: Term, part: Term) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 12)
+def family_names(term: Term) -> frozenset[str]:
+    own = frozenset([term.data]) if term.op == "member" else frozenset()
+    return own.union(*map(family_names, term.args))
+
+
 def smallest(*terms: Term) -> Term:
     return min(terms, key=lambda each: each.size)
 

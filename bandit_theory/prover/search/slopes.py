@@ -27,7 +27,13 @@ def _hardness(term: Term) -> tuple[int, int, int]:
     inner = {each for each in subterms(term) if each.op not in ALGEBRAIC and each.free}
     if not inner or len(moving) == 1:
         return 0, 0, 0
-    return sum(each.op != "exp" for each in inner), len(moving), len(ring.quotient(term)[0])
+    # The polynomials that multiply the exponentials vanish after this many derivatives in all.
+    degrees: dict[tuple[int, ...], int] = {}
+    for powers in ring.quotient(term)[0].monoms():
+        pairs = [(g, int(k)) for g, k in zip(ring.generators, powers, strict=True) if g.free]
+        key = tuple(k for g, k in pairs if g.op != "var")
+        degrees[key] = max(degrees.get(key, 0), 1 + sum(k for g, k in pairs if g.op == "var"))
+    return sum(each.op != "exp" for each in inner), len(moving), sum(degrees.values())
 
 
 @lru_cache(maxsize=64)
@@ -59,7 +65,8 @@ def _as_end(sequent: Sequent, span: Span, bound: Bound) -> Bound:
 def _from_ends(sequent: Sequent, name: str, rising: bool) -> Iterator[Plan]:
     span = span_of(sequent, name)[0]
     near = span.lower if rising else span.upper
-    for ends in [(_as_end(sequent, span, each),) for each in near] or [()]:
+    options: list[tuple[Bound, ...]] = [(_as_end(sequent, span, each),) for each in near]
+    for ends in options or [()]:
         chosen = Span(name, ends, span.upper) if rising else Span(name, span.lower, ends)
         yield Plan(Monotone(chosen, rising))
         if sequent.goal.op == ">" and all(each.strict for each in ends):
@@ -73,7 +80,7 @@ def _from_ends(sequent: Sequent, name: str, rising: bool) -> Iterator[Plan]:
 def monotone(sequent: Sequent) -> Iterator[Move]:
     """Follow a variable in which the goal seems monotone, to the end where the goal is least."""
     goal = sequent.goal
-    if goal.op == "!=" or (is_algebraic(goal.term) and len(goal.term.free) < 2):
+    if goal.op == "!=" or (all(map(is_algebraic, sequent.terms)) and len(goal.term.free) < 2):
         return
     for name, slope, cost in slopes(sequent):
         seen = signs(slope, samples(sequent)) - {0}

@@ -20,13 +20,15 @@ from bandit_theory.prover.search import (
 )
 from bandit_theory.prover.search.plans import PAID, Move
 from bandit_theory.prover.search.samples import is_plausible
+from bandit_theory.prover.search.shapes import atoms
 
 Tactic = Callable[[Sequent], Iterable[Move]]
 
 _PREPARING: tuple[Tactic, ...] = (
+    variables.relevance,
     analysis.limits,
-    analysis.convergence,
     forms.normalise,
+    analysis.convergence,
     variables.equations,
 )
 _DECIDING: tuple[Tactic, ...] = (
@@ -35,17 +37,22 @@ _DECIDING: tuple[Tactic, ...] = (
     leaves.polynomial,
     analysis.integrals,
     families.align,
+    forms.unroot,
     cases.branches,
+    cases.powers,
+    cases.thresholds,
     variables.linear_unknowns,
     series.closed_forms,
+    series.shifts,
     lemmas.identities,
+    families.tangents,
     families.termwise,
     families.bounded,
     families.rename,
-    cases.powers,
     forms.strip,
     variables.roundings,
     variables.substitutions,
+    lemmas.divergences,
     cases.edges,
     lemmas.combinatorial,
     forms.spell_out,
@@ -54,12 +61,12 @@ _DECIDING: tuple[Tactic, ...] = (
     slopes.monotone,
     slopes.turning_points,
     forms.reshape,
+    line.contacts,
     line.pieces,
     cases.factors,
 )
 _PAID: tuple[Tactic, ...] = (
     series.comparisons,
-    families.tangents,
     slopes.concave,
     variables.generalise,
     cases.signs,
@@ -80,7 +87,11 @@ def moves(sequent: Sequent, shaped: bool = False, library: bool = True) -> Itera
                 yield from () if barred else tactic(sequent)
 
     yield from offered(_PREPARING)
-    if sequent.goal.op not in SIGNS or not is_plausible(sequent):
+    if (
+        sequent.goal.op not in SIGNS
+        or atoms(sequent.goal.term, "limit")
+        or not is_plausible(sequent)
+    ):
         return
     later: list[Move] = []
     for each in offered(_DECIDING):

@@ -2,19 +2,35 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 from bandit_theory.prover.kernel.calculus import fresh, replace
-from bandit_theory.prover.kernel.knowledge import definedness, knowledge
+from bandit_theory.prover.kernel.knowledge import knowledge
 from bandit_theory.prover.kernel.rules.analysis import Monotone, Span
 from bandit_theory.prover.kernel.rules.base import Rule
-from bandit_theory.prover.kernel.rules.logic import Algebra, Cases, Cut, Let, Replace
+from bandit_theory.prover.kernel.rules.logic import (
+    Algebra,
+    Cases,
+    Cut,
+    Forget,
+    Let,
+    Replace,
+    Simplify,
+)
 from bandit_theory.prover.kernel.sequents import Fact, Sequent
 from bandit_theory.prover.kernel.simplify import simplify
-from bandit_theory.prover.kernel.terms import Rejected, Term, as_term, subterms, var
+from bandit_theory.prover.kernel.terms import ONE, Rejected, Term, var
 from bandit_theory.prover.search.plans import Move, move
 from bandit_theory.prover.search.samples import holds_on, samples
-from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, roots, stripped
-from bandit_theory.prover.search.spans import span_of
+from bandit_theory.prover.search.shapes import (
+    atoms,
+    family_names,
+    is_algebraic,
+    linear,
+    roots,
+    stripped,
+)
+from bandit_theory.prover.search.spans import is_defined, span_of
 
 
 def replaced(stronger: Fact) -> tuple[Rule, ...]:
@@ -22,41 +38,72 @@ def replaced(stronger: Fact) -> tuple[Rule, ...]:
     return Cut(stronger), Algebra(1)
 
 
+def _subjects(term: Term) -> frozenset[str]:
+    return term.free | {f"[{name}]" for name in family_names(term)}
+
+
+def relevance(sequent: Sequent) -> Iterator[Move]:
+    """Forget the facts that no chain of shared variables ties to the goal."""
+    reached = _subjects(sequent.goal.term)
+    if not reached and sequent.goal.term.op == "num":
+        return
+    # A hypothesis on a family matters only once that family does.
+    links = [(_subjects(each.term), _subjects(each.term)) for each in sequent.facts]
+    links += [
+        (_subjects(each.over) - each.over.free, _subjects(each.over)) for each in sequent.families
+    ]
+    while grown := [more for touched, more in links if touched & reached and not more <= reached]:
+        reached = reached.union(*grown)
+    idle = tuple(
+        each for each in sequent.facts if (mine := _subjects(each.term)) and not mine & reached
+    )
+    # Facts that clash prove anything, and the newest is the likeliest to clash.
+    if idle:
+        yield move(
+            Forget(idle), cost=0, final=sequent.facts[-1] not in idle or bool(samples(sequent))
+        )
+
+
 def equations(sequent: Sequent) -> Iterator[Move]:
     """Remove a variable whose value the facts fix."""
-    known = knowledge(sequent)
-    used = frozenset().union(sequent.goal.term.free, *(each.term.free for each in sequent.facts))
-    for name in sorted(used):
-        low, high, *_ = known.ranges.of(var(name))
-        if low == high and not isinstance(low, float):
-            yield move(Replace(var(name), as_term(low)), cost=0, final=True)
+    known, used = knowledge(sequent), frozenset().union(*(each.free for each in sequent.terms))
+    spans = ((var(name), known.ranges.of(var(name))) for name in sorted(used))
+    if fixed := [
+        Replace(x, ONE * Fraction(span.low)) for x, span in spans if span.low == span.high
+    ]:
+        yield move(*fixed, Simplify(False), cost=0, final=True)
     weak = {each.term for each in sequent.facts if each.op == ">="}
-    zeros = [
-        each.term
-        for each in sequent.facts
-        if each.op == "==" or (each.op == ">=" and -each.term in weak)
-    ]
+    zeros = [f.term for f in sequent.facts if f.op == "==" or (f.op == ">=" and -f.term in weak)]
     zeros += [f.term for f in sequent.facts[-1:] if f.op == ">=" and known.shows(Fact(-f.term))]
     for term in zeros:
-        options = [(root, x) for x in map(var, sorted(term.free)) for root in roots(term, x)]
-        options.sort(key=lambda pair: (pair[1].data in sequent.integers, pair[0].size))
-        for root, x in options:
-            # An integer keeps its name unless what replaces it is one too.
-            loses = x.data in sequent.integers and not known.shows(Fact(root, "integer"))
-            if (
-                not loses
-                and is_algebraic(root) >= is_algebraic(term)
-                and known.shows(Fact(x - root, "=="))
-            ):
-                if all(knowledge(each).shows(each.goal) for each in definedness(sequent, root)):
-                    yield move(Replace(x, root), cost=0, final=True)
-                    break
-        else:
-            for total in [
-                each for each in atoms(term, "sum") if each in set(subterms(sequent.goal.term))
-            ]:
-                if (pair := linear(term, total)) and pair[0].op == "num" and not pair[1].height:
-                    yield move(Replace(total, -pair[1] / pair[0]), cost=0)
+        if rule := _solved(sequent, term):
+            yield move(rule, Simplify(False), cost=0, final=True)
+        for total in [s for s in atoms(term, "sum") if s in atoms(sequent.goal.term, "sum")]:
+            if (pair := linear(term, total)) and pair[0].op == "num" and not pair[1].height:
+                yield move(Replace(total, -pair[1] / pair[0]), cost=1)
+
+
+def _solved(sequent: Sequent, zero: Term) -> Replace | None:
+    known = knowledge(sequent)
+    options = [(root, x) for x in map(var, sorted(zero.free)) for root in roots(zero, x)]
+    for root, x in sorted(
+        options, key=lambda pair: (pair[1].data in sequent.integers, pair[0].size)
+    ):
+        # An integer keeps its name unless what replaces it is one too.
+        loses = x.data in sequent.integers and not known.shows(Fact(root, "integer"))
+        harder = (is_algebraic(zero) and not is_algebraic(root)) or (
+            not (x.data in sequent.goal.term.free and linear(sequent.goal.term, x))
+            if root.height
+            else family_names(root) and sequent.goal.term.height
+        )
+        if (
+            not loses
+            and not harder
+            and is_defined(sequent, root)
+            and known.shows(Fact(x - root, "=="))
+        ):
+            return Replace(x, root)
+    return None
 
 
 def linear_unknowns(sequent: Sequent) -> Iterator[Move]:

@@ -18,6 +18,7 @@ from bandit_theory.prover.kernel.terms import Rejected, var
 from bandit_theory.prover.kernel.translate import Reader, Reading, read
 from bandit_theory.prover.printing import cited_lemmas, proof_lines
 from bandit_theory.prover.problem import Problem
+from bandit_theory.prover.refute import refute
 from bandit_theory.prover.search.engine import Search
 from bandit_theory.prover.search.hints import hinted, require_known_lemmas
 from bandit_theory.prover.search.hypotheses import can_be_met
@@ -25,8 +26,8 @@ from bandit_theory.prover.search.samples import samples
 from bandit_theory.prover.search.tactics import moves
 from bandit_theory.symbolic.relations import Relation, equal
 
-WORK = {Effort.QUICK: 900, Effort.STANDARD: 4000, Effort.DEEP: 30_000}
-"""The search's budget. A unit is about a millisecond on an idle core."""
+WORK = {Effort.QUICK: 800, Effort.STANDARD: 3000, Effort.DEEP: 20_000}
+"""The search's budget. Each rule and each goal has a price, by its size."""
 
 _SYMBOLIC = (Evidence.SYMBOLIC,)
 
@@ -61,13 +62,15 @@ def prove(problem: Problem, effort: Effort = Effort.STANDARD, *, library: bool =
     try:
         reading, reader = read(problem.goal, problem.given, problem.integers)
         search = Search(partial(moves, library=library), WORK[effort])
-        met = can_be_met(reading.sequent, 60)
+        met = can_be_met(reading.sequent, 25) or _has_witness(problem, 20_000)
         if not met and (clash := _clash(problem, effort)):
             return clash
         certificate, left = _search(search, reading, reader, problem.hints)
         if certificate is None:
             return _refutation(problem, reading, effort) or Finding(Verdict.UNDECIDED, left)
-        if reading.ignored or not (met or can_be_met(reading.sequent, 1000)):
+        if reading.ignored or not (
+            met or _has_witness(problem, 100_000) or can_be_met(reading.sequent, 150)
+        ):
             doubt = "the claim follows from the hypotheses, but no point that meets them was found"
             return Finding(Verdict.UNDECIDED, doubt)
         return _finding(
@@ -77,6 +80,12 @@ def prove(problem: Problem, effort: Effort = Effort.STANDARD, *, library: bool =
         return Finding(Verdict.UNDECIDED, f"no proof was found: {fault}")
     except RecursionError:
         return Finding(Verdict.UNDECIDED, "no proof was found: the formula is nested too deeply")
+
+
+def _has_witness(problem: Problem, work: int) -> bool:
+    """Return whether a point meets the hypotheses: any such point refutes a false goal."""
+    impossible = Problem(Relation(0, ">=", 1), problem.given, problem.integers)
+    return refute(impossible, work=work, seed=0).verdict is Verdict.REFUTED
 
 
 def certify(
@@ -103,7 +112,7 @@ def _search(
         if proof is None:
             return (
                 None,
-                f"the claim was not shown to be well posed: it needs that {_stated(condition, claim)}",
+                f"it is not shown to be well posed, which needs {_stated(condition, claim)}",
             )
         proofs.append(proof)
     plan = hinted(claim, hints, reader)
@@ -121,7 +130,8 @@ def _stated(sequent: Sequent, claim: Sequent) -> str:
 
 
 def _open_region(search: Search, claim: Sequent) -> str:
-    left, seen, guards = claim, {claim}, []
+    left, seen = claim, {claim}
+    guards: list[Fact] = []
     while (smaller := search.remaining.get(left)) and smaller not in seen:
         guards += smaller.facts[-1:] if smaller.facts[:-1] == left.facts else ()
         left = smaller
@@ -142,7 +152,7 @@ def _finding(verdict: Verdict, summary: str, reading: Reading, certificate: Cert
 def _clash(problem: Problem, effort: Effort) -> Finding | None:
     """Return a finding that names hypotheses which contradict each other, if some do."""
 
-    def refute(given: Sequence[Relation], work: int) -> Finding | None:
+    def contradict(given: Sequence[Relation], work: int) -> Finding | None:
         reading, _ = read(Relation(0, ">=", 1), given, problem.integers)
         conditions, context = tasks(reading)
         proof = None if conditions else Search(moves, work).prove(context.asking(FALSE))
@@ -156,10 +166,10 @@ def _clash(problem: Problem, effort: Effort) -> Finding | None:
         )
 
     given: list[Relation] = list(problem.given)  # type: ignore[arg-type]
-    found = refute(given, WORK[effort] // 3)
+    found = contradict(given, WORK[effort] // 3)
     for each in list(given) if found and len(given) <= 12 else ():
         fewer = [other for other in given if other is not each]
-        if smaller := refute(fewer, WORK[Effort.QUICK] // 4):
+        if smaller := contradict(fewer, WORK[Effort.QUICK] // 4):
             found, given = smaller, fewer
     return found
 

@@ -193,7 +193,7 @@ class Converges(Rule):
     def premises(self, sequent: Sequent) -> Premises:
         whole = sequent.goal.term
         require_sign(sequent.goal.op, ("finite",))
-        if whole.op == "sum":
+        if whole.op == "sum" and whole.args[2] == INFINITY:
             require(converges(whole, knowledge(sequent)), "the terms are too large")
             return Premises()
         require(whole.op == "integral" and not {INFINITY, -INFINITY} & set(whole.args), "no test")

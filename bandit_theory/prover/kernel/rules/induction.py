@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from bandit_theory.prover.kernel.calculus import bind, replace
+from bandit_theory.prover.kernel.knowledge import definedness, within
 from bandit_theory.prover.kernel.rules.analysis import Bound, Span, defined
 from bandit_theory.prover.kernel.rules.base import (
     Premises,
     Rule,
     require,
+    require_new,
     require_sign,
 )
 from bandit_theory.prover.kernel.rules.logic import sides
@@ -39,6 +41,32 @@ class Induction(Rule):
         )
         return Premises(
             [others.asking(goal.replace({n: self.base})), step.asking(goal.replace(following))],
+            side,
+        )
+
+
+@dataclass(frozen=True)
+class InductionUpTo(Rule):
+    """Prove the goal with a counter in place of an integer, for each value up to that integer.
+
+    All that is known of the integer stays, and so do hypotheses on the members up to it.
+    """
+
+    name: str
+    base: Term
+    counter: str
+
+    def premises(self, sequent: Sequent) -> Premises:
+        n, m = var(self.name), var(self.counter)
+        require_sign(sequent.goal.op)
+        require_new(self.counter, sequent.given(Fact(self.base)))
+        goal = sequent.goal.replace({n: m})
+        ends = (Fact(n, "integer"), Fact(self.base, "integer"), Fact(n - self.base))
+        side = definedness(sequent, self.base) + sides(sequent, *ends)
+        side += defined(within(sequent, self.counter, self.base, n), goal.term)
+        step = within(sequent, self.counter, self.base, n - 1).given(goal)
+        return Premises(
+            [sequent.asking(goal.replace({m: self.base})), step.asking(goal.replace({m: m + 1}))],
             side,
         )
 
