@@ -7,7 +7,7 @@ import sympy
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.functions import kl
 from bandit_theory.workbench.answers import Answer, best_of, confirm
-from bandit_theory.workbench.inputs import Context, read_formula, read_variable
+from bandit_theory.workbench.inputs import read_formula, read_together, read_variable
 from bandit_theory.workbench.suggestions import in_signs, is_elementary
 
 
@@ -28,11 +28,12 @@ def leading_order(formula: Any, variable: Any, *, to: Any = sympy.oo, given: Any
     >>> leading_order("8*log(n + 1)/Delta + 5*Delta", "n", given="Delta > 0").formula
     8*log(n)/Delta
     """
-    formula, to = read_formula(formula), read_formula(to)
+    formula, context = read_together(formula, given)
+    to = read_formula(to)
     variable = read_variable(variable, formula)
     if to not in (sympy.oo, 0):
         raise InputError(f"to={to} is neither oo nor 0; shift the variable")
-    context = Context.read(given).without(variable)
+    context = context.without(variable)
 
     def suggest(formula: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
         large = sympy.Dummy(positive=True)

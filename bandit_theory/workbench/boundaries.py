@@ -22,8 +22,10 @@ _SMALLEST, _LARGEST = -12, 40
 """The powers of ten between which a boundary is sought."""
 _SHARPNESS = Fraction(1, 10**7)
 _PROBE_WORK = {Effort.QUICK: 12_000, Effort.STANDARD: 40_000, Effort.DEEP: 300_000}
-_UNITS = (1, sympy.E, 1 / sympy.E, sympy.log(2), 1 / sympy.log(2), sympy.sqrt(2), sympy.pi**2)
-_UNITS += (sympy.pi, 1 / sympy.pi, 1 / sympy.sqrt(2 * sympy.pi), sympy.sqrt(3), sympy.E**2)
+_UNITS = (
+    *(1, sympy.E, 1 / sympy.E, sympy.log(2), 1 / sympy.log(2), sympy.sqrt(2), sympy.pi**2),
+    *(sympy.pi, 1 / sympy.pi, 1 / sympy.sqrt(2 * sympy.pi), sympy.sqrt(3), sympy.E**2),
+)
 
 
 @dataclass(frozen=True)

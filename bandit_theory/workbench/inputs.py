@@ -9,7 +9,7 @@ import sympy
 from bandit_theory.claims.findings import Effort, Verdict
 from bandit_theory.prover.decide import decide
 from bandit_theory.prover.problem import Problem
-from bandit_theory.prover.reading import hypotheses
+from bandit_theory.prover.reading import hypotheses, problems
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.numbers import as_formula
 from bandit_theory.symbolic.parse import parse_formula
@@ -73,6 +73,20 @@ class Context:
         """Return the hypotheses that do not speak of a variable."""
         given = tuple(each for each in self.given if variable not in each.free_symbols)
         return replace(self, given=given, integers=self.integers - {variable})
+
+
+def read_together(value: Any, given: Any = (), integers: Any = ()) -> tuple[sympy.Expr, Context]:
+    """Return a formula and its hypotheses, read as ``check`` would read them.
+
+    What sympy assumes of a symbol becomes a hypothesis, and ``Delta_i`` is the same family in both.
+    """
+    formula = read_formula(value)
+    if isinstance(value, str):
+        claim: Any = f"{value} == 0"
+    else:
+        claim = Relation(value if isinstance(value, sympy.Expr) else formula, "==", 0)
+    (problem,) = problems(claim, given, integers)
+    return problem.goal.lhs, Context(problem.given, problem.integers)
 
 
 def put(condition: Any, values: Mapping[Any, sympy.Expr]) -> Any:

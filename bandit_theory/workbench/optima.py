@@ -10,7 +10,7 @@ from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.relations import Relation
 from bandit_theory.workbench.answers import Answer, best_of, confirm
 from bandit_theory.workbench.boundaries import is_satisfiable
-from bandit_theory.workbench.inputs import Context, put, read_formula, read_variable
+from bandit_theory.workbench.inputs import Context, put, read_formula, read_together, read_variable
 from bandit_theory.workbench.suggestions import in_signs, is_elementary
 
 
@@ -41,7 +41,7 @@ def minimiser(bound: Any, parameter: Any, *, given: Any = (), integers: Any = ()
     >>> best.value
     sqrt(2)*sqrt(K)*sqrt(n)*sqrt(log(K))
     """
-    bound, context = read_formula(bound), Context.read(given, integers)
+    bound, context = read_together(bound, given, integers)
     parameter = read_variable(parameter, bound)
     if parameter in context.integers:
         raise InputError(f"{parameter} is an integer; minimise over the reals, and then round")

@@ -22,6 +22,7 @@ from bandit_theory.workbench.inputs import put, read_variable
 _STARTS = tuple(map(Fraction, (1, 0, -1, 1000, -1000, 10**9, -(10**9))))
 _WHOLE_DIGITS = 7
 _MOST_PLACES = 3
+_OPENED = (sympy.exp, sympy.log, sympy.Sum)
 _WEAKER: dict[Operator, tuple[Operator, ...]] = {"<": ("<=",), ">": (">=",), "==": ("<=", ">=")}
 
 
@@ -247,6 +248,3 @@ def _numbers(expr: sympy.Expr, name: sympy.Symbol) -> Iterator[tuple[sympy.Ratio
         if not (expr.is_Mul and part == -1):
             for number, freed in _numbers(part, name):
                 yield number, rebuilt(expr, [*expr.args[:place], freed, *expr.args[place + 1 :]])
-
-
-_OPENED = (sympy.exp, sympy.log, sympy.Sum)

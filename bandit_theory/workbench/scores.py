@@ -11,6 +11,7 @@ from bandit_theory.model.notation import K
 from bandit_theory.model.policies import Parameter, SoftmaxPolicy
 from bandit_theory.model.spelling import parse_policy
 from bandit_theory.model.state import ArmMax, ArmSum
+from bandit_theory.prover.problem import Problem
 from bandit_theory.runtime.errors import InputError, unknown_name
 from bandit_theory.symbolic.families import Family
 from bandit_theory.symbolic.relations import Each, Relation
@@ -66,7 +67,7 @@ def score(policy: Any, parameter: str | None = None) -> Answer:
     return confirm(formula, [_identity(policy, variable, formula)], remark)
 
 
-def _identity(policy: SoftmaxPolicy, variable: sympy.Symbol, formula: sympy.Expr) -> Any:
+def _identity(policy: SoftmaxPolicy, variable: sympy.Symbol, formula: sympy.Expr) -> Problem:
     """Return the claim that the formula is the score, with a family for each word of the state.
 
     A statistic becomes an affine function of the parameter, which can have any value and slope.
@@ -90,9 +91,11 @@ def _identity(policy: SoftmaxPolicy, variable: sympy.Symbol, formula: sympy.Expr
 
     given = [Relation(K, ">=", 2), Relation(_ARM, ">=", 1), Relation(_ARM, "<=", K)]
     given += [limit for each in policy.parameters for limit in _limits(each)]
-    counts = [Relation(state.t, ">=", K), Each(_OTHER, 1, K, Family("pulls")[_OTHER] >= 1)]
+    pulled = Each(_OTHER, 1, K, Relation(Family("pulls")[_OTHER], ">=", 1))
     context = Context(tuple(given), frozenset({K, _ARM}))
-    context = context.assuming(*counts) if policy.each_arm_once else context
+    context = (
+        context.assuming(Relation(state.t, ">=", K), pulled) if policy.each_arm_once else context
+    )
     logarithm = sympy.log(at(policy.probability, _ARM))
     return context.problem(sympy.Derivative(logarithm, variable), "==", at(formula, _ARM))
 

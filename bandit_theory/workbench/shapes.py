@@ -13,7 +13,7 @@ from bandit_theory.symbolic.relations import Operator, Relation
 from bandit_theory.symbolic.substitute import substitute
 from bandit_theory.symbolic.tidy import tidy
 from bandit_theory.workbench.answers import Answer, confirm
-from bandit_theory.workbench.inputs import Context, put, read_formula, read_variable
+from bandit_theory.workbench.inputs import Context, put, read_together, read_variable
 
 _KINKS = (sympy.Abs, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling, sympy.Piecewise, Indicator)
 
@@ -42,7 +42,7 @@ def monotonicity(formula: Any, variable: Any, *, given: Any = (), integers: Any 
     >>> monotonicity("log(x)/x", "x", given="x >= 3").shape
     'decreasing'
     """
-    return _shape(formula, variable, Context.read(given, integers), 1, "increasing", "decreasing")
+    return _shape(*read_together(formula, given, integers), variable, 1, "increasing", "decreasing")
 
 
 def convexity(formula: Any, variable: Any, *, given: Any = (), integers: Any = ()) -> Shape:
@@ -62,11 +62,12 @@ def convexity(formula: Any, variable: Any, *, given: Any = (), integers: Any = (
     >>> convexity("Phi(-a*sqrt(h))", "h", given=["a > 0", "h > 0"]).shape
     'convex'
     """
-    return _shape(formula, variable, Context.read(given, integers), 2, "convex", "concave")
+    return _shape(*read_together(formula, given, integers), variable, 2, "convex", "concave")
 
 
-def _shape(text: Any, name: Any, context: Context, order: int, up: str, down: str) -> Shape:
-    formula = read_formula(text)
+def _shape(
+    formula: sympy.Expr, context: Context, name: Any, order: int, up: str, down: str
+) -> Shape:
     variable = read_variable(name, formula)
     has_kinks = any(variable in each.free_symbols for each in formula.atoms(*_KINKS))
     tests = [_by_differences]
@@ -85,7 +86,7 @@ def _shape(text: Any, name: Any, context: Context, order: int, up: str, down: st
             break
     for each in answers.values():
         if each.finding.verdict is Verdict.ILL_POSED:
-            raise InputError(f"{formula}: {each.finding.summary} Narrow the range with given=.")
+            raise InputError(f"{formula}: {each.finding.summary.rstrip('.')}. Change given=.")
     left = [shape for shape, each in answers.items() if not each.finding.verdict.is_fault]
     if left:
         return _named(answers[left[0]], "unknown", f"It may be {' or '.join(left)}.")

@@ -15,7 +15,7 @@ _UNEVALUATED = (sympy.Sum, sympy.Integral, sympy.Limit, sympy.Order, sympy.Accum
 
 
 def in_signs(
-    formula: sympy.Expr, context: Context, suggest: Callable[[sympy.Expr], Any], **known: Any
+    formula: sympy.Expr, context: Context, suggest: Callable[..., Any], **known: Any
 ) -> Any:
     """Apply a function of sympy's, after telling it which variables the hypotheses keep positive.
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.prover.reading import listed
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.relations import Operator
 from bandit_theory.workbench.answers import Answer, best_of, confirm
-from bandit_theory.workbench.inputs import Context, read_formula, read_variable
+from bandit_theory.workbench.inputs import Context, read_formula, read_together, read_variable
 from bandit_theory.workbench.suggestions import in_signs, is_elementary
 
 
@@ -36,11 +35,18 @@ def sum_bound(
     >>> sum_bound("1/sqrt(t)", "t", 1, "n", given="n >= 1").formula
     2*sqrt(n) - 1
     """
-    term, first, last = map(read_formula, (term, first, last))
-    index = read_variable(index)
-    ends = [each for each in (first, last) if each.is_Symbol]
-    context = Context.read(given, [*listed(integers), *ends])
-    total = sympy.Sum(term, (index, first, last))
+    parts = (term, index, first, last)
+    # Each part is read alone first, so that an error points into what the user wrote.
+    read = (read_formula(term), read_variable(index), read_formula(first), read_formula(last))
+    if isinstance(term, str):
+        whole = "Sum({}, ({}, {}, {}))".format(term, *read[1:])
+    else:
+        term, *limits = (
+            a if isinstance(a, sympy.Expr) else b for a, b in zip(parts, read, strict=True)
+        )
+        named = {each.name: each for each in term.free_symbols}
+        whole = sympy.Sum(term, (named.get(limits[0].name, limits[0]), *limits[1:]))
+    total, context = read_together(whole, given, integers)
     answer = best_of(
         confirm(bound, [context.problem(total, op, bound)], remark)
         for op, bound, remark in _candidates(total, context)

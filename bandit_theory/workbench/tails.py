@@ -15,7 +15,7 @@ from sympy import exp, log
 from bandit_theory.claims.findings import Evidence, Finding, Verdict
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.enclose import Undefined, holds
-from bandit_theory.symbolic.relations import Relation
+from bandit_theory.symbolic.relations import Relation, as_relation
 from bandit_theory.symbolic.substitute import on_sides
 from bandit_theory.workbench.answers import Answer, confirm
 from bandit_theory.workbench.inputs import Context, put, read_formula
@@ -84,7 +84,9 @@ class TailBound:
         """
         # What is proved for any positive L holds for this one, which the hypotheses keep positive.
         chosen, proved = {level: log(self.sides / _delta) / _n}, _radius(self._inequality)
-        kept = [each.replace(chosen) for each in proved.given if each.lhs != level]
+        kept = [
+            each.replace(chosen) for each in map(as_relation, proved.given) if each.lhs != level
+        ]
         general = replace(
             proved,
             formula=proved.formula.xreplace(chosen),
@@ -112,7 +114,11 @@ class TailBound:
         for unknown in {_n, epsilon} - values.keys():
             names = (sympy.Symbol(f"{unknown}{'_0' * count}") for count in itertools.count())
             values[unknown] = next(each for each in names if each not in taken)
-        needs = [each for each in general.given if self._is_open(put(each, values), context)]
+        needs = [
+            each
+            for each in map(as_relation, general.given)
+            if self._is_open(put(each, values), context)
+        ]
 
         def special(formula: sympy.Expr) -> sympy.Expr:
             if isinstance(formula, sympy.ceiling):

@@ -106,8 +106,8 @@ def test_a_baseline_that_sees_the_pulled_arm_is_refuted():
 
 
 def test_a_baseline_that_sees_the_pulled_arm_is_refuted_on_the_histories():
-    peeking = histories.score_gradient(lambda history: sympy.Integer(history[-1]))
-    planted = replace(CLAIMS["theorem-2a"], states=equal(histories.reward_gradient, peeking))
+    peeking = histories.score_gradient(lambda history: sympy.Integer(history[-1]), 3)
+    planted = replace(CLAIMS["theorem-2a"], states=equal(histories.reward_gradient(3), peeking))
     assert check(planted).verdict == Verdict.REFUTED
 
 

@@ -126,3 +126,15 @@ def test_an_unproved_answer_says_so_in_text_and_in_a_notebook():
 def test_a_question_with_no_answer_is_refused(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_what_sympy_assumes_of_a_symbol_is_a_hypothesis():
+    y, k = sympy.Symbol("y", positive=True), sympy.Symbol("k", integer=True)
+    assert wb.convexity(y**3, y).shape == "convex"
+    assert wb.minimiser(y + 1 / y, y).value == 2
+    assert wb.tail_bound(sympy.exp(-k * y), k, 0).checked
+
+
+def test_a_term_with_the_index_as_a_subscript_is_not_a_constant():
+    with pytest.raises(InputError, match=r"Delta\[i\]"):
+        wb.sum_bound("Delta_i", "i", 1, "K", given="K >= 1")

@@ -4,6 +4,7 @@ from bandit_theory.claims.claim import Paper
 from bandit_theory.papers.gradband import (
     appendices_d_e,
     appendix_c1,
+    histories,
     lemma_3,
     lemma_3_score,
     notation,
@@ -20,7 +21,7 @@ paper = Paper(
     title="Differentiable Meta-Learning of Bandit Policies",
     citation="Boutilier, Hsu, Kveton, Mladenov, Szepesvári and Zaheer, NeurIPS 2020 (appendix).",
     assumptions=notation.ASSUMPTIONS,
-    notation=notation.LATEX,
+    notation={**notation.LATEX, **histories.LATEX},
     claims=[
         theorem_1.theorem_1,
         theorem_1.theorem_1a,

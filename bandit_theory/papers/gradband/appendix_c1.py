@@ -5,9 +5,10 @@ from sympy import Max, Rational, Symbol, exp, log
 from bandit_theory.claims.claim import Claim, Erratum, Step, links
 from bandit_theory.claims.hypotheses import Integers
 from bandit_theory.claims.mending import mend
+from bandit_theory.claims.statements import AllOf
 from bandit_theory.papers.gradband.notation import mu_1, mu_2, n, softelim_definition, w
 from bandit_theory.papers.gradband.softelim import T, logit, muhat, muhat_max
-from bandit_theory.symbolic.relations import chain, equal
+from bandit_theory.symbolic.relations import Relation, chain, equal
 
 c = Symbol("c")
 Delta = mu_1 - mu_2
@@ -37,7 +38,7 @@ printed = Claim(
         Step("first-case", pi_1 >= Rational(1, 2), given=[muhat[1] >= muhat[2]]),
         Step(
             "order",
-            chain(muhat[1], "<=", muhat[2], "<=", mu_2 + Delta / 3, "<=", mu_1),
+            AllOf(*chain(muhat[1], "<=", muhat[2], "<=", mu_2 + Delta / 3, "<=", mu_1)),
             given=second_case,
         ),
         *links(
@@ -52,7 +53,7 @@ printed = Claim(
         ),
         Step(
             "settled",
-            [equal(S_1, 0), 2 * c * log(n) / 9 <= S_2],
+            AllOf(equal(S_1, 0), Relation(S_2, ">=", 2 * c * log(n) / 9)),
             given=both_close,
             note="The text's Ω(log n), with c for the constant in T_2 = Ω(log n / Δ²).",
         ),

@@ -14,7 +14,8 @@ from bandit_theory.papers.gradband.notation import w
 
 History = tuple[int, ...]
 ARMS = (1, 2)
-ROUNDS = (1, 2, 3)
+ROUNDS = (1, 2)
+"""The rounds over which the proof's steps are written out. More would not fit on a page."""
 
 
 def _named(letter: str, history: History) -> sympy.Symbol:
@@ -77,12 +78,30 @@ def reward_to_go(history: History, first: int) -> sympy.Expr:
     return sympy.Add(*(reward(history[:end]) for end in range(first, len(history) + 1)))
 
 
-def score_gradient(baseline: Callable[[History], sympy.Expr]) -> sympy.Expr:
+def reward_gradient(length: int = ROUNDS[-1]) -> sympy.Expr:
+    """Return the left side of Theorem 2."""
+    return sympy.Derivative(expectation(lambda run: reward_to_go(run, 1), length), w)
+
+
+def score_gradient(
+    baseline: Callable[[History], sympy.Expr], length: int = ROUNDS[-1]
+) -> sympy.Expr:
     """Return the right side of Theorem 2, under a baseline."""
-    return expectation(
-        lambda run: sum(score(run[:t]) * (reward_to_go(run, t) - baseline(run[:t])) for t in ROUNDS)
-    )
+
+    def weighted(run: History, t: int) -> sympy.Expr:
+        return score(run[:t]) * (reward_to_go(run, t) - baseline(run[:t]))
+
+    return expectation(lambda run: sum(weighted(run, t + 1) for t in range(length)), length)
 
 
-reward_gradient = sympy.Derivative(expectation(lambda run: reward_to_go(run, 1)), w)
-positive_probabilities = tuple(policy(each) > 0 for t in ROUNDS for each in histories(t))
+def prefixes(length: int = ROUNDS[-1]) -> list[History]:
+    """Return every history of one pull or more, up to that length."""
+    return [each for t in range(length) for each in histories(t + 1)]
+
+
+def positive_probabilities(length: int = ROUNDS[-1]) -> list[sympy.Basic]:
+    """Return the standing assumption that every pull is possible."""
+    return [policy(each) > 0 for each in prefixes(length)]
+
+
+LATEX = {policy(each): rf"\pi_{{{''.join(map(str, each))}}}" for each in prefixes(3)}

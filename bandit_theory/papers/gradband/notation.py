@@ -30,6 +30,8 @@ LATEX = {
     "ell": r"\ell",
     "muhat": r"\hat\mu",
     "muhat_max": r"\hat\mu_{\max}",
+    "weighted_total": "S",
+    "weighted_total_slope": "S'",
     "pi_w": r"\pi_w",
     "Reward": "r($horizon; $policy)",
     "Regret": "R($horizon; $policy)",

@@ -56,7 +56,12 @@ rounding_interpolates = equal(r, (1 - (h - floor(h))) * r_below + (h - floor(h))
 over_the_prior = Step(
     "prior",
     Relation(Sum(q[j] * c[j], (j, 1, J)), "<=", 0),
-    given=[Integers(J), J >= 1, Each(j, 1, J, q[j] >= 0), Each(j, 1, J, c[j] <= 0)],
+    given=[
+        Integers(J),
+        J >= 1,
+        Each(j, 1, J, Relation(q[j], ">=", 0)),
+        Each(j, 1, J, Relation(c[j], "<=", 0)),
+    ],
     note="An average of concave functions is concave. Here q is a prior over J instances, and "
     "c is the second difference of the reward on each.",
 )

@@ -88,8 +88,8 @@ theorem_2 = mend(
 theorem_2a = Claim(
     "gradband/theorem-2a",
     title="The identity on every history of three rounds with two arms",
-    given=histories.positive_probabilities,
-    states=equal(histories.reward_gradient, histories.score_gradient(histories.baseline)),
+    given=histories.positive_probabilities(3),
+    states=equal(histories.reward_gradient(3), histories.score_gradient(histories.baseline, 3)),
     note="For any policy, baseline and rewards. After the arms in its subscript, the policy "
     "pulls arm 1 with probability a + c·w and the baseline is b. Y_it is arm i's reward in "
     "round t. With every b at zero this is (8).",

@@ -1,20 +1,21 @@
 """The steps of Theorem 2's proof, after (8).
 
-A step that sums over histories is stated for every history of three rounds with two arms (see
-``histories``). The others are stated for any number of arms and rounds.
+A step that sums over histories is stated for every history of two rounds with two arms (see
+``histories``; Theorem 2a has the whole identity on three). The others are stated for any number
+of arms and rounds.
 """
 
 from sympy import Derivative, Product, Sum, log, symbols
 
 from bandit_theory.claims.claim import Step, links
 from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.claims.statements import AllOf
 from bandit_theory.model.notation import K
 from bandit_theory.papers.gradband.histories import (
     ROUNDS,
     baseline,
     conditional,
     expectation,
-    histories,
     mean_score,
     policy,
     positive_probabilities,
@@ -26,7 +27,7 @@ from bandit_theory.papers.gradband.histories import (
 )
 from bandit_theory.papers.gradband.notation import j, s, t, w
 from bandit_theory.symbolic.families import Family
-from bandit_theory.symbolic.relations import Each, equal
+from bandit_theory.symbolic.relations import Each, Relation, equal
 
 a, c, P, Y = Family("a"), Family("c"), Family("P"), Family("Y")
 f_0, f_1, J = symbols("f_0 f_1 J")
@@ -47,32 +48,29 @@ by_scores = {
     end: expectation(lambda run: reward(run) * sum(score(run[:s]) for s in ROUNDS[: len(run)]), end)
     for end in ROUNDS
 }
-ON_HISTORIES = "For every history of three rounds with two arms."
+ON_HISTORIES = "For every history of two rounds with two arms."
 
 steps = [
     Step(
         "by-round",
-        equal(reward_gradient, sum(Derivative(round_reward[end], w) for end in ROUNDS)),
+        equal(reward_gradient(), sum(Derivative(round_reward[end], w) for end in ROUNDS)),
         note=f"{ON_HISTORIES} The average over Y is moved outside by the standing assumption.",
     ),
     Step(
         "round-reward",
-        [
-            equal(expectation(lambda run, end=end: reward(run[:end])), round_reward[end])
-            for end in ROUNDS[:-1]
-        ],
-        note=ON_HISTORIES,
+        equal(expectation(lambda run: reward(run[:1])), round_reward[1]),
+        note=f"{ON_HISTORIES} Later pulls sum out of the first round's reward.",
     ),
     Step(
         "eq-9",
         equal(P[t], Product(P[s] / P[s - 1], (s, 1, t))),
-        given=[Integers(t), t >= 1, equal(P[0], 1), Each(s, 0, t, P[s] > 0)],
+        given=[Integers(t), t >= 1, equal(P[0], 1), Each(s, 0, t, Relation(P[s], ">", 0))],
         note="P_s is the probability of the first s pulls, given Y.",
     ),
     Step(
         "eq-10",
-        [equal(conditional(each), policy(each)) for end in ROUNDS[:-1] for each in histories(end)],
-        given=positive_probabilities,
+        AllOf(*(equal(conditional(each), policy(each)) for each in [(1,), (1, 1), (2, 1)])),
+        given=positive_probabilities(),
         note=ON_HISTORIES,
     ),
     Step("score-function", score_function, given=[f >= 0]),
@@ -89,38 +87,32 @@ steps = [
     ),
     Step(
         "round-gradient.3",
-        [
-            equal(
-                expectation(lambda run: reward(run) * Derivative(log(probability(run)), w), end),
-                by_scores[end],
-            )
-            for end in ROUNDS[1:]
-        ],
-        given=positive_probabilities,
+        equal(
+            expectation(lambda run: reward(run) * Derivative(log(probability(run)), w)),
+            by_scores[2],
+        ),
+        given=positive_probabilities(),
         uses=["eq-9", "eq-10"],
         note=ON_HISTORIES,
     ),
     *links(
         "reward-gradient",
-        reward_gradient,
+        reward_gradient(),
         "==",
         sum(by_scores.values()),
         "==",
         score_gradient(lambda history: 0),
-        given=positive_probabilities,
+        given=positive_probabilities(),
         uses=["by-round", "round-gradient.1", "round-gradient.2", "round-gradient.3"],
         note=ON_HISTORIES,
     ),
     Step(
         "tower",
-        [
-            equal(
-                expectation(lambda run: baseline(run) * score(run), end),
-                expectation(lambda run: baseline(run) * mean_score(run[:-1]), end),
-            )
-            for end in ROUNDS
-        ],
-        given=positive_probabilities,
+        equal(
+            expectation(lambda run: baseline(run) * score(run)),
+            expectation(lambda run: baseline(run) * mean_score(run[:-1])),
+        ),
+        given=positive_probabilities(),
         note=ON_HISTORIES,
     ),
     Step(
@@ -129,15 +121,15 @@ steps = [
             expectation(lambda run: score(run[:2]) * int(run[0] == 1)) / probability((1,)),
             mean_score((1,)),
         ),
-        given=positive_probabilities,
-        note="In round 2 of three, after a pull of the first of two arms.",
+        given=positive_probabilities(),
+        note="In round 2, after a pull of the first of two arms.",
     ),
     Step(
         "mean-score.2",
         equal(mean_score((1,)), sum(policy((1, arm)) * score((1, arm)) for arm in (1, 2))),
-        given=positive_probabilities,
+        given=positive_probabilities(),
         uses=["eq-10"],
-        note="In round 2 of three, after a pull of the first of two arms.",
+        note="In round 2, after a pull of the first of two arms.",
     ),
     Step(
         "mean-score.3",

@@ -8,6 +8,7 @@ from sympy import Eq, Sum, exp
 
 from bandit_theory.claims.claim import Step, links
 from bandit_theory.claims.hints import Have
+from bandit_theory.claims.statements import AllOf
 from bandit_theory.model.events import Mean, Pulls
 from bandit_theory.model.notation import gap, means
 from bandit_theory.papers.gradband.notation import i, mu_1, n, s, t
@@ -74,7 +75,7 @@ steps = [
     Step("hoeffding-i.3", equal(tail, 1 / n), given=[fixed_arm, papers_m]),
     Step(
         "tails-any-m",
-        [far_1 < tail, far_i < tail],
+        AllOf(far_1 < tail, far_i < tail),
         given=any_round,
         uses=["hoeffding-1.1", "hoeffding-1.2", "hoeffding-i.1", "hoeffding-i.2"],
         follows=True,
