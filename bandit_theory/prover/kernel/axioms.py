@@ -62,6 +62,8 @@ def definitions(atom: Term) -> Iterator[Clause]:
             yield from _same_sign(first - 1, atom)
         case "Phi":
             yield from _same_sign(first, 2 * atom - 1)
+        case "kl":
+            yield Fact(first - atom.args[1], "=="), Fact(atom, ">")
         case "abs" | "max" | "min":
             options = (first, -first) if atom.op == "abs" else atom.args
             yield tuple(Fact(atom - each, "==") for each in options)

@@ -154,6 +154,10 @@ def _logarithms(sequent: Sequent, outer: list[Term]) -> Iterator[Move]:
         return
     splits = [(pair[0] * each, pair[1]) for each in moving[:3] if (pair := linear(term, each))]
     positive, negative = signed_parts(term)
+    # An exponential that stands alone on its side leaves the simplest logarithms.
+    splits.sort(
+        key=lambda pair: len(_bases(pair[0])) + (pair[0].op == "mul" and len(pair[0].args) > 1)
+    )
     for a, b in splits or [(positive, -negative)]:
         crowded = any(
             each.op == "add" and not is_algebraic(each) for side in (a, b) for each in _bases(side)
@@ -165,9 +169,13 @@ def _logarithms(sequent: Sequent, outer: list[Term]) -> Iterator[Move]:
                 if not known.shows(Fact(rest, ">")) and is_algebraic(rest):
                     plan = Plan(Cases(Fact(rest, ">")), (plan, None))
             alone = any(len(_bases(side)) == 1 and _bases(side)[0].op == "exp" for side in (a, b))
+            # No number of derivatives wears down the exponential of a square.
+            curved = alone and any(
+                each.op == "pow" and each.data > 1
+                for each in subterms(_bases(a)[0].args[0] if _bases(a)[0].op == "exp" else ONE)
+            )
             yield Move(
-                plan,
-                cost=int(crowded or not moving) + int(crowded and not alone and len(moving) < 2),
+                plan, cost=0 if curved else int(crowded or not moving) + int(crowded and not alone)
             )
         elif not crowded:
             for rest in (stripped(side, known, ">")[1] for side in (a, b)):

@@ -53,6 +53,16 @@ def _survives(sequent: Sequent, trials: tuple[Impostors, ...]) -> bool:
     return True
 
 
+def plain_equation(sequent: Sequent) -> Iterator[Move]:
+    """Close an equation that the facts state in another form, before they rewrite it."""
+    if (
+        sequent.goal.op == "=="
+        and any(each.op == "==" for each in sequent.facts)
+        and knowledge(sequent).shows(sequent.goal)
+    ):
+        yield from (move(Algebra(level), cost=0) for level in (0, 1))
+
+
 def polynomial(sequent: Sequent) -> Iterator[Move]:
     if all(map(is_algebraic, sequent.terms)):
         yield move(Algebra(0), cost=0)

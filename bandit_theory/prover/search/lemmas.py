@@ -82,7 +82,7 @@ def instances(sequent: Sequent, name: str) -> Iterator[tuple[Term, UseLemma]]:
 def _bounds(sequent: Sequent, ops: tuple[str, ...], cost: int) -> Iterator[Move]:
     """Yield moves that know no more of a part of the goal than what the lemmas say."""
     present = {each.op for each in subterms(sequent.goal.term) if each.free}
-    for name, lemma in LEMMAS.items():
+    for name, lemma in sorted(LEMMAS.items(), key=lambda pair: len(pair[1].claim)):
         head = lemma.about.partition("(")[0].replace("Sum", "sum")
         if head not in ops or head not in present or "==" in lemma.claim:
             continue

@@ -85,6 +85,8 @@ def is_plausible(sequent: Sequent) -> bool:
         frozenset(u for u in unknowns(f.term) if u.data not in sequent.integers)
         for f in sequent.facts
     ]
+    # A false number is proved only by a clash, which may be anywhere among the facts.
+    reached = reached.union(*links) if sequent.goal.term.op == "num" else reached
     while grown := [each for each in links if each & reached and not each <= reached]:
         reached = reached.union(*grown)
     return any(each.height for each in reached) or holds_on(sequent.goal, samples(sequent))

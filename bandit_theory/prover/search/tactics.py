@@ -29,6 +29,7 @@ _PREPARING: tuple[Tactic, ...] = (
     analysis.limits,
     forms.normalise,
     analysis.convergence,
+    leaves.plain_equation,
     variables.equations,
 )
 _DECIDING: tuple[Tactic, ...] = (

@@ -12,8 +12,10 @@ from bandit_theory.claims.findings import Effort, Evidence, Finding, Verdict, Wi
 from bandit_theory.claims.hints import Hint
 from bandit_theory.prover.formulas import as_text
 from bandit_theory.prover.kernel.balls import as_fraction
+from bandit_theory.prover.kernel.calculus import fresh
 from bandit_theory.prover.kernel.checker import Certificate, check, replay, tasks
-from bandit_theory.prover.kernel.sequents import FALSE, SIGNS, Fact, Sequent
+from bandit_theory.prover.kernel.knowledge import within
+from bandit_theory.prover.kernel.sequents import FALSE, SIGNS, Every, Fact, Sequent
 from bandit_theory.prover.kernel.terms import Rejected, var
 from bandit_theory.prover.kernel.translate import Reader, Reading, read
 from bandit_theory.prover.printing import cited_lemmas, proof_lines
@@ -23,6 +25,7 @@ from bandit_theory.prover.search.engine import Search
 from bandit_theory.prover.search.hints import hinted, require_known_lemmas
 from bandit_theory.prover.search.hypotheses import can_be_met
 from bandit_theory.prover.search.samples import samples
+from bandit_theory.prover.search.shapes import family_names
 from bandit_theory.prover.search.tactics import moves
 from bandit_theory.symbolic.relations import Relation, equal
 
@@ -69,7 +72,9 @@ def prove(problem: Problem, effort: Effort = Effort.STANDARD, *, library: bool =
         if certificate is None:
             return _refutation(problem, reading, effort) or Finding(Verdict.UNDECIDED, left)
         if reading.ignored or not (
-            met or _has_witness(problem, 100_000) or can_be_met(reading.sequent, 150)
+            met
+            or _has_witness(problem, 100_000)
+            or can_be_met(_without_theorems(reading.sequent), 150)
         ):
             doubt = "the claim follows from the hypotheses, but no point that meets them was found"
             return Finding(Verdict.UNDECIDED, doubt)
@@ -86,6 +91,21 @@ def _has_witness(problem: Problem, work: int) -> bool:
     """Return whether a point meets the hypotheses: any such point refutes a false goal."""
     impossible = Problem(Relation(0, ">=", 1), problem.given, problem.integers)
     return refute(impossible, work=work, seed=0).verdict is Verdict.REFUTED
+
+
+def _without_theorems(context: Sequent) -> Sequent:
+    """Return the hypotheses but for those on each index that follow from the plain ones.
+
+    No point can be tested against a hypothesis on infinitely many indices.
+    """
+    plain, index = replace(context, families=()), fresh("k", context.names)
+
+    def follows(family: Every) -> bool:
+        each = within(plain, index, *family.over.args[1:]).asking(family.at(var(index)))
+        proof = None if family_names(family.over) else Search(moves, WORK[Effort.QUICK]).prove(each)
+        return proof is not None and bool(replay(each, proof))
+
+    return replace(context, families=tuple(each for each in context.families if not follows(each)))
 
 
 def certify(
