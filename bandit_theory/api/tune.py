@@ -130,11 +130,12 @@ def _train(
     progress: Callable[[float, float], None] | None,
 ) -> TuneResult:
     require_torch()
-    from bandit_theory.learning.recurrent.training import evaluate, train
+    from bandit_theory.learning.recurrent.training import evaluate, one_thread, train
 
-    trained = train(environment, schedule, seed=seed, path=checkpoint, progress=progress)
     horizon, iterations = schedule.curriculum[-1]
-    regret = evaluate(trained.policy, environment, horizon, runs=tests, seed=seed)
+    with one_thread():
+        trained = train(environment, schedule, seed=seed, path=checkpoint, progress=progress)
+        regret = evaluate(trained.policy, environment, horizon, runs=tests, seed=seed)
     return TuneResult(trained.policy, {}, regret, schedule.rate, tuple(trained.curve[-iterations:]))
 
 

@@ -3,7 +3,8 @@
 import json
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 
 import numpy as np
@@ -108,6 +109,17 @@ def evaluate(
     return estimate(moments, 0, float(value_range(Regret(policy, horizon), environment)[1]), 0.05)
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep PyTorch to one thread, so that the order of its sums is the same on any core count."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 def _network(arms: int, width: int, seed: int) -> Network:
     # The caller's own random stream is left as it was.
     with torch.random.fork_rng(devices=[]):
@@ -127,7 +139,8 @@ def _play(
     def choose(now: int, chances: Tensor) -> Tensor:
         return (chances[:-1].cumsum(0) <= dice[now]).sum(0)
 
-    return means, *network(luck.repeat(1, 1, copies) < means, choose, temperature)
+    pulled, scores = network(luck.repeat(1, 1, copies) < means, choose, temperature)
+    return means, pulled, scores
 
 
 def _regrets(means: Tensor, arms: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Figure 5 and Appendix D.2: tuned SoftElim over batch sizes, horizons and wrong priors."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import Measured, pooled
@@ -32,7 +33,8 @@ def _measure(parameters: Record, setting: Record, seed: int) -> Record:
     prior = BetaPrior(10, *trained_on) if trained_on else PROBLEMS[setting["problem"]].prior
     ascent, record = problems.timed_ascent(softelim(1), prior, n, seed, parameters["iterations"], m)
     if trained_on in EXAMPLES:
-        prior = BetaPrior(10, *EXAMPLES[0])
+        a, b = map(Fraction, EXAMPLES[0])
+        prior = BetaPrior(10, a, b)
     elif trained_on:
         priors = {alpha: BetaPrior(10, alpha, 11 - alpha) for alpha in parameters["alphas"]}
         regrets = [

@@ -66,7 +66,7 @@ def _rows(results: Results) -> Iterator[tuple[str, ...]]:
                 f"{true:.6g}",
                 problems.shown(found),
                 f"{(found.value - true) / found.stderr:+.1f}",
-                f"{_variance(cell[baseline]):,.3f}".removesuffix(".000"),
+                f"{_variance(cell[baseline]):.3g}",
             )
 
 
@@ -74,7 +74,8 @@ def _plot(results: Results, policy: str) -> Plot:
     cells, runs = results.where(part="variance", policy=policy), results.parameters["runs"]
     return Plot(
         f"variance-{policy.lower()}",
-        f"{policy} on problem 2c: the variance of one run's gradient, from {runs:,} runs a point.",
+        f"{policy} on problem 2c: the variance of one run's gradient, from {runs:,} runs a point. "
+        "These are sample variances, with no band.",
         "w",
         "variance of one run's gradient",
         [

@@ -41,12 +41,13 @@ def _measure(parameters: Record, setting: Record, seed: int) -> Record:
     if setting["policy"] == "optimal":
         return {"regret": problems.measure_exactly(Regret(bayes_optimal, n), prior)}
     require_torch()
-    from bandit_theory.learning.recurrent.training import evaluate, train
+    from bandit_theory.learning.recurrent.training import evaluate, one_thread, train
 
     # One training takes minutes, so it keeps a checkpoint of its own to go on from.
     path = cache_folder("recurrent") / f"{derive_seed(parameters, seed)}.npz"
-    trained = train(prior, Schedule(stages), seed=seed, path=path)
-    found = evaluate(trained.policy, prior, n, runs=tests, seed=seed)
+    with one_thread():
+        trained = train(prior, Schedule(stages), seed=seed, path=path)
+        found = evaluate(trained.policy, prior, n, runs=tests, seed=seed)
     path.unlink()
     return {
         "regret": Measured.simulated(found, 0, problems.most_regret(prior, n)).record(),

@@ -35,7 +35,7 @@ def observations(results: Results, matrix: list[list[Measured]]) -> list[Observa
 def _batch_size(results: Results) -> list[Observation]:
     batches, n = results.parameters["batches"], results.parameters["horizon"]
     small, large = batches[0], batches[-1]
-    stable = []
+    stable: list[AtMost] = []
     for problem in LARGE:
         usual = mean_regret(results, problem=problem, m=large, n=n)
         for m in batches[:-1]:
@@ -85,7 +85,7 @@ def _supported(passed: bool, lead: str, ratios: dict[str, float]) -> Finding:
 def _horizon(results: Results) -> Observation:
     horizons, m = results.parameters["horizons"], results.parameters["batch"]
     shortest, longest = horizons[0], horizons[-1]
-    conditions = []
+    conditions: list[AtMost] = []
     for problem in LARGE:
         regret = {n: mean_regret(results, problem=problem, m=m, n=n) for n in horizons}
         for n in horizons[1:-1]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bandit_theory.empirical.results import Record, Results
-from bandit_theory.empirical.sentences import Measured, judge, within
+from bandit_theory.empirical.sentences import AtMost, Measured, judge, within
 from bandit_theory.empirical.study import Study
 from bandit_theory.engine.exact import exact_work
 from bandit_theory.model.library import gittins, thompson, ucb1, ucbv
@@ -69,7 +69,7 @@ def _rows(results: Results) -> Iterator[tuple[str, ...]]:
 
 
 def _observation(results: Results, policy: str) -> Observation:
-    conditions = []
+    conditions: list[AtMost] = []
     for column, printed in zip(COLUMNS, PRINTED[policy], strict=True):
         # Column 3a repeats 2c.
         if not isinstance(printed, str) and column != "3a":
