@@ -8,7 +8,7 @@ from bandit_theory.claims.hypotheses import Assumption
 from bandit_theory.model.events import Committed, Pulls
 from bandit_theory.model.library import sc_ucb
 from bandit_theory.model.notation import K, SumOverGaps, gap
-from bandit_theory.model.quantities import CommitRegret, Expectation
+from bandit_theory.model.quantities import CommitRegret, Expectation, Probability
 from bandit_theory.papers.committing.formulas import sc_ucb_bound
 from bandit_theory.papers.committing.notation import (
     Delta,
@@ -87,7 +87,8 @@ proof = [
     ),
     Step("wide", contributed <= wide, given=in_A, uses=["contributed.1", "pulls"], follows=True),
     Step("explored", N_e <= most_rounds, given=not_in_A),
-    Step("committed", N_c <= T, given=not_in_A, follows=True),
+    Step("chosen", N_c <= T * Probability(sc_ucb, T, Eq(Committed(), i)), given=not_in_A),
+    Step("committed", N_c <= T, given=not_in_A, uses=["chosen"], follows=True),
     Step(
         "narrow",
         contributed <= narrow,
@@ -187,8 +188,9 @@ theorem_5 = Claim(
             ),
             Step(
                 "total.1",
-                Reg <= SumOverGaps(wide),
-                uses=["committing/theorem-5:losses", "charged", "each-arm"],
+                all_losses <= SumOverGaps(wide),
+                uses=["charged", "each-arm"],
+                note="The left side is E[Reg], by the step losses.",
                 follows=True,
             ),
             Step("final.2", equal(SumOverGaps(wide), sc_ucb_bound(T, gamma))),
