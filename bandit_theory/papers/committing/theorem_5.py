@@ -87,7 +87,12 @@ proof = [
     ),
     Step("wide", contributed <= wide, given=in_A, uses=["contributed.1", "pulls"], follows=True),
     Step("explored", N_e <= most_rounds, given=not_in_A),
-    Step("chosen", N_c <= T * Probability(sc_ucb, T, Eq(Committed(), i)), given=not_in_A),
+    Step(
+        "chosen",
+        N_c <= T * Probability(sc_ucb, T, Eq(Committed(), i)),
+        given=suboptimal,
+        cases=[{"means": (0.5, 0.4), T: 40, gamma: 0.75, i: 2}],
+    ),
     Step("committed", N_c <= T, given=not_in_A, uses=["chosen"], follows=True),
     Step(
         "narrow",
