@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from bandit_theory.claims.findings import ProofLine
 from bandit_theory.prover.formulas import as_latex, as_text
 from bandit_theory.prover.kernel.checker import Checked
-from bandit_theory.prover.kernel.rules import analysis, bisection, induction, library, logic, sums
+from bandit_theory.prover.kernel.rules import (
+    analysis,
+    bisection,
+    induction,
+    integrals,
+    library,
+    logic,
+    sums,
+)
 from bandit_theory.prover.kernel.sequents import FALSE, Fact
 from bandit_theory.prover.kernel.terms import ZERO, Term
 from bandit_theory.prover.lemmas import LEMMAS
@@ -160,6 +168,8 @@ def _branches(step: Checked) -> list[str]:
                 f"by induction on {m} up to {name}: at {m} = {as_text(base)}",
                 f"and if it holds at {m}, then at {m} + 1,",
             ]
+        case integrals.SplitIntegral(middle=middle) if len(step.main) == 2:
+            return [f"up to {as_text(middle)},", "and from there on,"]
         case induction.Descent(name=name):
             return [
                 f"the difference of the sides falls from {name} to {name} + 1, since",
@@ -179,7 +189,7 @@ def _first_premise(step: Checked) -> str:
             return f"for each {index} in the range"
         case sums.IntegralTest(offset=offset):
             return f"the terms are {'monotone' if offset in (0, 1) else 'bent one way'}, since"
-        case analysis.Antiderivative(primitive=primitive):
+        case integrals.Antiderivative(primitive=primitive):
             return f"the integrand has the primitive {as_text(primitive)}, since"
     return "first"
 
@@ -204,9 +214,9 @@ def _rewriting(step: Checked) -> str:
             )
         case analysis.TakeLimit():
             return "taking the limit by an asymptotic expansion"
-        case analysis.Antiderivative():
+        case integrals.Antiderivative():
             return "integrating"
-        case sums.SplitRange(middle=middle):
+        case sums.SplitRange(middle=middle) | integrals.SplitIntegral(middle=middle):
             return f"splitting the range after {as_text(middle)}"
         case sums.Reindex():
             return "shifting the index"

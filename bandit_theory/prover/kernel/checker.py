@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 
 from bandit_theory.prover.kernel.knowledge import at_members, obligations
-from bandit_theory.prover.kernel.rules import analysis, bisection, induction, library, logic, sums
+from bandit_theory.prover.kernel.rules import (
+    analysis,
+    bisection,
+    induction,
+    integrals,
+    library,
+    logic,
+    sums,
+)
 from bandit_theory.prover.kernel.rules.base import Rule, require
 from bandit_theory.prover.kernel.sequents import Sequent
 from bandit_theory.prover.kernel.translate import Reading
@@ -24,7 +32,8 @@ RULES = (
     analysis.Concave,
     analysis.TakeLimit,
     analysis.Converges,
-    analysis.Antiderivative,
+    integrals.Antiderivative,
+    integrals.SplitIntegral,
     bisection.Bisect,
     sums.Termwise,
     sums.Multiple,

@@ -15,7 +15,8 @@ from bandit_theory.prover.search.shapes import atoms, is_algebraic, linear, root
 from bandit_theory.prover.search.variables import replaced
 
 
-def _test(atom: Term) -> Fact:
+def branch_test(atom: Term) -> Fact:
+    """Return the fact on which a function of two branches turns."""
     if atom.op == "if":
         return Fact(atom.args[0], atom.data)
     return Fact(atom.args[0] if atom.op == "abs" else atom.args[0] - atom.args[1])
@@ -35,7 +36,7 @@ def branches(sequent: Sequent) -> Iterator[Move]:
                     yield move(*replaced(weaker), cost=0)
     found += [each for fact in sequent.facts for each in atoms(fact.term, "if")]
     for atom in found[:1]:
-        yield move(Cases(_test(atom)), cost=0, final=True)
+        yield move(Cases(branch_test(atom)), cost=0, final=True)
 
 
 def _first_open(sequent: Sequent, facts: list[Fact]) -> Fact | None:
@@ -62,7 +63,9 @@ def thresholds(sequent: Sequent) -> Iterator[Move]:
     known, t = knowledge(sequent), var(fresh("t", sequent.names))
     for total in atoms(sequent.goal.term, "sum"):
         _, first, last = total.args
-        tests = [_test(each).term for each in atoms(body_at(total, t), "if", "abs", "max", "min")]
+        tests = [
+            branch_test(each).term for each in atoms(body_at(total, t), "if", "abs", "max", "min")
+        ]
         for root in [
             root for test in tests for root in roots(test, t) if not atoms(test, "member")
         ]:

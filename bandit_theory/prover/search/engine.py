@@ -92,7 +92,9 @@ class Search:
 
     def _explore(self, sequent: Sequent, depth: int, shaped: bool) -> Proof | None:
         if (sequent, shaped) not in self._options:
-            self._spend(4 + sum(each.size for each in sequent.terms) // 15)
+            self._spend(
+                4 + sum(each.size for each in sequent.terms) // 15 + sequent.goal.term.size // 10
+            )
             self._options[sequent, shaped] = _Options(iter(self.tactics(sequent, shaped)))
         for move in self._options[sequent, shaped]:
             if move is PAID and not depth:

@@ -55,11 +55,9 @@ def _survives(sequent: Sequent, trials: tuple[Impostors, ...]) -> bool:
 
 def plain_equation(sequent: Sequent) -> Iterator[Move]:
     """Close an equation that the facts state in another form, before they rewrite it."""
-    if (
-        sequent.goal.op == "=="
-        and any(each.op == "==" for each in sequent.facts)
-        and knowledge(sequent).shows(sequent.goal)
-    ):
+    goal = sequent.goal
+    stated = is_algebraic(goal.term) or any(each.op == "==" for each in sequent.facts)
+    if goal.op == "==" and stated and knowledge(sequent).shows(goal):
         yield from (move(Algebra(level), cost=0) for level in (0, 1))
 
 

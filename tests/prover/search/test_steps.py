@@ -41,7 +41,7 @@ TECHNIQUES = """
     limit-stirling limit-kl-zero limit-log-sum limit-harmonic limit-euler limit-infinite
     limit-params integral-gauss integral-tail integral-moment integral-root integral-compare
     etc-concave arms-least-gap arms-exp arms-cauchy arms-entropy arms-softmax arms-exp3-step
-    arms-telescope finite-series
+    arms-telescope finite-series integral-clipped root-exp-series kl-multiplicative-up
 """.split()  # noqa: SIM905
 
 
