@@ -92,12 +92,12 @@ def test_every_numbered_display_is_a_step():
     assert {f"eq-{number}" for number in range(2, 11)} <= ids
 
 
-def test_the_sec1_bound_does_not_follow_without_the_bound_on_the_simple_regret():
-    claim = CLAIMS["theorem-4-repaired"]
-    assert check_step(claim, "total.1").verdict == Verdict.PROVED
-    starved = replace(claim.find("total.1"), uses=["eq-7", "eq-8", "split"])
-    proof = [starved if step.id == "total.1" else step for step in claim.proof]
-    assert check_step(replace(claim, proof=proof), "total.1").verdict == Verdict.REFUTED
+def test_theorem_2_does_not_follow_without_the_cost_of_committing():
+    claim = CLAIMS["theorem-2"]
+    assert check_step(claim, "total.2").verdict == Verdict.PROVED
+    starved = replace(claim.find("total.2"), uses=["experimenting"])
+    proof = [starved if step.id == "total.2" else step for step in claim.proof]
+    assert check_step(replace(claim, proof=proof), "total.2").verdict == Verdict.REFUTED
 
 
 def play_while_ahead(means, rounds, generator, runs=4000):
