@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from bandit_theory.checkers.budget import Settings
 from bandit_theory.checkers.cases import Case
+from bandit_theory.checkers.existence import needs_prior
 from bandit_theory.checkers.relations import Task, new_search
 from bandit_theory.checkers.scope import Scope, atoms, readings
 from bandit_theory.checkers.substitution import substitute
 from bandit_theory.checkers.valuation import Sampling, TooCostly, Valuation, environment_of
 from bandit_theory.claims.claim import Claim, Values
 from bandit_theory.claims.findings import CurvePoint
+from bandit_theory.claims.hypotheses import bernoulli_bandit
 from bandit_theory.claims.statements import AllOf, Asymptotic, ForAny, Statement, ThereIs, little_o
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
@@ -25,13 +27,15 @@ def curve(claim: Claim, settings: Settings) -> Iterator[CurvePoint]:
     if claim.sweep is None:
         return
     variable, values = claim.sweep
-    search = new_search(_plotted(claim.states, values), Task(Scope.of(claim.given), settings))
+    # A claim about some instance has no kind of bandit among its hypotheses. The sweep names one.
+    scope = Scope.of([bernoulli_bandit, *claim.given] if "means" in values else claim.given)
+    search = new_search(_plotted(claim.states, values), Task(scope, settings))
     sides = (each for each in readings(search.relation) if each.lhs.atoms(Quantity))
     relation = next(sides, search.relation)
     if variable not in values:
         raise InputError(f"the sweep of {claim.id} lists no values for {variable}")
     fixed = {name: value for name, value in values.items() if name in _keys(search.scope, relation)}
-    shuffled = bool(search.scope.bandit and search.scope.bandit.shuffled)
+    shuffled = needs_prior(relation) or bool(scope.bandit and scope.bandit.shuffled)
     for number, x in enumerate(values[variable]):
         case = Case.of({**fixed, variable: x}, search.scope)
         if not case.meets(search.scope):

@@ -25,7 +25,7 @@ _HARD_GAPS = tuple(map(Fraction, ("1/2", "1/4", "1/10", "1/30", "1/100")))
 def judge_some_ordering(relation: Relation, case: Case, trial: Trial) -> Outcome:
     """Return the outcome of an order in which the relation holds, or that it fails in all."""
     assert case.instance is not None
-    if _needs_prior(relation):
+    if needs_prior(relation):
         # Told the order, this policy would never err. Under the shuffle it can be taken to be
         # symmetric, and then each order has the average value.
         return judge(relation, case, replace(trial, shuffled=True))
@@ -54,13 +54,14 @@ def judge_some_instance(relation: Relation, case: Case, trial: Trial) -> Outcome
         return Outcome(case, Status.VACUOUS if truth else Status.TOO_COSTLY)
     others = tuple(pair for pair in case.values if pair[0] != K)
     candidates = (Case(others, instance) for instance in _hard_instances(arms))
-    best = _most_favourable(relation, candidates, replace(trial, shuffled=_needs_prior(relation)))
+    best = _most_favourable(relation, candidates, replace(trial, shuffled=needs_prior(relation)))
     if best.is_fault:
         return replace(best, status=Status.UNRESOLVED, remark="no instance tried meets the bound")
     return best
 
 
-def _needs_prior(relation: Relation) -> bool:
+def needs_prior(relation: Relation) -> bool:
+    """Whether the relation speaks of the Bayes-optimal policy, which must not know the order."""
     return any(_is_bayesian(each.policy) for each in atoms([relation], Quantity))
 
 

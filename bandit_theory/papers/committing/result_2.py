@@ -26,6 +26,7 @@ result_2 = Claim(
     title="Distribution-free lower bound on the cumulative regret",
     given=[Integers(K, n), K >= 2, n >= 1, c > 0],
     states=for_some_c(for_any_policy(SomeInstance(Regret(policy, n) >= c * K * (log(n) - log(K))))),
+    sweep=(n, {n: [4, 8, 16, 32, 64], "means": (0.75, 0.5)}),
     note="Tested with c = 1/20 and N₀ = 1, and with an instance that may depend on n. That one "
     "instance serves for every n is due to Mannor and Tsitsiklis (2004), and no finite test "
     "reaches it.",

@@ -32,6 +32,7 @@ result_4 = Claim(
         title="The same, for n ≥ K",
         given=[Integers(K, n), K >= 2, n >= K],
         states=lower_bound,
+        sweep=(n, {n: [2, 4, 8, 16], "means": (0.75, 0.5)}),
         note="The Bayes-optimal pair covers every recommendation policy.",
     ),
 )

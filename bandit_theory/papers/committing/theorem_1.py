@@ -66,6 +66,7 @@ theorem_1b = Claim(
     title="Distribution-free lower bound in Regime 1",
     given=[Integers(K), K >= 2, in_regime_1, c > 0],
     states=for_some_c(for_any_policy(SomeInstance(Reg >= free_bound))),
+    sweep=(T, {T: [8, 16, 32, 64], N: 4, gamma: 0.75, "means": (0.75, 0.5)}),
     proof=[
         *reduction,
         Step(

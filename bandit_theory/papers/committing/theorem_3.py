@@ -58,6 +58,7 @@ theorem_3b = Claim(
     title="Distribution-free lower bound in Regime 2",
     given=[Integers(K), K >= 2, discounted, c > 0],
     states=free,
+    sweep=(T, {T: [8, 16, 32, 64], gamma: 0.75, "means": (0.75, 0.5)}),
     proof=[
         Step(
             "split.1",
