@@ -1,9 +1,11 @@
 """Mutates every step and statement that holds, and prints the share of the mutants caught.
 
-Usage: python benchmarks/mutations.py [ID | PAPER | PATH]... [--per-kind N] [--jobs N]
+Usage: python benchmarks/mutations.py [ID | PAPER | PATH]... [--per-kind N] [--lines N]
 """
 
 import argparse
+import random
+import sys
 from collections import Counter
 
 from bandit_theory.catalog import select
@@ -33,6 +35,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*")
     parser.add_argument("--per-kind", type=int, default=1, help="mutants of each kind for a line")
+    parser.add_argument("--lines", type=int, help="mutate only a random sample of the lines")
+    parser.add_argument("--timeout", type=float, help="seconds for all the mutants of one line")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
@@ -41,8 +45,12 @@ def main():
         for entry in select(args.targets)
         for step in ([entry.step] if entry.step else [None, *(s.id for s in entry.claim.proof)])
     ]
+    random.Random(args.seed).shuffle(jobs)
+    total, jobs = len(jobs), jobs[: args.lines]
     counts = {}
-    for job, result in zip(jobs, run_each(mutate, jobs, jobs=args.jobs), strict=True):
+    results = run_each(mutate, jobs, jobs=args.jobs, timeout=args.timeout)
+    for number, (job, result) in enumerate(zip(jobs, results, strict=True), start=1):
+        print(f"{number} of {len(jobs)} lines", end="\r", file=sys.stderr)
         name = f"{job[0]}:{job[2] or 'statement'}"
         if isinstance(result, Failure):
             print(f"error   {name}: {result.message}", flush=True)
@@ -50,9 +58,10 @@ def main():
         for kind, fate, text in result:
             for row in (kind, "all"):
                 counts.setdefault(row, Counter())[fate] += 1
-            if fate is Fate.MISSED:
-                print(f"missed  {name} ({kind}): {text[:300]}", flush=True)
-    print(f"\n{'':18}", *(f"{fate:>8}" for fate in Fate), "  refuted   caught")
+            shown = f": {text[:300]}" if fate is Fate.MISSED else ""
+            print(f"{fate:8}{name} ({kind}){shown}", flush=True)
+    print(f"\n{len(jobs)} of {total} lines")
+    print(f"{'':18}", *(f"{fate:>8}" for fate in Fate), "  refuted   caught")
     for kind, count in sorted(counts.items(), key=lambda row: row[0] == "all"):
         open_ = max(1, count.total() - count[Fate.TRUE])
         refuted, caught = count[Fate.REFUTED], count[Fate.REFUTED] + count[Fate.NOTICED]
