@@ -1,5 +1,8 @@
 """The appendix of *Differentiable Meta-Learning of Bandit Policies*, and its formulas."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from bandit_theory.claims.claim import Paper
 from bandit_theory.papers.gradband import (
     appendices_d_e,
@@ -16,12 +19,21 @@ from bandit_theory.papers.gradband.formulas import etc_best_h, etc_error, etc_re
 
 __all__ = ["etc_best_h", "etc_error", "etc_reward", "paper", "softelim_bound"]
 
+
+def _experiments() -> Sequence[Any]:
+    # Only a report needs them, and they import the simulator.
+    from bandit_theory.papers.gradband.experiments import experiments
+
+    return experiments()
+
+
 paper = Paper(
     "gradband",
     title="Differentiable Meta-Learning of Bandit Policies",
     citation="Boutilier, Hsu, Kveton, Mladenov, Szepesvári and Zaheer, NeurIPS 2020 (appendix).",
     assumptions=notation.ASSUMPTIONS,
     notation={**notation.LATEX, **histories.LATEX},
+    experiments=_experiments,
     claims=[
         theorem_1.theorem_1,
         theorem_1.theorem_1a,
