@@ -42,7 +42,8 @@ def surely(event: sympy.Basic) -> Relation:
 staircase = Argument(
     shows="refuted",
     text="Take δ = 1, and let T_j(n) be the largest x = 2^(2^k) up to n. It is nondecreasing. At "
-    "n = x² − 1 the ratio T_j(n)/n tends to 0, so no σ exists, but at n = x the ratio is 1.",
+    "n = x² − 1 the ratio T_j(n)/n tends to 0, so no σ exists, but at n = x the ratio is 1. "
+    "No policy has these counts. They meet the two facts on which the step rests.",
     steps=[Step("dips", equal(Limit(x / (x**2 - 1), x, oo), 0))],
     cites=(),
 )

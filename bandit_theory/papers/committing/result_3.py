@@ -52,7 +52,7 @@ rotating = [SimpleRegret(RotatingFavourite(), time, Recommender.MPA) for time in
 result_3 = Claim(
     "committing/result-3",
     title="Distribution-dependent lower bound on the simple regret",
-    given=[distinct_means, Assumption("The ordering may depend on n.")],
+    given=[distinct_means, Assumption("On our reading, the ordering may depend on n.")],
     states=AllOf(in_general, in_particular),
     proof=[
         Step(
@@ -72,9 +72,9 @@ result_3 = Claim(
         Erratum(
             kind="gap",
             step="one-ordering",
-            printed="The ordering is named before n, as if one served for every n. A pair whose "
-            "recommendation goes round the arms is, in any one ordering, exactly right at some n.",
-            repair="Let the ordering depend on n, and in Theorem 1 on T.",
+            printed="The text does not say whether the ordering may depend on n. It must: a pair "
+            "whose recommendation goes round the arms is, in any one ordering, right at some n.",
+            repair="Say that the ordering may depend on n, and in Theorem 1 on T. We read it so.",
             survives=True,
             witness={"means": (0.9, 0.5, 0.1)},
         )

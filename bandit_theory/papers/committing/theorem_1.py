@@ -5,14 +5,21 @@ from sympy import Max, Min, exp, log
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Assumption, Integers, bernoulli_bandit
-from bandit_theory.claims.statements import Asymptotic, Cited, SomeInstance, SomeOrdering, little_o
+from bandit_theory.claims.statements import (
+    Asymptotic,
+    Cited,
+    ForAny,
+    SomeInstance,
+    SomeOrdering,
+    little_o,
+)
 from bandit_theory.model.library import bayes_optimal, ucb1, unif
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import CommitAfter, Recommender
 from bandit_theory.model.quantities import CommitRegret, Regret, SimpleRegret
 from bandit_theory.papers.committing import theorem_1_optimum as optimum
 from bandit_theory.papers.committing.formulas import lai_robbins_constant
-from bandit_theory.papers.committing.inconsistency import cheap_commitment, consistent
+from bandit_theory.papers.committing.inconsistency import cheap_commitment
 from bandit_theory.papers.committing.notation import (
     Delta,
     N,
@@ -29,7 +36,13 @@ from bandit_theory.papers.committing.notation import (
 from bandit_theory.papers.committing.result_1 import LAI_AND_ROBBINS
 from bandit_theory.papers.committing.result_2 import for_some_c
 from bandit_theory.papers.committing.result_3 import for_some_xi, our_xi
-from bandit_theory.papers.committing.rivals import for_any_policy, policy, stay_while_ahead
+from bandit_theory.papers.committing.rivals import (
+    algorithm,
+    for_any_policy,
+    policy,
+    settles_early,
+    stay_while_ahead,
+)
 from bandit_theory.symbolic.relations import equal
 
 strategy = CommitAfter(policy, Recommender.EBA, N)
@@ -96,12 +109,22 @@ theorem_1b = Claim(
         Step("rewritten", equal(c * K / T * (log(T) - log(K)), free_bound)),
     ],
     definitions=definitions,
+    note="The policies tried commit to the empirical best arm. The Bayes-optimal one covers "
+    "every recommendation policy.",
 )
 
 
-def in_the_limit(constant: sympy.Expr, remainder: sympy.Expr | None = None) -> SomeOrdering:
-    bound = Reg >= (constant + little_o) * log(T) / T
+def in_the_limit(
+    constant: sympy.Expr, remainder: sympy.Expr | None = None, regret: sympy.Expr = Reg
+) -> SomeOrdering:
+    bound = regret >= (constant + little_o) * log(T) / T
     return SomeOrdering(Asymptotic(bound, variable=T, remainder=remainder))
+
+
+def for_any_schedule(constant: sympy.Expr) -> ForAny:
+    """Return the bound for any algorithm in Regime 1, whose N may grow with T."""
+    states = in_the_limit(constant, regret=CommitRegret(algorithm, T, gamma))
+    return ForAny(states, name=algorithm, what="algorithm in Regime 1", examples=[settles_early])
 
 
 c1, A = lai_robbins_constant, (1 - gamma) * theta_star
@@ -112,8 +135,8 @@ remainder_3 = (A / optimum.c3 * (optimum.offset + 1 - 2 / (optimum.c3 * T)) / lo
 )
 worst, a, b, o_a, o_b = sympy.symbols("x a b epsilon_a epsilon_b")
 
-dependent_bound = for_some_xi(for_any_policy(in_the_limit(Max(A / xi, c1, evaluate=False))))
-given = [distinct_means, in_regime_1, Assumption("The ordering may depend on T.")]
+dependent_bound = for_some_xi(for_any_schedule(Max(A / xi, c1, evaluate=False)))
+given = [distinct_means, in_regime_1, Assumption("On our reading, the ordering may depend on T.")]
 
 proof = [
     Step(
@@ -136,7 +159,7 @@ proof = [
     ),
     Step(
         "eq-4",
-        for_any_policy(in_the_limit(c1)),
+        for_any_schedule(c1),
         uses=["split.1", "split.2", "usual", "committing/result-1"],
     ),
     Step(
@@ -153,7 +176,7 @@ wrong_sign = {
     optimum.c2: 0.2,
     optimum.c3: 2.5,
     optimum.N_star: 3,
-    optimum.T: 2000,
+    optimum.T: 1630,
 }
 
 errata = [
@@ -208,13 +231,19 @@ theorem_1a = Claim(
     errata=errata,
     sweep=(
         T,
-        {T: [30, 100, 300, 1000], N: 30, gamma: 0.75, policy: unif, "means": (0.9, 0.5, 0.1)},
+        {
+            T: [30, 100, 300, 1000],
+            N: 30,
+            gamma: 0.75,
+            algorithm: CommitAfter(unif, Recommender.EBA, 30),
+            "means": (0.9, 0.5, 0.1),
+        },
     ),
     repaired=Claim(
         "committing/theorem-1a-repaired",
         title="The same, for consistent algorithms",
-        given=[given, consistent],
-        states=Cited(dependent_bound, source=LAI_AND_ROBBINS),
+        given=[given, Assumption("The algorithm, as a policy for all T rounds, is consistent.")],
+        states=Cited(dependent_bound, source=f"(3), and for (4) from {LAI_AND_ROBBINS}"),
         proof=[
             Step(
                 "result-3",
@@ -242,7 +271,7 @@ theorem_1a = Claim(
             ),
             Step(
                 "eq-4",
-                Cited(for_any_policy(in_the_limit(c1)), source=LAI_AND_ROBBINS),
+                Cited(for_any_schedule(c1), source=LAI_AND_ROBBINS),
                 uses=["committing/theorem-1a:usual", "committing/result-1-repaired"],
             ),
         ],

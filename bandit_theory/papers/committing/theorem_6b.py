@@ -191,7 +191,7 @@ mended = [
 
 theorem_6b = Claim(
     "committing/theorem-6b",
-    title="Simple regret of [UCB-poly(δ), EBA]",
+    title="Simple regret of [UCB-poly(δ), EBA], vacuous as printed since χ = 0",
     given=given,
     states=for_some_sigma(mean_r <= printed_bound),
     argument=says_nothing,

@@ -184,7 +184,8 @@ errata = [
     Erratum(
         kind="gap",
         step="contradiction",
-        printed="There is no contradiction: δ*_N can tend to δ* while the values of F part.",
+        printed="There is no contradiction: δ*_N can tend to δ* while the ratio of the "
+        "two values of F grows without bound.",
         repair="Use δ*_N itself.",
         survives=False,
         witness=too_little,

@@ -23,7 +23,7 @@ prior = mend(
             kind="typo",
             printed="The example trains on Beta(1, 9) and Beta(9, 1). The parameters of each "
             "prior in the experiment add up to 11.",
-            repair="Read Beta(1, 10) and Beta(10, 1), or take the family Beta(α, 10 − α).",
+            repair="Read Beta(1, 10) and Beta(10, 1), or take Beta(α, 10 − α) for α from 1 to 9.",
             survives=False,
             witness={alpha: 1},
         )
@@ -51,15 +51,16 @@ annealing = mend(
                 given=[Integers(iteration, L), L >= 1, iteration >= 0, iteration <= L],
             )
         ],
-        note="y is the network's output for two arms, and τ the temperature. Listing 1 also "
+        note="y is the network's output for two arms, and τ the temperature. Listing 1 shows "
+        "no softmax; we assume one, since its output is used as probabilities. It also "
         "calls rew_emb, which it defines as reward_emb.",
     ),
     errata=[
         Erratum(
             kind="false",
-            printed="Listing 2 divides the probabilities by the temperature. They are then "
-            "normalised again, which undoes it.",
-            repair="Divide the logits.",
+            printed="Listing 2 divides by the temperature, and passes the result to Categorical "
+            "as probabilities. They are normalised again, so the temperature cancels.",
+            repair="Pass the network's output over the temperature as logits.",
             survives=False,
             witness={y_1: 1, y_2: 0, tau: 2},
         ),
@@ -69,7 +70,7 @@ annealing = mend(
             printed="The temperature divides by zero if the iterations are counted from 0, as "
             "they are in Python. The text does not say where the count starts.",
             repair="Count the iterations from 1.",
-            survives=False,
+            survives=True,
             witness={iteration: 0, L: 1},
         ),
     ],

@@ -59,7 +59,8 @@ printed = Claim(
         ),
     ],
     definitions=[softelim_definition],
-    note="The account is informal. Its events of high probability are hypotheses here.",
+    note="The account is informal. Its events of high probability are hypotheses here. "
+    "It gives this bound for the second case; in the first it is immediate.",
 )
 
 appendix_c1 = mend(

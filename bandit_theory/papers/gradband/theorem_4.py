@@ -84,10 +84,11 @@ printed = Claim(
 
 errata = [
     Erratum(
-        kind="false",
+        kind="gap",
         step="eq-11",
         printed="(11) counts m − 1 pulls. After its first pull, arm i can be pulled with "
-        "T_i = 1, …, m, which makes m.",
+        "T_i = 1, …, m, which makes m. The witness has m = 1. At the paper's own m we found no "
+        "counterexample, but the reason given yields only m.",
         repair="Bound term 1 by m. The extra pull is paid for in (16), where the series is at "
         "most e^(1/4) + 1, well below e. The theorem keeps its constants.",
         survives=True,
