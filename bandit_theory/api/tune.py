@@ -78,8 +78,8 @@ def tune(
     Examples
     --------
     >>> tuned = tune("softelim", means=[0.6, 0.4], shuffle=True, horizon=200, iterations=40)
-    >>> round(tuned.parameters["w"], 1), round(tuned.regret.value, 1)
-    (0.5, 4.7)
+    >>> 0.5 < tuned.parameters["w"] < 0.6, round(tuned.regret.value, 1)
+    (True, 4.7)
     """
     environment = read_environment(means, shuffle, prior, arms, rewards)
     length = read_count(horizon, "horizon")

@@ -81,7 +81,7 @@ def read_results(path: str | os.PathLike[str]) -> Results:
             f"{path} holds no experiment's results ({error}); delete it and run the experiment"
         ) from error
     raise InputError(
-        f"{path} has format {version}, and this version reads format {FORMAT}; "
+        f"{path} has format {version!r}, and this version reads format {FORMAT}; "
         "upgrade bandit-theory, or delete the file and run the experiment"
     )
 

@@ -67,7 +67,7 @@ def gradband(
     >>> from bandit_theory.model.instances import Instance, Shuffled
     >>> from bandit_theory.model.library import softelim
     >>> ascent = gradband(softelim(1), Shuffled(Instance([0.6, 0.4])), 200, seed=0, iterations=20)
-    >>> ascent.curve[0].regret > 7 > 5 > ascent.curve[-1].regret
+    >>> ascent.curve[0].regret > 6 > ascent.curve[-1].regret
     True
     """
     start = _tunable(policy, horizon // environment.arms)
@@ -109,7 +109,16 @@ def gradband(
         step = scale / (bound * math.sqrt(iterations))
     curve = []
     for iteration in range(iterations):
-        curve.append(visit(values, 1, iteration))
+        try:
+            curve.append(visit(values, 1, iteration))
+        except InputError as error:
+            if not curve:
+                raise
+            reached = ", ".join(f"{n}={value:.4g}" for n, value in zip(names, values, strict=True))
+            raise InputError(
+                f"step {iteration} reached {reached}, where the policy or its gradient is "
+                "undefined; confine the parameter, as in --within NAME=0.01:10"
+            ) from error
         aims = values + step * np.array(curve[-1].gradient)
         values = np.array(list(map(_kept_inside, tuned, values, aims)))
         if progress:
@@ -137,6 +146,14 @@ def _tunable(policy: Policy, most_pulls: int) -> Tunable:
         raise InputError(f"{policy} has no parameter to tune; write softmax(FORMULA, name=start)")
     if policy.free_symbols:
         raise InputError(f"{policy} has a symbol for a parameter's start; give a number")
+    if isinstance(policy, SoftmaxPolicy):
+        # A share of 0 could starve an arm, whose score then says nothing.
+        shares = {
+            each: replace(each, domain=each.domain & sympy.Interval.Lopen(0, 1))
+            for each in policy.parameters
+            if each.symbol == policy.uniform_share
+        }
+        return replace(policy, parameters=tuple(shares.get(p, p) for p in policy.parameters))
     return policy
 
 

@@ -92,6 +92,18 @@ def test_huge_steps_stay_inside_the_domain(low, left_open):
     assert w in domain and float(w) == pytest.approx(float(low))
 
 
+def test_a_uniform_share_stays_a_probability():
+    start = parse_policy("softmax(mean, uniform_share=u, u=0.5)")
+    (share,) = gradband(start, PROBLEM, 50, seed=0, iterations=10, step=10).policy.values.values()
+    assert 0 < share < 0.1
+
+
+def test_a_step_to_where_the_formula_is_undefined_names_the_way_out():
+    start = parse_policy("softmax(-sqrt(c)*mean, c=0.01)")
+    with pytest.raises(InputError, match=r"step 1 reached c=-.*--within"):
+        gradband(start, PROBLEM, 50, seed=0)
+
+
 def test_the_seed_alone_decides_the_course():
     first, again, other = (
         gradband(softelim(), PROBLEM, 20, seed=seed, iterations=3) for seed in (0, 0, 1)

@@ -68,7 +68,7 @@ def test_tuning_reached_its_target(module, problem, policy, most):
     ("module", "setting", "factor", "sentence"),
     [
         (figure_4, {"problem": "4b", "policy": "SoftElim"}, 2, "d1-softelim-beats-ts"),
-        (figure_4, {"problem": "4c", "policy": "SoftElim"}, 3, "d1-beta-gains-most"),
+        (figure_4, {"problem": "4c", "policy": "SoftElim"}, 4, "d1-beta-gains-most"),
         (figure_4, {"policy": "TS, no rounding"}, 2, "d1-rounding-hurts-ts"),
         (figure_4, {"policy": "Exp3"}, 0.5, "d1-exp3-not-competitive"),
         (figure_5, {"m": 100}, 2, "d2-batch-mean"),
