@@ -90,6 +90,7 @@ def describe_argument(argument: Argument, notation: Notation) -> list[Block]:
     blocks: list[Block] = [Paragraph([argument.text])]
     for number, step in enumerate(argument.steps):
         given = [*(() if number else argument.given), *step.given]
+        blocks.append(Paragraph([Strong(f"Step {step.id}."), *linked(f" {step.note}".rstrip())]))
         blocks += describe(step.states, given, notation)
     return blocks
 
