@@ -30,12 +30,9 @@ def verdicts(module, results):
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.id)
-def test_the_stored_results_have_the_full_sizes_settings_or_say_that_they_have_fewer_runs(study):
+def test_the_stored_results_are_those_of_the_full_size(study):
     results = read_results(study.stored)
-    changed = {
-        name for name, value in study.sizes["full"].items() if results.parameters[name] != value
-    }
-    assert changed == {"full": set(), "reduced": {"runs"}}[results.size]
+    assert results.parameters == study.sizes["full"]
     assert [cell.setting for cell in results.cells] == list(study.settings(results.parameters))
 
 

@@ -125,15 +125,13 @@ def _present(results: Results) -> Experiment:
         ("Problem", "Policy", "Tuned w", "Regret"),
         list(_rows(results)),
     )
-    runs = results.parameters["runs"]
-    fewer = [f"These results have {runs} runs, where the paper has 20."] * (runs < 20)
     return Experiment(
         results.study,
         "Figure 4: tuning Exp3 and SoftElim",
         problems.command("figure_4"),
         [*(_plot(results, figure) for figure in FIGURES), table],
         _observations(results),
-        [*_SETTING, "The factor 1.5 that stands for “not competitive” is ours.", *fewer],
+        [*_SETTING, "The factor 1.5 that stands for “not competitive” is ours."],
     )
 
 
