@@ -65,10 +65,9 @@ def _fate(mutant: Mutant, line: Step, claim: Claim, settings: Settings) -> Fate:
         return Fate.REFUTED
     if verdict is Verdict.PROVED:
         return Fate.TRUE
-    if mutant.states != line.states:
-        task = Task(Scope.of(mutant.given), settings)
-        if derive(mutant.states, [line], task).verdict is Verdict.PROVED:
-            return Fate.TRUE
+    task = Task(Scope.of(mutant.given), settings)
+    if derive(mutant.states, [line], task).verdict is Verdict.PROVED:
+        return Fate.TRUE
     if verdict is Verdict.UNDECIDED or _breaks_a_later_step(changed, claim, settings):
         return Fate.NOTICED
     return Fate.MISSED

@@ -14,6 +14,7 @@ from bandit_theory.engine.ranges import value_range
 from bandit_theory.model.instances import Environment, Instance, Shuffled
 from bandit_theory.model.notation import best_mean
 from bandit_theory.model.quantities import Expectation, Quantity
+from bandit_theory.runtime.errors import InputError
 from bandit_theory.symbolic.enclose import Undefined, Unresolved, as_arb, enclose
 from bandit_theory.symbolic.numbers import as_formula
 from bandit_theory.symbolic.relations import Point
@@ -158,7 +159,11 @@ def close(quantity: sympy.Expr, point: Point) -> Quantity:
 
 @lru_cache(maxsize=4096)
 def _bound(quantity: Quantity, bindings: tuple[tuple[sympy.Expr, sympy.Expr], ...]) -> Quantity:
-    return quantity.bind(dict(bindings))
+    try:
+        return quantity.bind(dict(bindings))
+    except InputError as error:
+        # A parameter is outside its domain, so there is no such policy.
+        raise Undefined(str(error)) from error
 
 
 def environment_of(instance: Instance | None, shuffled: bool) -> Environment | None:

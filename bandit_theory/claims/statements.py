@@ -44,6 +44,10 @@ class ForAny(_Quantified):
     what: str
     examples: Sequence[Any]
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "examples", tuple(self.examples))
+
 
 @dataclass(frozen=True, kw_only=True)
 class ThereIs(_Quantified):

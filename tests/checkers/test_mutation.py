@@ -7,6 +7,7 @@ from bandit_theory.checkers.mutation import Fate, fates
 from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.findings import Effort
 from bandit_theory.claims.mutations import mutants
+from bandit_theory.claims.statements import ForAny
 from bandit_theory.symbolic.relations import Relation
 
 n, t, x = sympy.symbols("n t x")
@@ -22,6 +23,11 @@ def test_each_kind_of_slip_is_made():
         ("halve a constant", "Sum(1/t, (t, 1, n)) <= log(n) + 1/2", 0),
         ("shift an index", "Sum(1/t, (t, 2, n)) <= log(n) + 1", 0),
     }
+
+
+def test_a_statement_with_a_list_of_examples_has_mutants():
+    states = ForAny(x + 1 >= 0, name=x, what="any function", examples=[n**2])
+    assert "drop a term" in {each.kind for each in mutants(states, [])}
 
 
 def test_a_mutant_that_is_true_is_not_counted_as_missed():

@@ -12,7 +12,7 @@ from bandit_theory.claims.findings import Evidence, Verdict
 from bandit_theory.claims.hypotheses import Bandit, Integers, bernoulli_bandit
 from bandit_theory.model.events import Pulls
 from bandit_theory.model.instances import Beta
-from bandit_theory.model.library import ucb1, unif
+from bandit_theory.model.library import softelim, ucb1, unif
 from bandit_theory.model.notation import K, SumOverGaps, best_mean, gap, min_gap
 from bandit_theory.model.quantities import Expectation, Probability, Regret, SimpleRegret
 from bandit_theory.runtime.errors import InputError
@@ -70,6 +70,13 @@ def test_a_side_undefined_at_a_tie_is_ill_posed():
     assert finding.verdict is Verdict.ILL_POSED
     means = means_of(finding.witness)
     assert means.count(max(means)) > 1
+
+
+def test_a_parameter_outside_its_domain_is_ill_posed():
+    given = [*BANDIT, x >= 0, x <= 1]
+    finding = check_statement(claim(Regret(softelim(x), n) <= n * SumOverGaps(gap), given))
+    assert finding.verdict is Verdict.ILL_POSED
+    assert finding.witness.values["x"] == "0"
 
 
 def test_a_simulation_refutes_only_within_the_error_budget():
