@@ -13,7 +13,7 @@ from bandit_theory.checkers.relations import Task
 from bandit_theory.checkers.scope import Scope
 from bandit_theory.checkers.steps import check_argument, check_one_step
 from bandit_theory.claims.claim import Argument, Claim, Values
-from bandit_theory.claims.findings import ClaimResult, CurvePoint, Effort, Finding, Verdict
+from bandit_theory.claims.findings import CurvePoint, Effort, Finding, Verdict
 
 
 def check_statement(
@@ -61,20 +61,6 @@ def trace_curve(
 ) -> tuple[CurvePoint, ...]:
     """Return the bound and the true value along the claim's sweep."""
     return tuple(curve(claim, Settings(Effort(effort), seed)))
-
-
-def check_claim(claim: Claim, *, effort: Effort = Effort.STANDARD, seed: int = 0) -> ClaimResult:
-    """Return everything that can be found about a claim."""
-    return ClaimResult(
-        claim,
-        check_statement(claim, effort=effort, seed=seed),
-        {step.id: check_step(claim, step.id, effort=effort, seed=seed) for step in claim.proof},
-        {
-            name: check_statement(claim, effort=effort, seed=seed, variant=name)
-            for name in claim.variants
-        },
-        trace_curve(claim, effort=effort, seed=seed),
-    )
 
 
 def _stored(claim: Claim, step: str | None, points: bool) -> tuple[list[Values], list[Argument]]:

@@ -28,10 +28,6 @@ def slope_of(symbol: sympy.Symbol) -> sympy.Symbol:
     return sympy.Symbol(f"slope({symbol})")
 
 
-def parameter_definitions(policy: Any) -> dict[sympy.Symbol, sympy.Expr]:
-    return dict(getattr(policy, "values", {}))
-
-
 def carried_statistics(policy: FormulaPolicy) -> tuple[Statistic, ...]:
     """Return the statistics that pulls and totals do not determine."""
     return tuple(each for each in policy.statistics if each.increment.free_symbols - {state.reward})
