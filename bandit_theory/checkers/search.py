@@ -25,6 +25,7 @@ from bandit_theory.symbolic.relations import Relation
 Judge: TypeAlias = Callable[[Relation, Case, Trial], Outcome]
 
 _FIXED_SEED = 2011
+_RESERVE_SEEDS = range(4)
 _SHRINKING_CASES = 150
 
 
@@ -76,6 +77,10 @@ class Search:
             telling = {o.case.size for o in self.outcomes.values() if o.status is Status.HOLDS}
             self._pass(self.settings.seed, [each for each in SIZES if each in telling] or SIZES)
         self._simulate_some()
+        # Where support is rare, whether any is found must not be left to the caller's seed.
+        for seed in _RESERVE_SEEDS:
+            if not self.fault and all(o.status is not Status.HOLDS for o in self.outcomes.values()):
+                self._pass(seed, SIZES)
         self._settle_for_undefined()
 
     def _settle_for_undefined(self) -> None:
