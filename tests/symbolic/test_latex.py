@@ -50,6 +50,7 @@ def meaning(link):
         (r"x > 1 \text{ and } y > 1 \implies xy > 1", "x*y > 1 given x > 1, y > 1"),
         (r"\min\{1, x\}^2 \le 1 \quad \text{(for $x > 0$)}", "min(1, x)^2 <= 1 given x > 0"),
         (r"x^2 \le 1 \text{ as long as } |x| < 1", "x^2 <= 1 given abs(x) < 1"),
+        (r"\Delta^2 <= n \text{ for } n >= \Delta == 1", "Delta^2 <= n given n >= Delta == 1"),
         (r"x > 1 \implies x^2 > x", "x^2 > x given x > 1"),
     ],
 )

@@ -9,7 +9,7 @@ from bandit_theory.runtime.errors import InputError
 _TOKEN = re.compile(
     r"\\begin\{(verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{\1\}|\Z)"
     r"|\\iffalse\b.*?(?:\\fi\b|\Z)|\\verb([^a-zA-Z\s]).*?(?:\2|\n)"
-    r"|(?P<kept>%[^\n]*|\\(?:begin|end)\s*\{[a-zA-Z*]+\}|\\[a-zA-Z]+|\\.|#[1-9]|\s+|.)",
+    r"|(?P<kept>%[^\n]*|\\(?:begin|end)\s*\{[a-zA-Z*]+\}|\\[a-zA-Z]+|\\.|#[1-9]|[<>=]=|\s+|.)",
     re.DOTALL,
 )
 _DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\def", r"\DeclareMathOperator"}

@@ -13,11 +13,11 @@ def _commands(names: str) -> frozenset[str]:
 
 RELATIONS = _table(
     {
-        "<=": r"\le \leq \leqslant \leqq ≤",
-        ">=": r"\ge \geq \geqslant \geqq ≥",
+        "<=": r"\le \leq \leqslant \leqq ≤ <=",
+        ">=": r"\ge \geq \geqslant \geqq ≥ >=",
         "<": r"< \lt",
         ">": r"> \gt",
-        "==": "=",
+        "==": "= ==",
         "!=": r"\ne \neq ≠",
         ":=": r"\coloneqq \triangleq \defeq",
     }
