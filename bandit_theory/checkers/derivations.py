@@ -43,13 +43,16 @@ def derive(statement: Statement, used: Sequence[Step], task: Task) -> Finding:
     # conclusion is free to make it and no other premise wants it made differently.
     if len(set(chosen)) < len(chosen) or not set(chosen) <= set(choices):
         return Finding(Verdict.UNDECIDED, "the steps used choose an ordering or an o(1) apart.")
+    # What holds for some constant does not hold for every value of a variable of that name.
+    if any(_constants(step.states) - _constants(statement) for step in used):
+        return Finding(Verdict.UNDECIDED, "a step used holds only for some value of a constant.")
     functions = _function_names(statement).union(*(_function_names(s.states) for s in used))
     if functions and bound_symbols([*goals, *(each.relation for each in premises)]):
         return Finding(Verdict.UNDECIDED, "a function cannot stand as a number under a limit.")
     findings = [check_derivation(g, premises, task.scope, task.hints, task.settings) for g in goals]
     parts = [(f"Part {number}", each) for number, each in enumerate(findings, start=1)]
     finding = conjunction(parts) if len(parts) > 1 else findings[0]
-    if finding.verdict.is_fault and (choices or _has_constant(statement)):
+    if finding.verdict.is_fault and (choices or _constants(statement)):
         return Finding(Verdict.UNDECIDED, "the same ordering, constant or o(1) does not do.")
     return finding
 
@@ -85,5 +88,5 @@ def _function_names(statement: Statement) -> set[sympy.Symbol]:
     return {name for name in names if isinstance(name, sympy.Symbol)}
 
 
-def _has_constant(statement: Statement) -> bool:
-    return any(isinstance(each, ThereIs) for each in _within(statement))
+def _constants(statement: Statement) -> set[sympy.Symbol]:
+    return {each.name for each in _within(statement) if isinstance(each, ThereIs)}

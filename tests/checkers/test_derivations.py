@@ -6,6 +6,7 @@ from bandit_theory.checkers import check_step
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
+from bandit_theory.claims.statements import ThereIs
 from bandit_theory.model.events import Arm, Pulls
 from bandit_theory.model.library import softelim, ucb1
 from bandit_theory.model.notation import K, SumOverGaps, arm, gap
@@ -71,3 +72,10 @@ def test_a_premise_is_used_only_where_its_hypotheses_hold(needs, here, verdict):
 def test_a_named_quantity_is_not_taken_for_a_constant_under_a_derivative():
     flat = equal(Derivative(Regret(softelim(w), n), w), 0)
     assert concluding(flat, Step("p", w > 0, given=[w > 0]), given=[w > 0]).verdict != "proved"
+
+
+def test_what_holds_for_some_constant_is_not_proved_for_all():
+    some = ThereIs(x >= 1, name=x, what="a constant", candidate=1)
+    assert concluding(x >= 0, Step("p", some)).verdict is Verdict.REFUTED
+    weaker = ThereIs(x >= 0, name=x, what="a constant")
+    assert concluding(weaker, Step("p", some)).verdict is Verdict.PROVED
