@@ -41,7 +41,7 @@ def derive(statement: Statement, used: Sequence[Step], task: Task) -> Finding:
         premises += [Premise(step.id, each, scope.counting_rounds(each)) for each in relations]
     # A choice that a premise makes (an ordering, an o(1)) can serve the conclusion, if the
     # conclusion is free to make it and no other premise wants it made differently.
-    if len(set(chosen)) < len(chosen) or not set(chosen) <= set(choices):
+    if len(set(chosen)) < len(chosen) or not set(chosen) <= _open_to_all(statement):
         return Finding(Verdict.UNDECIDED, "the steps used choose an ordering or an o(1) apart.")
     # What holds for some constant does not hold for every value of a variable of that name.
     if any(_constants(step.states) - _constants(statement) for step in used):
@@ -74,6 +74,16 @@ def _opened(statement: Statement) -> tuple[list[Relation], list[str]]:
         return relations, choices
     variable = statement.variable if isinstance(statement, Asymptotic) else ""
     return relations, [f"{type(statement).__name__} {variable}", *choices]
+
+
+def _open_to_all(statement: Statement) -> set[str]:
+    """Return the choices that every relation of a statement is free to make."""
+    if isinstance(statement, Relation):
+        return set()
+    if isinstance(statement, AllOf):
+        return set.intersection(*map(_open_to_all, statement.parts))
+    own = set(_opened(replace(statement, states=AllOf()))[1])
+    return own | _open_to_all(statement.states)
 
 
 def _within(statement: Statement) -> list[Statement]:

@@ -6,7 +6,7 @@ from bandit_theory.checkers import check_step
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
-from bandit_theory.claims.statements import ThereIs
+from bandit_theory.claims.statements import AllOf, SomeOrdering, ThereIs
 from bandit_theory.model.events import Arm, Pulls
 from bandit_theory.model.library import softelim, ucb1
 from bandit_theory.model.notation import K, SumOverGaps, arm, gap
@@ -79,3 +79,10 @@ def test_what_holds_for_some_constant_is_not_proved_for_all():
     assert concluding(x >= 0, Step("p", some)).verdict is Verdict.REFUTED
     weaker = ThereIs(x >= 0, name=x, what="a constant")
     assert concluding(weaker, Step("p", some)).verdict is Verdict.PROVED
+
+
+def test_what_holds_for_some_ordering_serves_only_the_parts_that_may_choose_one():
+    bound = Regret(ucb1, n) >= n / 4
+    premise = Step("p", SomeOrdering(bound))
+    assert concluding(SomeOrdering(bound), premise).verdict is Verdict.PROVED
+    assert concluding(AllOf(SomeOrdering(bound), bound), premise).verdict is Verdict.REFUTED
