@@ -16,8 +16,8 @@ import sympy
 from bandit_theory import catalog
 from bandit_theory.api.bounds import regret_bound
 from bandit_theory.api.verify import verify_entries
-from bandit_theory.checkers.strategies import horizons, instances, priors
 from bandit_theory.model.policies import Policy
+from bandit_theory.refute.instances.strategies import horizons, instances, priors
 from bandit_theory.report.console import describe_run
 from bandit_theory.report.results import Verification
 from bandit_theory.report.snapshot import changes, verdicts_of

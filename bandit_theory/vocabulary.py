@@ -9,7 +9,6 @@ n
 """
 
 from bandit_theory.claims.claim import Argument, Claim, Definition, Erratum, Paper, Step, links
-from bandit_theory.claims.hints import Have, Split, Substitute, Use
 from bandit_theory.claims.hypotheses import (
     Assumption,
     Bandit,
@@ -27,6 +26,10 @@ from bandit_theory.claims.statements import (
     ThereIs,
     little_o,
 )
+from bandit_theory.formula.families import Family
+from bandit_theory.formula.functions import Indicator, Phi, kl
+from bandit_theory.formula.relations import Each, Relation, chain, equal
+from bandit_theory.logic.hints import Have, Split, Substitute, Use
 from bandit_theory.model import library as policies
 from bandit_theory.model import state
 from bandit_theory.model.events import (
@@ -63,9 +66,6 @@ from bandit_theory.model.quantities import (
     SumOverRounds,
 )
 from bandit_theory.model.spelling import parse_policy as policy
-from bandit_theory.symbolic.families import Family
-from bandit_theory.symbolic.functions import Indicator, Phi, kl
-from bandit_theory.symbolic.relations import Each, Relation, chain, equal
 
 __all__ = [
     "AllOf",

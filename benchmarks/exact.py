@@ -12,12 +12,12 @@ import time
 import numpy as np
 from sympy import Rational, sqrt
 
-from bandit_theory.engine.committing import sample_commitments, sampling_work
-from bandit_theory.engine.exact import exact, exact_work
+from bandit_theory.evaluate.committing import sample_commitments, sampling_work
+from bandit_theory.evaluate.exact import exact, exact_work
+from bandit_theory.evaluate.point.enclose import bounds
 from bandit_theory.model import library
 from bandit_theory.model.instances import BetaPrior, Gaussian, Instance, Shuffled
 from bandit_theory.model.quantities import CommitRegret, Regret, RewardGradient
-from bandit_theory.symbolic.enclose import bounds
 
 TWO, TWENTY, GAMMA = Instance([0.6, 0.4]), Instance([0.5] + [0.48] * 19), Rational(3, 4)
 VALUES = [

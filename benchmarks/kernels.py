@@ -18,9 +18,9 @@ from functools import partial
 import kernels_baselines as baselines
 import numpy as np
 
-from bandit_theory.engine.exact import exact
-from bandit_theory.engine.simulate import simulate, simulation_work
-from bandit_theory.engine.simulate.batches import draw_batch
+from bandit_theory.evaluate.exact import exact
+from bandit_theory.evaluate.simulate import simulate, simulation_work
+from bandit_theory.evaluate.simulate.batches import draw_batch
 from bandit_theory.model import library
 from bandit_theory.model.instances import BetaPrior, Instance
 from bandit_theory.model.quantities import Regret

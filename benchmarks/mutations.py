@@ -9,10 +9,10 @@ import sys
 from collections import Counter
 
 from bandit_theory.catalog import select
-from bandit_theory.checkers.budget import Settings
-from bandit_theory.checkers.fates import Fate, fates
 from bandit_theory.claims.findings import Effort
 from bandit_theory.runtime.workers import Failure, run_each
+from bandit_theory.verdicts.budget import Settings
+from bandit_theory.verdicts.fates import Fate, fates
 
 
 def mutate(job):

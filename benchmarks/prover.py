@@ -19,9 +19,9 @@ import sympy
 import z3
 
 from bandit_theory import check
-from bandit_theory.prover.reading import problems
+from bandit_theory.claims.reading import problems
+from bandit_theory.formula.functions import Phi, kl
 from bandit_theory.runtime.workers import Failure, ModuleInWorker, run_each
-from bandit_theory.symbolic.functions import Phi, kl
 
 LINES = Path(__file__).parent / "prover_lines" / "inequalities.jsonl"
 
@@ -128,7 +128,7 @@ def verdicts(tool, lines, timeout, jobs):
     found = [("undecided", timeout)] * len(lines)
     for method in METHODS[tool]:
         left = [k for k, (verdict, _) in enumerate(found) if verdict == "undecided"]
-        work = partial(timed, ModuleInWorker("bandit_theory.prover.search"), method, timeout)
+        work = partial(timed, ModuleInWorker("bandit_theory.prove"), method, timeout)
         answers = run_each(work, [lines[k] for k in left], jobs=jobs)
         for position, answer in zip(left, answers, strict=True):
             if not isinstance(answer, Failure):

@@ -7,16 +7,16 @@ import sympy
 
 from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.hypotheses import Bandit, as_hypotheses, bernoulli_bandit
+from bandit_theory.formula.conditions import Condition, free_symbols
+from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.parse import parse_chain, parse_formula
+from bandit_theory.formula.relations import Relation
+from bandit_theory.formula.substitute import substitute
 from bandit_theory.model.notation import K, SumOverGaps, best_mean, gap, min_gap
 from bandit_theory.model.policies import Policy
 from bandit_theory.model.quantities import Regret
 from bandit_theory.model.spelling import parse_policy
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.symbolic.conditions import Condition, free_symbols
-from bandit_theory.symbolic.numbers import as_formula
-from bandit_theory.symbolic.parse import parse_chain, parse_formula
-from bandit_theory.symbolic.relations import Relation
-from bandit_theory.symbolic.substitute import substitute
 
 _HORIZON = sympy.Symbol("n")
 _WORDS = {"n": _HORIZON, "K": K, "gap": gap, "min_gap": min_gap, "best_mean": best_mean}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
+from bandit_theory.formula.numbers import as_fraction
 from bandit_theory.model.instances import (
     Environment,
     Finite,
@@ -13,7 +14,6 @@ from bandit_theory.model.instances import (
 )
 from bandit_theory.model.spelling import parse_number, parse_prior, parse_rewards
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.numbers import as_fraction
 
 Number: TypeAlias = int | float | Fraction | str
 Numbers: TypeAlias = Iterable[Number] | str

@@ -6,10 +6,10 @@ from typing import Any
 
 from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.findings import Finding
+from bandit_theory.formula.conditions import Condition, atoms, free_symbols
+from bandit_theory.formula.relations import Relation
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.model.spelling import parse_rewards
-from bandit_theory.symbolic.conditions import Condition, atoms, free_symbols
-from bandit_theory.symbolic.relations import Relation
 
 _FACTORS = [2 ** (half / 2) for half in range(-6, 9)]
 

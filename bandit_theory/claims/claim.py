@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import sympy
 
-from bandit_theory.claims.hints import Hint
 from bandit_theory.claims.hypotheses import Hypothesis, as_hypotheses
 from bandit_theory.claims.statements import Statement, as_statement, relations_of
+from bandit_theory.formula.conditions import Condition, free_symbols
+from bandit_theory.formula.relations import Operator, chain
+from bandit_theory.logic.hints import Hint
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.symbolic.conditions import Condition, free_symbols
-from bandit_theory.symbolic.relations import Operator, chain
 
 Values = Mapping[sympy.Symbol | str, Any]
 """Numbers for variables. The key "means" gives the instance, and "rewards" its reward law.

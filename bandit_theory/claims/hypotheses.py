@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 import sympy
 
+from bandit_theory.formula.conditions import Condition
+from bandit_theory.formula.relations import as_relation
 from bandit_theory.model.instances import BERNOULLI, Beta, Rewards
-from bandit_theory.symbolic.conditions import Condition
-from bandit_theory.symbolic.relations import as_relation
 
 
 @dataclass(frozen=True, init=False)

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from bandit_theory.formula.relations import Relation, as_relation
 from bandit_theory.model.policies import AnyPolicy
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.relations import Relation, as_relation
 
 little_o = sympy.Symbol("o(1)")
 

@@ -8,8 +8,8 @@ from typing import Self, TypeAlias
 
 from bandit_theory.claims.findings import Evidence, Finding, Verdict, Witness
 from bandit_theory.empirical.results import Record
-from bandit_theory.engine.simulate.intervals import Estimate, Moments, estimate
-from bandit_theory.symbolic.enclose import Value, bounds
+from bandit_theory.evaluate.point.enclose import Value, bounds
+from bandit_theory.evaluate.simulate.intervals import Estimate, Moments, estimate
 
 SUPPORT_ERROR = 0.05
 """The chance that a false sentence is called consistent."""

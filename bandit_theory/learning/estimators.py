@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from bandit_theory.engine.simulate import run_gradients, simulate
-from bandit_theory.engine.simulate.scores import full_score
+from bandit_theory.evaluate.simulate import run_gradients, simulate
+from bandit_theory.evaluate.simulate.scores import full_score
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.policies import EliminationPolicy, Policy, SoftmaxPolicy
 from bandit_theory.model.quantities import Regret

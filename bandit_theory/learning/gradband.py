@@ -9,13 +9,13 @@ from typing import TypeAlias
 import numpy as np
 import sympy
 
-from bandit_theory.engine.simulate.batches import Floats
+from bandit_theory.evaluate.simulate.batches import Floats
+from bandit_theory.formula.numbers import as_formula
 from bandit_theory.learning import estimators
 from bandit_theory.learning.estimators import BASELINES, Iterate
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.policies import EliminationPolicy, Parameter, Policy, SoftmaxPolicy
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.symbolic.numbers import as_formula
 
 Tunable: TypeAlias = SoftmaxPolicy | EliminationPolicy
 _PILOT_BATCHES = 10

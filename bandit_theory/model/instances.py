@@ -6,8 +6,8 @@ from fractions import Fraction
 from operator import mul
 from typing import TypeAlias
 
+from bandit_theory.formula.numbers import as_fraction
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.numbers import as_fraction
 
 _MOST_VALUES = 32
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import sympy
 
+from bandit_theory.formula.families import Family, Member
 from bandit_theory.model.instances import Instance
-from bandit_theory.symbolic.families import Family, Member
 
 K = sympy.Symbol("K")
 best_mean = sympy.Symbol("mu_star")

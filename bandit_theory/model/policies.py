@@ -9,13 +9,13 @@ from typing import Any, Literal, Self, TypeAlias
 
 import sympy
 
+from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, holds
+from bandit_theory.evaluate.point.rounding import replaced
+from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.relations import Relation
 from bandit_theory.model import state
 from bandit_theory.model.notation import K
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.enclose import Undefined, Unresolved, holds
-from bandit_theory.symbolic.numbers import as_formula
-from bandit_theory.symbolic.relations import Relation
-from bandit_theory.symbolic.rounding import replaced
 
 Bindings: TypeAlias = Mapping[Any, Any]
 """Formulas for symbols, and policies for ``AnyPolicy``."""

@@ -7,12 +7,12 @@ from typing import Any, Literal, Self, TypeAlias
 
 import sympy
 
+from bandit_theory.evaluate.point.rounding import replaced
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.substitute import BINDERS
 from bandit_theory.model.policies import Bindings, Policy, Recommender, require_inside
 from bandit_theory.runtime.errors import unknown_name
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.numbers import as_formula
-from bandit_theory.symbolic.rounding import replaced
-from bandit_theory.symbolic.substitute import BINDERS
 
 Baseline: TypeAlias = Literal["none", "opt", "self"] | sympy.Expr
 

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 import sympy
 
+from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, bounds, enclose
+from bandit_theory.formula.numbers import as_formula, as_fraction
+from bandit_theory.formula.parse import parse_call, parse_chain, parse_formula
+from bandit_theory.formula.substitute import substitute
 from bandit_theory.model import events, library, state
 from bandit_theory.model.instances import Bernoulli, Beta, BetaPrior, Gaussian, Rewards
 from bandit_theory.model.notation import K, best_mean, min_gap
 from bandit_theory.model.policies import IndexPolicy, Parameter, Policy, SoftmaxPolicy
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.symbolic.enclose import Undefined, Unresolved, bounds, enclose
-from bandit_theory.symbolic.numbers import as_formula, as_fraction
-from bandit_theory.symbolic.parse import parse_call, parse_chain, parse_formula
-from bandit_theory.symbolic.substitute import substitute
 
 Built = TypeVar("Built")
 

@@ -9,6 +9,9 @@ import sympy
 from sympy.core.function import AppliedUndef
 from sympy.printing.precedence import PRECEDENCE
 
+from bandit_theory.formula.families import Member
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.model import state
 from bandit_theory.model.events import Observable
 from bandit_theory.model.policies import (
@@ -28,9 +31,6 @@ from bandit_theory.model.quantities import (
     SumOverRounds,
 )
 from bandit_theory.report.typography import Typography, enclosed
-from bandit_theory.symbolic.families import Member
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.relations import Each, Relation
 
 Notation = Mapping[Any, str]
 """LaTeX by name. A key that is a formula makes its value an abbreviation for it."""

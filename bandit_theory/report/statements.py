@@ -18,6 +18,8 @@ from bandit_theory.claims.statements import (
     little_o,
     relations_of,
 )
+from bandit_theory.formula.conditions import atoms
+from bandit_theory.formula.relations import Relation
 from bandit_theory.model.policies import (
     CommitAfter,
     EliminationPolicy,
@@ -37,8 +39,6 @@ from bandit_theory.report.document import (
     joined,
 )
 from bandit_theory.report.latex import OPERATORS, Notation, latex
-from bandit_theory.symbolic.conditions import atoms
-from bandit_theory.symbolic.relations import Relation
 
 
 def math(value: Any, notation: Notation, *, runs: bool = True) -> Math:

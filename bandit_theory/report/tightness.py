@@ -5,12 +5,12 @@ import os
 
 from bandit_theory.claims.findings import ClaimResult
 from bandit_theory.claims.statements import relations_of
+from bandit_theory.formula.conditions import atoms
 from bandit_theory.model.quantities import CommitRegret, Quantity, Regret, Reward, SimpleRegret
 from bandit_theory.report.exhibits import Plot, Region, Series
 from bandit_theory.report.figures import save_figure
 from bandit_theory.report.results import Verification
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.conditions import atoms
 
 _LABELS = {Regret: "regret", Reward: "reward", SimpleRegret: "simple regret", CommitRegret: "Reg"}
 _NARROW = 0.25

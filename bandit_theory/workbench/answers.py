@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import sympy
 
 from bandit_theory.claims.findings import Finding, Verdict, weakest
-from bandit_theory.prover.decide import decide
-from bandit_theory.prover.problem import Problem
-from bandit_theory.symbolic.conditions import Condition
-from bandit_theory.symbolic.relations import Each, Relation
+from bandit_theory.formula.conditions import Condition
+from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.logic.sequents import Problem
+from bandit_theory.verdicts.decide import decide
 
 
 @dataclass(frozen=True, repr=False)

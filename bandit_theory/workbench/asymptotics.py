@@ -4,9 +4,9 @@ from typing import Any
 
 import sympy
 
+from bandit_theory.formula.conditions import Condition, readings
+from bandit_theory.formula.functions import kl
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.conditions import Condition, readings
-from bandit_theory.symbolic.functions import kl
 from bandit_theory.workbench.answers import Answer, best_of, confirm
 from bandit_theory.workbench.inputs import read_formula, read_together, read_variable
 from bandit_theory.workbench.suggestions import in_signs, is_elementary

@@ -11,11 +11,11 @@ from fractions import Fraction
 import sympy
 
 from bandit_theory.claims.findings import Effort, Finding, Verdict
-from bandit_theory.prover.decide import decide
-from bandit_theory.prover.problem import Problem
-from bandit_theory.prover.refute import has_point, refute
-from bandit_theory.symbolic.enclose import bounds, enclose
-from bandit_theory.symbolic.numbers import as_formula
+from bandit_theory.evaluate.point.enclose import bounds, enclose
+from bandit_theory.formula.numbers import as_formula
+from bandit_theory.logic.sequents import Problem
+from bandit_theory.refute.points import has_point, refute
+from bandit_theory.verdicts.decide import decide
 
 _SMALLEST, _LARGEST = -12, 40
 """The powers of ten between which a boundary is sought."""

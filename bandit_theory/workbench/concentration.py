@@ -5,8 +5,8 @@ from typing import Any
 
 from sympy import sqrt
 
-from bandit_theory.symbolic.functions import kl
-from bandit_theory.symbolic.relations import Relation
+from bandit_theory.formula.functions import kl
+from bandit_theory.formula.relations import Relation
 from bandit_theory.workbench.inputs import read_formula
 from bandit_theory.workbench.tails import Inequality, TailBound, a, b, epsilon, level
 

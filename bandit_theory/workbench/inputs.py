@@ -8,16 +8,16 @@ from typing import Any
 import sympy
 
 from bandit_theory.claims.findings import Effort, Verdict
-from bandit_theory.prover.decide import decide
-from bandit_theory.prover.problem import Problem
-from bandit_theory.prover.reading import hypotheses, problems
+from bandit_theory.claims.reading import hypotheses, problems
+from bandit_theory.formula.conditions import Condition, free_symbols
+from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.parse import parse_formula
+from bandit_theory.formula.relations import Each, Operator, Relation
+from bandit_theory.formula.substitute import on_sides, substitute
+from bandit_theory.formula.tidy import tidy
+from bandit_theory.logic.sequents import Problem
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.conditions import Condition, free_symbols
-from bandit_theory.symbolic.numbers import as_formula
-from bandit_theory.symbolic.parse import parse_formula
-from bandit_theory.symbolic.relations import Each, Operator, Relation
-from bandit_theory.symbolic.substitute import on_sides, substitute
-from bandit_theory.symbolic.tidy import tidy
+from bandit_theory.verdicts.decide import decide
 from bandit_theory.workbench.answers import Answer
 
 

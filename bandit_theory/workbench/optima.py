@@ -6,9 +6,9 @@ from typing import Any
 
 import sympy
 
+from bandit_theory.formula.conditions import readings
+from bandit_theory.formula.relations import Relation
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.conditions import readings
-from bandit_theory.symbolic.relations import Relation
 from bandit_theory.workbench.answers import Answer, best_of, confirm
 from bandit_theory.workbench.boundaries import is_satisfiable
 from bandit_theory.workbench.inputs import Context, put, read_formula, read_together, read_variable

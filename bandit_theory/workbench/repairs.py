@@ -9,14 +9,14 @@ from typing import Any
 import sympy
 
 from bandit_theory.claims.findings import Effort, Finding, Verdict
-from bandit_theory.prover.decide import decide
-from bandit_theory.prover.problem import Problem
-from bandit_theory.prover.reading import problems
+from bandit_theory.claims.reading import problems
+from bandit_theory.evaluate.point.enclose import Undefined, holds
+from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.relations import Operator, Relation
+from bandit_theory.formula.substitute import rebuilt
+from bandit_theory.logic.sequents import Problem
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.enclose import Undefined, holds
-from bandit_theory.symbolic.numbers import as_formula
-from bandit_theory.symbolic.relations import Operator, Relation
-from bandit_theory.symbolic.substitute import rebuilt
+from bandit_theory.verdicts.decide import decide
 from bandit_theory.workbench.answers import Answer, best_of
 from bandit_theory.workbench.boundaries import Boundary, ClaimFamily, is_satisfiable
 from bandit_theory.workbench.inputs import put, read_variable

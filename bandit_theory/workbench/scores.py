@@ -5,16 +5,16 @@ from typing import Any
 import sympy
 
 from bandit_theory.claims.findings import Finding, Verdict
-from bandit_theory.engine.simulate.scores import full_score, softmax
+from bandit_theory.evaluate.simulate.scores import full_score, softmax
+from bandit_theory.formula.families import Family
+from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.logic.sequents import Problem
 from bandit_theory.model import state
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import Parameter, SoftmaxPolicy
 from bandit_theory.model.spelling import parse_policy
 from bandit_theory.model.state import ArmMax, ArmSum
-from bandit_theory.prover.problem import Problem
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.symbolic.families import Family
-from bandit_theory.symbolic.relations import Each, Relation
 from bandit_theory.workbench.answers import Answer, confirm
 from bandit_theory.workbench.inputs import Context
 

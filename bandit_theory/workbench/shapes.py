@@ -7,11 +7,11 @@ from typing import Any
 import sympy
 
 from bandit_theory.claims.findings import Finding, Verdict
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import Operator, Relation
+from bandit_theory.formula.substitute import substitute
+from bandit_theory.formula.tidy import tidy
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.relations import Operator, Relation
-from bandit_theory.symbolic.substitute import substitute
-from bandit_theory.symbolic.tidy import tidy
 from bandit_theory.workbench.answers import Answer, confirm
 from bandit_theory.workbench.inputs import Context, put, read_together, read_variable, unused
 

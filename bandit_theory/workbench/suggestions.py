@@ -5,9 +5,9 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.symbolic.families import Member
-from bandit_theory.symbolic.functions import Phi, kl
-from bandit_theory.symbolic.relations import Relation
+from bandit_theory.formula.families import Member
+from bandit_theory.formula.functions import Phi, kl
+from bandit_theory.formula.relations import Relation
 from bandit_theory.workbench.inputs import Context
 
 _ELEMENTARY = (sympy.exp, sympy.log, sympy.floor, sympy.ceiling, sympy.Abs, Phi, kl)

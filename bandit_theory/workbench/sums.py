@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy
 
+from bandit_theory.formula.relations import Operator
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.relations import Operator
 from bandit_theory.workbench.answers import Answer, best_of, confirm
 from bandit_theory.workbench.inputs import Context, read_formula, read_together, read_variable
 from bandit_theory.workbench.suggestions import in_signs, is_elementary

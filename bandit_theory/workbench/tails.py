@@ -13,10 +13,10 @@ import sympy
 from sympy import exp, log
 
 from bandit_theory.claims.findings import Evidence, Finding, Verdict
+from bandit_theory.evaluate.point.enclose import Undefined, holds
+from bandit_theory.formula.relations import Relation, as_relation
+from bandit_theory.formula.substitute import on_sides
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.enclose import Undefined, holds
-from bandit_theory.symbolic.relations import Relation, as_relation
-from bandit_theory.symbolic.substitute import on_sides
 from bandit_theory.workbench.answers import Answer, confirm
 from bandit_theory.workbench.inputs import Context, put, read_formula, unused
 

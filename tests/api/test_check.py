@@ -8,7 +8,7 @@ import sympy
 from bandit_theory import InputError, check
 from bandit_theory.api.check import solving
 from bandit_theory.api.check.files import read_steps
-from bandit_theory.symbolic.enclose import holds
+from bandit_theory.evaluate.point.enclose import holds
 
 LINES = Path(__file__).parents[2] / "benchmarks" / "prover_lines" / "inequalities.jsonl"
 FALSE = [x for x in map(json.loads, LINES.read_text().splitlines()) if not x["truth"]]

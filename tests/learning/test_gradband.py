@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import sympy
 
-from bandit_theory.engine.exact import exact
-from bandit_theory.engine.simulate import run_gradients
+from bandit_theory.evaluate.exact import exact
+from bandit_theory.evaluate.point.enclose import enclose
+from bandit_theory.evaluate.simulate import run_gradients
 from bandit_theory.learning.estimators import BASELINES, score_formulas
 from bandit_theory.learning.gradband import gradband
 from bandit_theory.model.instances import Gaussian, Instance, Shuffled
@@ -16,7 +17,6 @@ from bandit_theory.model.spelling import parse_policy
 from bandit_theory.papers.gradband import etc_reward
 from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.enclose import enclose
 
 PROBLEM = Shuffled(Instance([0.6, 0.4]))
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 import pytest
 from sympy import Rational, Symbol, ceiling, cos, exp, floor, log, oo, sin, sqrt, zoo
 
+from bandit_theory.evaluate.point.enclose import Unresolved
 from bandit_theory.model import library
 from bandit_theory.model.policies import CommitAfter, CustomPolicy, EliminationPolicy, OutsideDomain
 from bandit_theory.model.quantities import CommitRegret, Regret
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.runtime.messages import dumps
-from bandit_theory.symbolic.enclose import Unresolved
 
 n = Symbol("n")
 

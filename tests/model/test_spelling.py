@@ -1,7 +1,7 @@
 import pytest
 from sympy import Rational, sqrt
 
-from bandit_theory.engine.simulate import simulate
+from bandit_theory.evaluate.simulate import simulate
 from bandit_theory.model import library
 from bandit_theory.model.instances import Beta, Instance
 from bandit_theory.model.quantities import Regret

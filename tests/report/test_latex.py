@@ -14,6 +14,8 @@ from bandit_theory.claims.statements import (
     as_statement,
     little_o,
 )
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import Each
 from bandit_theory.model.events import Arm, Committed, Mean, Pulls
 from bandit_theory.model.library import sec1, softelim, ucb1
 from bandit_theory.model.notation import K, gaps, means
@@ -30,8 +32,6 @@ from bandit_theory.model.spelling import parse_policy
 from bandit_theory.report.latex import latex
 from bandit_theory.report.statements import describe
 from bandit_theory.report.text import to_text
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.relations import Each
 
 c, i, n, t, w = sympy.symbols("c i n t w")
 

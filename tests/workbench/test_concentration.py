@@ -7,7 +7,7 @@ import sympy
 from scipy.stats import binom, norm
 
 from bandit_theory import InputError
-from bandit_theory.symbolic.enclose import bounds, enclose
+from bandit_theory.evaluate.point.enclose import bounds, enclose
 from bandit_theory.workbench import (
     bernstein,
     hoeffding,

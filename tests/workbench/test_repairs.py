@@ -7,8 +7,8 @@ import sympy
 from scipy.optimize import brentq
 
 from bandit_theory import InputError
-from bandit_theory.prover.decide import decide
-from bandit_theory.prover.reading import problems
+from bandit_theory.claims.reading import problems
+from bandit_theory.verdicts.decide import decide
 from bandit_theory.workbench import best_constant, valid_range
 from bandit_theory.workbench.repairs import repairs
 

@@ -92,7 +92,7 @@ def plain(text: str, macros: Any = None) -> str:
     """Return a claim or a hypothesis in plain text, if it was written in LaTeX."""
     if not re.search(r"\\[a-zA-Z]|\$.+\$|\^\*", text) or len(text) > _LONGEST_LATEX:
         return text
-    from bandit_theory.symbolic.latex.inline import inline_text
+    from bandit_theory.formula.latex.inline import inline_text
 
     try:
         return inline_text(text, macros or {})

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from bandit_theory.api.check.directives import DIRECTIVE, Context
 from bandit_theory.api.check.results import WrittenStep
+from bandit_theory.formula.latex.displays import Comment, contents
+from bandit_theory.formula.latex.links import links
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.latex.displays import Comment, contents
-from bandit_theory.symbolic.latex.links import links
 
 LARGEST_LATEX = 2_000_000
 _MATHEMATICAL = re.compile(r"[<>=≤≥≠∈]|\\(?:[lg]eq?|in|neq?)\b|\bin [\[(]|\bintegers?\b")

@@ -6,15 +6,15 @@ from itertools import islice, pairwise
 
 from bandit_theory.api.check.results import Checked, WrittenStep
 from bandit_theory.claims.findings import Effort, Finding, ProofLine, Verdict, Witness
-from bandit_theory.prover.decide import decide
-from bandit_theory.prover.problem import Problem
-from bandit_theory.prover.reading import problems
+from bandit_theory.claims.reading import problems
+from bandit_theory.formula.conditions import free_symbols
+from bandit_theory.formula.latex import NO_RELATION
+from bandit_theory.formula.parse.grammar import read
+from bandit_theory.formula.parse.nodes import NAMES
+from bandit_theory.formula.printing import as_text
+from bandit_theory.logic.sequents import Problem
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.conditions import free_symbols
-from bandit_theory.symbolic.latex import NO_RELATION
-from bandit_theory.symbolic.parse.grammar import read
-from bandit_theory.symbolic.parse.nodes import NAMES
-from bandit_theory.symbolic.printing import as_text
+from bandit_theory.verdicts.decide import decide
 
 _MOST_REPAIRS = 3
 

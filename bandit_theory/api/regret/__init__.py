@@ -9,12 +9,12 @@ from bandit_theory.api.inputs import Number, Numbers, read_count, read_environme
 from bandit_theory.api.regret.quantities import read_quantity
 from bandit_theory.api.regret.question import Question
 from bandit_theory.api.regret.result import RegretResult
+from bandit_theory.evaluate.point.enclose import Undefined, Unresolved
 from bandit_theory.model.instances import Rewards
 from bandit_theory.model.policies import Policy
 from bandit_theory.model.spelling import parse_policy
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.runtime.workers import count_jobs
-from bandit_theory.symbolic.enclose import Undefined, Unresolved
 
 
 def regret(

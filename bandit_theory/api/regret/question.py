@@ -7,9 +7,10 @@ from typing import Any
 
 from bandit_theory.api.inputs import Number, read_count
 from bandit_theory.api.regret.result import RegretResult
-from bandit_theory.engine.exact import exact as exact_value
-from bandit_theory.engine.exact import exact_curve, exact_states, exact_work
-from bandit_theory.engine.simulate import (
+from bandit_theory.evaluate.exact import exact as exact_value
+from bandit_theory.evaluate.exact import exact_curve, exact_states, exact_work
+from bandit_theory.evaluate.point.enclose import Unresolved, Value, as_arb, bounds
+from bandit_theory.evaluate.simulate import (
     Estimate,
     Profile,
     simulate,
@@ -19,7 +20,6 @@ from bandit_theory.engine.simulate import (
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.quantities import Quantity, Regret
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.enclose import Unresolved, Value, as_arb, bounds
 
 # Budgets of work, of which 1e8 is about a second.
 _EXACT_BY_DEFAULT = 5e8

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bandit_theory.engine.simulate import Estimate, Profile
+from bandit_theory.evaluate.simulate import Estimate, Profile
 from bandit_theory.report.exhibits import Plot, Series
 from bandit_theory.report.figures import save_figure
 from bandit_theory.runtime.errors import InputError

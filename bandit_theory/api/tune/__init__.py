@@ -9,7 +9,8 @@ import sympy
 
 from bandit_theory.api.inputs import Number, Numbers, read_count, read_environment, read_number
 from bandit_theory.api.tune.result import TuneResult
-from bandit_theory.engine.simulate import simulate
+from bandit_theory.evaluate.simulate import simulate
+from bandit_theory.formula.numbers import as_formula
 from bandit_theory.learning.gradband import gradband
 from bandit_theory.learning.recurrent import require_torch
 from bandit_theory.learning.recurrent.schedule import Schedule
@@ -18,7 +19,6 @@ from bandit_theory.model.policies import Policy, SoftmaxPolicy
 from bandit_theory.model.quantities import Regret
 from bandit_theory.model.spelling import parse_policy
 from bandit_theory.runtime.errors import InputError, unknown_name
-from bandit_theory.symbolic.numbers import as_formula
 
 _TEST_PULLS = 20_000_000
 _FIRST_STAGE = 20, 1000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bandit_theory.api.regret.result import estimate_json
-from bandit_theory.engine.simulate import Estimate
+from bandit_theory.evaluate.simulate import Estimate
 from bandit_theory.model.policies import Policy
 from bandit_theory.report.exhibits import Plot, Series
 from bandit_theory.report.figures import save_figure

@@ -11,9 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bandit_theory.engine.ranges import value_range
-from bandit_theory.engine.simulate.batches import Draw, draw_batch
-from bandit_theory.engine.simulate.intervals import Estimate, Moments, estimate
+from bandit_theory.evaluate.ranges import value_range
+from bandit_theory.evaluate.simulate.batches import Draw, draw_batch
+from bandit_theory.evaluate.simulate.intervals import Estimate, Moments, estimate
 from bandit_theory.learning.recurrent.checkpoints import (
     Checkpoint,
     load_checkpoint,

@@ -4,10 +4,10 @@ import sympy
 from sympy import log
 
 from bandit_theory.claims.findings import Effort, Verdict
+from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.relations import Relation, equal
 from bandit_theory.papers.committing.formulas import best_exploration
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.numbers import as_formula
-from bandit_theory.symbolic.relations import Relation, equal
 
 
 def optimal_delta(
@@ -58,8 +58,8 @@ def limiting_delta(T: sympy.Expr, N: sympy.Symbol) -> sympy.Expr:
     (1/2, 0)
     """
     # The prover is slow to import, and the paper's other formulas do not need it.
-    from bandit_theory.prover.problem import Problem
-    from bandit_theory.prover.search import prove
+    from bandit_theory.logic.sequents import Problem
+    from bandit_theory.prove import prove
 
     T = as_formula(T)
     if T.free_symbols != {N}:

@@ -6,10 +6,10 @@ Each takes numbers or formulas, and returns a formula in K, the best mean and th
 import sympy
 from sympy import Max, Min, exp, floor, log, sqrt
 
+from bandit_theory.formula.functions import kl
+from bandit_theory.formula.numbers import as_formula
 from bandit_theory.model.notation import K, SumOverGaps, gap
 from bandit_theory.papers.committing.notation import Delta, gap_sum, i, theta, theta_star
-from bandit_theory.symbolic.functions import kl
-from bandit_theory.symbolic.numbers import as_formula
 
 lai_robbins_constant = SumOverGaps(gap / kl(theta[i], theta_star))
 """The constant of Result 1, with the true Bernoulli divergence."""
@@ -58,7 +58,7 @@ def unif_eba_bound(T: sympy.Expr, gamma: sympy.Expr) -> sympy.Expr:
     --------
     >>> from bandit_theory.model.instances import Instance
     >>> from bandit_theory.model.notation import instance_point
-    >>> from bandit_theory.symbolic.enclose import enclose
+    >>> from bandit_theory.evaluate.point.enclose import enclose
     >>> round(float(enclose(unif_eba_bound(1000, 0.75), instance_point(Instance([0.7, 0.3])))), 4)
     0.0321
     """
@@ -108,7 +108,7 @@ def sc_ucb_bound(T: sympy.Expr, gamma: sympy.Expr) -> sympy.Expr:
     --------
     >>> from bandit_theory.model.instances import Instance
     >>> from bandit_theory.model.notation import instance_point
-    >>> from bandit_theory.symbolic.enclose import enclose
+    >>> from bandit_theory.evaluate.point.enclose import enclose
     >>> round(float(enclose(sc_ucb_bound(100, 0.75), instance_point(Instance([0.5, 0.49])))), 2)
     -680.59
     """

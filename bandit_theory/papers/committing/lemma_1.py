@@ -8,6 +8,7 @@ from sympy import Limit, log, oo, sqrt
 from bandit_theory.claims.claim import Argument, Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
 from bandit_theory.claims.statements import AllOf, ForAny, ThereIs
+from bandit_theory.formula.relations import Relation, equal
 from bandit_theory.model.events import Pulls
 from bandit_theory.model.library import ucb_poly
 from bandit_theory.model.notation import K
@@ -21,7 +22,6 @@ from bandit_theory.papers.committing.notation import (
     sigma,
     ucb_poly_definition,
 )
-from bandit_theory.symbolic.relations import Relation, equal
 
 run = ucb_poly(delta)
 exponent = [delta > 0, delta <= 1]

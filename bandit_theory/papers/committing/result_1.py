@@ -6,13 +6,13 @@ from sympy import log
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Assumption, bernoulli_bandit
 from bandit_theory.claims.statements import Asymptotic, Cited, SomeOrdering, little_o
+from bandit_theory.formula.functions import kl
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.quantities import Regret
 from bandit_theory.papers.committing.formulas import lai_robbins_constant
 from bandit_theory.papers.committing.inconsistency import bounded_regret, consistent
 from bandit_theory.papers.committing.notation import n, theta_star
 from bandit_theory.papers.committing.rivals import for_any_policy, policy, stay_while_ahead
-from bandit_theory.symbolic.functions import kl
-from bandit_theory.symbolic.relations import equal
 
 LAI_AND_ROBBINS = "Lai and Robbins (1985), Theorem 2"
 finite_divergence = [

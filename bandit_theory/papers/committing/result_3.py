@@ -8,6 +8,7 @@ from sympy import exp, log
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Assumption, bernoulli_bandit
 from bandit_theory.claims.statements import AllOf, Cited, SomeOrdering, ThereIs
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import unif
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import Recommender
@@ -19,7 +20,6 @@ from bandit_theory.papers.committing.rivals import (
     policy,
     stay_while_ahead,
 )
-from bandit_theory.symbolic.relations import equal
 
 PURE_EXPLORATION = "Bubeck, Munos and Stoltz (2011)"
 

@@ -5,6 +5,7 @@ from sympy import Symbol, exp, log, pi
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.hypotheses import bernoulli_bandit
 from bandit_theory.claims.statements import Asymptotic, Cited, SomeOrdering, ThereIs, little_o
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import ucb1
 from bandit_theory.model.quantities import Regret, SimpleRegret
 from bandit_theory.papers.committing.formulas import ucb_constant
@@ -16,7 +17,6 @@ from bandit_theory.papers.committing.notation import (
     n,
 )
 from bandit_theory.papers.committing.result_3 import PURE_EXPLORATION
-from bandit_theory.symbolic.relations import equal
 
 rho = Symbol("rho")
 

@@ -4,6 +4,7 @@ import sympy
 from sympy import Abs, Eq, Piecewise, Sum, ceiling, exp, floor, log
 
 from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.formula.functions import Indicator
 from bandit_theory.model import state
 from bandit_theory.model.events import ExitPhase, Mean, StoppingPhase
 from bandit_theory.model.library import sec1, unif
@@ -11,7 +12,6 @@ from bandit_theory.model.notation import K
 from bandit_theory.model.policies import EliminationPolicy
 from bandit_theory.model.quantities import Expectation, Probability
 from bandit_theory.papers.committing.notation import R_N, Delta, T, i, n, r_N, theta_star
-from bandit_theory.symbolic.functions import Indicator
 
 j = sympy.Symbol("j")
 alpha, eps_1, eps_2 = 1 / Delta**2, 1 / Delta, Delta / 2

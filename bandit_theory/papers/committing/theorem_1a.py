@@ -6,6 +6,7 @@ from sympy import Max, Min, exp, log
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Assumption
 from bandit_theory.claims.statements import Asymptotic, Cited, ForAny, SomeOrdering, little_o
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import bayes_optimal, unif
 from bandit_theory.model.policies import CommitAfter, Recommender
 from bandit_theory.model.quantities import CommitRegret
@@ -43,7 +44,6 @@ from bandit_theory.papers.committing.theorem_1b import (
     theorem_1b,
     two_policies,
 )
-from bandit_theory.symbolic.relations import equal
 
 
 def in_the_limit(

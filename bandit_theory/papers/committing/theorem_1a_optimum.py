@@ -8,8 +8,8 @@ import sympy
 from sympy import Derivative, exp, log
 
 from bandit_theory.claims.claim import Step
-from bandit_theory.claims.hints import Have, Substitute
-from bandit_theory.symbolic.relations import Relation, equal
+from bandit_theory.formula.relations import Relation, equal
+from bandit_theory.logic.hints import Have, Substitute
 
 N, N_star, M, x, T, A, c2, c3 = sympy.symbols("N_real N_star M x T_real A c_2 c_3")
 positive = [A > 0, c2 > 0, c3 > 0]

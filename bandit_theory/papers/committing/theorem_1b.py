@@ -5,6 +5,7 @@ from sympy import log
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
 from bandit_theory.claims.statements import SomeInstance
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import ucb1
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import CommitAfter, Recommender
@@ -21,7 +22,6 @@ from bandit_theory.papers.committing.notation import (
 )
 from bandit_theory.papers.committing.result_2 import for_some_c
 from bandit_theory.papers.committing.rivals import for_any_policy, policy, stay_while_ahead
-from bandit_theory.symbolic.relations import equal
 
 strategy = CommitAfter(policy, Recommender.EBA, N)
 Reg, mean_R, mean_r = CommitRegret(strategy, T, gamma), Regret(policy, N), SimpleRegret(policy, N)

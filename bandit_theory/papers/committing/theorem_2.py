@@ -3,6 +3,7 @@
 from sympy import ceiling, exp, log
 
 from bandit_theory.claims.claim import Claim, Step
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import unif_eba
 from bandit_theory.model.notation import K, SumOverGaps, gap
 from bandit_theory.model.quantities import CommitRegret, Expectation
@@ -21,7 +22,6 @@ from bandit_theory.papers.committing.notation import (
     theta_star,
     unif_eba_definition,
 )
-from bandit_theory.symbolic.relations import equal
 
 Reg = CommitRegret(unif_eba, T, gamma)
 mean_N, mean_R, mean_r = (Expectation(unif_eba, T, value) for value in (stop, R_N, r_N))

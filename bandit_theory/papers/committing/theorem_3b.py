@@ -6,6 +6,7 @@ from sympy import Eq, log
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
 from bandit_theory.claims.statements import SomeInstance
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import sc_ucb
 from bandit_theory.model.notation import K
 from bandit_theory.model.quantities import CommitRegret, Expectation, Regret
@@ -23,7 +24,6 @@ from bandit_theory.papers.committing.notation import (
 from bandit_theory.papers.committing.result_2 import for_some_c
 from bandit_theory.papers.committing.rivals import algorithm, for_any_algorithm, settles_early
 from bandit_theory.papers.committing.theorem_1b import definitions, free_bound
-from bandit_theory.symbolic.relations import equal
 
 Reg = CommitRegret(algorithm, T, gamma)
 two_algorithms = (sc_ucb, settles_early)

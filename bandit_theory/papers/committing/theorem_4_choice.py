@@ -4,6 +4,7 @@ import sympy
 from sympy import E, Eq, Limit, Rational, Sum, log, oo
 
 from bandit_theory.claims.claim import Step, links
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import ExitPhase
 from bandit_theory.model.notation import K, SumOverGaps, gap
 from bandit_theory.model.quantities import CommitRegret
@@ -35,7 +36,6 @@ from bandit_theory.papers.committing.sec1 import (
     switch,
 )
 from bandit_theory.papers.committing.theorem_4_stopping import bound_6, root_T, short_run, survival
-from bandit_theory.symbolic.relations import equal
 
 x = sympy.Symbol("x")
 Reg = CommitRegret(run, T, gamma)

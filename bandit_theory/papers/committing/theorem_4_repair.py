@@ -6,7 +6,8 @@ It keeps the printed bounds (6), (7) and (9), and borrows every step that needs 
 from sympy import Eq, Sum, Symbol, exp, floor
 
 from bandit_theory.claims.claim import Step
-from bandit_theory.claims.hints import Substitute
+from bandit_theory.formula.relations import equal
+from bandit_theory.logic.hints import Substitute
 from bandit_theory.model.events import Committed, Mean
 from bandit_theory.model.library import sec1
 from bandit_theory.model.notation import SumOverGaps, gap
@@ -48,7 +49,6 @@ from bandit_theory.papers.committing.theorem_4_stopping import (
     tail_bounds,
     tail_sum,
 )
-from bandit_theory.symbolic.relations import equal
 
 
 def printed(*names: str) -> list[str]:

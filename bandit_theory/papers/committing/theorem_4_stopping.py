@@ -4,6 +4,7 @@ from sympy import Abs, Eq, Rational, Sum, exp, log, symbols
 
 from bandit_theory.claims.claim import Step, links
 from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import ExitPhase
 from bandit_theory.model.notation import K, gap
 from bandit_theory.model.quantities import Probability
@@ -42,7 +43,6 @@ from bandit_theory.papers.committing.sec1 import (
     q,
     switch,
 )
-from bandit_theory.symbolic.relations import equal
 
 # The last links of (5) and (6) put in the constants. They keep them as symbols, or sympy would
 # work those links out before any checker saw them.

@@ -5,6 +5,8 @@ from sympy import E, Eq, Piecewise, log, sqrt
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Assumption
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.model.events import Committed, Pulls
 from bandit_theory.model.library import sc_ucb
 from bandit_theory.model.notation import K, SumOverGaps, gap
@@ -24,8 +26,6 @@ from bandit_theory.papers.committing.notation import (
     suboptimal,
     theta_star,
 )
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.relations import Each, Relation, equal
 
 Reg = CommitRegret(sc_ucb, T, gamma)
 N_e, N_e_best = Expectation(sc_ucb, T, Pulls(i)), Expectation(sc_ucb, T, Pulls(1))

@@ -6,6 +6,7 @@ from sympy import E, Sum, ceiling, exp, oo
 from bandit_theory.claims.claim import Claim, Step, links
 from bandit_theory.claims.hypotheses import Integers
 from bandit_theory.claims.statements import Asymptotic, little_o
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import Pulls
 from bandit_theory.model.notation import SumOverGaps, gap
 from bandit_theory.model.quantities import Expectation, Regret
@@ -19,7 +20,6 @@ from bandit_theory.papers.committing.notation import (
     suboptimal,
     ucb_poly_definition,
 )
-from bandit_theory.symbolic.relations import equal
 
 t, s, s_i = sympy.symbols("t s s_i")
 pulls = Expectation(run, n, Pulls(i))

@@ -8,6 +8,8 @@ from sympy import Eq, Min, exp
 
 from bandit_theory.claims.claim import Argument, Claim, Erratum, Step, links
 from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import Committed, Mean, Pulls
 from bandit_theory.model.notation import K, SumOverGaps, gap, gaps
 from bandit_theory.model.policies import CommitAfter, Recommender
@@ -26,8 +28,6 @@ from bandit_theory.papers.committing.notation import (
     theta_star,
     ucb_poly_definition,
 )
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.relations import equal
 
 T_i, T_star, x_i, x_star = sympy.symbols("T_i T_star x_i x_star")
 given = [polynomial, Integers(n), n > K, sigma > 0]

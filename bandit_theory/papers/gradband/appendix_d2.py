@@ -3,8 +3,8 @@
 from sympy import Symbol
 
 from bandit_theory.claims.claim import Claim, Erratum
-from bandit_theory.claims.mending import mend
-from bandit_theory.symbolic.relations import equal
+from bandit_theory.claims.repairs import mend
+from bandit_theory.formula.relations import equal
 
 alpha = Symbol("alpha")
 

@@ -5,10 +5,10 @@ from sympy import Derivative, Sum, exp, log
 
 from bandit_theory.claims.claim import Claim, links
 from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.formula.families import Family
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.notation import K
 from bandit_theory.papers.gradband.notation import exp3_definition, i, j, w
-from bandit_theory.symbolic.families import Family
-from bandit_theory.symbolic.relations import equal
 
 S = Family("S")
 setting = (Integers(K, i), K >= 2, i >= 1, i <= K, w > 0, w <= 1)

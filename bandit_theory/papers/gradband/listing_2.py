@@ -4,8 +4,8 @@ from sympy import exp, symbols
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Integers
-from bandit_theory.claims.mending import mend
-from bandit_theory.symbolic.relations import Relation
+from bandit_theory.claims.repairs import mend
+from bandit_theory.formula.relations import Relation
 
 iteration, L, y_1, y_2, tau = symbols("i L y_1 y_2 tau")
 temperature = 1 / (1 - exp(-5 * iteration / L))

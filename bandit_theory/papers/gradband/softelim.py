@@ -4,15 +4,15 @@ import sympy
 from sympy import Eq, Rational, Sum, ceiling, exp, log, sqrt, symbols
 
 from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.formula.families import Family
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import Each, equal
 from bandit_theory.model import state
 from bandit_theory.model.events import Arm, Mean, Pulls
 from bandit_theory.model.library import softelim, unif
 from bandit_theory.model.notation import K, gap, means
 from bandit_theory.model.quantities import Expectation, SumOverRounds
 from bandit_theory.papers.gradband.notation import i, j, mu_1, n, s, t, w
-from bandit_theory.symbolic.families import Family
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.relations import Each, equal
 
 m, k, gamma, ell, muhat_max = symbols("m k gamma ell muhat_max")
 muhat, T = Family("muhat"), Family("T")

@@ -4,8 +4,9 @@ from sympy import floor, symbols
 
 from bandit_theory.claims.claim import Argument, Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Integers
-from bandit_theory.claims.mending import mend
+from bandit_theory.claims.repairs import mend
 from bandit_theory.claims.statements import AllOf
+from bandit_theory.formula.relations import Relation, equal
 from bandit_theory.papers.gradband.formulas import etc_error
 from bandit_theory.papers.gradband.notation import Delta, expectations_exist, h, n
 from bandit_theory.papers.gradband.theorem_1_proof import (
@@ -20,7 +21,6 @@ from bandit_theory.papers.gradband.theorem_1_proof import (
     two_gaussian_arms,
     wrong_arm,
 )
-from bandit_theory.symbolic.relations import Relation, equal
 
 other, share = symbols("h_2 lambda")
 

@@ -6,6 +6,9 @@ from sympy import Derivative, Integral, Sum, ceiling, exp, floor, oo, pi, sqrt, 
 from bandit_theory.claims.claim import Step, links
 from bandit_theory.claims.hypotheses import Bandit, Integers
 from bandit_theory.claims.statements import AllOf
+from bandit_theory.formula.families import Family
+from bandit_theory.formula.functions import Phi
+from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.model.events import Mean
 from bandit_theory.model.instances import Gaussian
 from bandit_theory.model.library import etc
@@ -13,9 +16,6 @@ from bandit_theory.model.notation import K
 from bandit_theory.model.quantities import Probability, Reward
 from bandit_theory.papers.gradband.formulas import etc_error, etc_reward
 from bandit_theory.papers.gradband.notation import Delta, h, j, mu_1, n
-from bandit_theory.symbolic.families import Family
-from bandit_theory.symbolic.functions import Phi
-from bandit_theory.symbolic.relations import Each, Relation, equal
 
 x, J = symbols("x J")
 q, c = Family("q"), Family("c")

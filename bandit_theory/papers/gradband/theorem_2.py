@@ -4,8 +4,9 @@ from sympy import Symbol
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import Bandit
-from bandit_theory.claims.mending import mend
+from bandit_theory.claims.repairs import mend
 from bandit_theory.claims.statements import ForAny, Statement
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import Pulls, RewardToGo
 from bandit_theory.model.library import exp3, softelim
 from bandit_theory.model.notation import K
@@ -23,7 +24,6 @@ from bandit_theory.papers.gradband.notation import (
     standing,
     w,
 )
-from bandit_theory.symbolic.relations import equal
 
 pi_w, b = AnyPolicy(name="pi_w"), Symbol("b")
 policies = (softelim(w), exp3(w))

@@ -10,6 +10,8 @@ from sympy import Derivative, Product, Sum, log, symbols
 from bandit_theory.claims.claim import Step, links
 from bandit_theory.claims.hypotheses import Integers
 from bandit_theory.claims.statements import AllOf
+from bandit_theory.formula.families import Family
+from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.model.notation import K
 from bandit_theory.papers.gradband.histories import (
     ROUNDS,
@@ -26,8 +28,6 @@ from bandit_theory.papers.gradband.histories import (
     score_gradient,
 )
 from bandit_theory.papers.gradband.notation import j, s, t, w
-from bandit_theory.symbolic.families import Family
-from bandit_theory.symbolic.relations import Each, Relation, equal
 
 a, c, P, Y = Family("a"), Family("c"), Family("P"), Family("Y")
 f_0, f_1, J = symbols("f_0 f_1 J")

@@ -7,7 +7,8 @@ from sympy import Rational, exp, log
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
 from bandit_theory.claims.hypotheses import bounded_bandit
-from bandit_theory.claims.mending import mend
+from bandit_theory.claims.repairs import mend
+from bandit_theory.formula.relations import equal
 from bandit_theory.model.notation import SumOverGaps, gap
 from bandit_theory.model.quantities import Regret
 from bandit_theory.papers.gradband import theorem_4_term_2, theorem_4_term_3
@@ -29,7 +30,6 @@ from bandit_theory.papers.gradband.softelim import (
     term_3,
 )
 from bandit_theory.papers.gradband.theorem_4_term_2 import moment, on_pulling_1
-from bandit_theory.symbolic.relations import equal
 
 bound = Regret(policy, n) <= softelim_bound(n)
 

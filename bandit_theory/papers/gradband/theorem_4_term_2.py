@@ -4,8 +4,10 @@ from sympy import E as e
 from sympy import Eq, Mul, Pow, Rational, Sum, exp, floor, oo, sqrt
 
 from bandit_theory.claims.claim import Step, links
-from bandit_theory.claims.hints import Have
 from bandit_theory.claims.hypotheses import Integers
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import equal
+from bandit_theory.logic.hints import Have
 from bandit_theory.model.events import Arm, Chance, Mean, Pulls
 from bandit_theory.model.notation import gap, means
 from bandit_theory.papers.gradband.notation import i, mu_1, n, s
@@ -41,8 +43,6 @@ from bandit_theory.papers.gradband.theorem_4_term_3 import (
     tail,
     weight_i,
 )
-from bandit_theory.symbolic.functions import Indicator
-from bandit_theory.symbolic.relations import equal
 
 neglected = often_i & ~often_1
 pulled_while_neglected = P(pulled & neglected)

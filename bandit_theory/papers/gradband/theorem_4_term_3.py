@@ -7,8 +7,9 @@ empty in short runs. Those with ``any-m`` in their id are the printed ones befor
 from sympy import Eq, Sum, exp
 
 from bandit_theory.claims.claim import Step, links
-from bandit_theory.claims.hints import Have
 from bandit_theory.claims.statements import AllOf
+from bandit_theory.formula.relations import equal
+from bandit_theory.logic.hints import Have
 from bandit_theory.model.events import Mean, Pulls
 from bandit_theory.model.notation import gap, means
 from bandit_theory.papers.gradband.notation import i, mu_1, n, s, t
@@ -33,7 +34,6 @@ from bandit_theory.papers.gradband.softelim import (
     pulled,
     term_3,
 )
-from bandit_theory.symbolic.relations import equal
 
 both_often = P(pulled & often_i & often_1)
 both_close = P(pulled & often_i & E_1 & E_i)

@@ -5,7 +5,7 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="the recurrent policy needs the rnn extra")
 
-from bandit_theory.engine.exact import exact  # noqa: E402
+from bandit_theory.evaluate.exact import exact  # noqa: E402
 from bandit_theory.learning.recurrent.checkpoints import load_checkpoint  # noqa: E402
 from bandit_theory.learning.recurrent.network import Network, advantages  # noqa: E402
 from bandit_theory.learning.recurrent.policy import RecurrentPolicy  # noqa: E402

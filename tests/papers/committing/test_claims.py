@@ -9,16 +9,16 @@ import numpy as np
 import pytest
 from sympy import Rational, exp
 
-from bandit_theory.checkers import check_statement, check_step
 from bandit_theory.claims.findings import Effort, Evidence, Verdict
-from bandit_theory.engine.exact import exact
+from bandit_theory.evaluate.exact import exact
+from bandit_theory.evaluate.point.enclose import bounds
 from bandit_theory.model.instances import Instance
 from bandit_theory.model.quantities import Regret
 from bandit_theory.papers.committing import inconsistency, limiting_delta, optimal_delta, paper
 from bandit_theory.papers.committing.notation import N, T
 from bandit_theory.papers.committing.rivals import stay_while_ahead
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.symbolic.enclose import bounds
+from bandit_theory.verdicts import check_statement, check_step
 
 CLAIMS = {claim.id.removeprefix("committing/"): claim for claim in paper.all_claims()}
 

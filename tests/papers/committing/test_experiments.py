@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bandit_theory.empirical.results import Cell, read_results
-from bandit_theory.engine.exact import exact
+from bandit_theory.evaluate.exact import exact
 from bandit_theory.model.instances import Instance
 from bandit_theory.model.library import unif_eba
 from bandit_theory.model.quantities import CommitRegret

@@ -7,10 +7,11 @@ import pytest
 import sympy
 from scipy.stats import norm
 
-from bandit_theory.checkers import check_statement, check_step
 from bandit_theory.claims.findings import Effort, Evidence, Verdict
-from bandit_theory.engine.exact import exact
-from bandit_theory.engine.simulate import simulate
+from bandit_theory.evaluate.exact import exact
+from bandit_theory.evaluate.point.enclose import bounds, enclose
+from bandit_theory.evaluate.simulate import simulate
+from bandit_theory.formula.relations import equal
 from bandit_theory.model import library, state
 from bandit_theory.model.events import Arm, RewardToGo
 from bandit_theory.model.instances import Gaussian, Instance
@@ -25,8 +26,7 @@ from bandit_theory.papers.gradband import (
 )
 from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
 from bandit_theory.papers.gradband.notation import n, w
-from bandit_theory.symbolic.enclose import bounds, enclose
-from bandit_theory.symbolic.relations import equal
+from bandit_theory.verdicts import check_statement, check_step
 
 CLAIMS = {claim.id.removeprefix("gradband/"): claim for claim in paper.all_claims()}
 TWO_ARMS = Instance([0.6, 0.4])

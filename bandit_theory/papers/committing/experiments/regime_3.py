@@ -9,7 +9,7 @@ from bandit_theory.claims.findings import Verdict
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import AtMost, Linear, Measured, judge
 from bandit_theory.empirical.study import Study
-from bandit_theory.engine.exact import exact
+from bandit_theory.evaluate.exact import exact
 from bandit_theory.model.instances import Instance
 from bandit_theory.model.library import ucb1, ucb_poly, unif
 from bandit_theory.model.policies import Recommender

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import Measured
-from bandit_theory.engine.committing import sample_commitments
+from bandit_theory.evaluate.committing import sample_commitments
 from bandit_theory.model.instances import BERNOULLI
 from bandit_theory.model.library import sc_ucb, sec1, sec2, unif_eba
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import Measured
 from bandit_theory.empirical.study import Study, derive_seed
-from bandit_theory.engine.exact import exact
-from bandit_theory.engine.simulate import run_gradients
-from bandit_theory.engine.simulate.intervals import Moments, estimate
+from bandit_theory.evaluate.exact import exact
+from bandit_theory.evaluate.simulate import run_gradients
+from bandit_theory.evaluate.simulate.intervals import Moments, estimate
 from bandit_theory.learning.estimators import BASELINES, score_formulas
 from bandit_theory.model.library import exp3, softelim
 from bandit_theory.model.quantities import RewardGradient

@@ -8,8 +8,8 @@ from typing import Any
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import Measured, pooled
 from bandit_theory.empirical.study import derive_seed
-from bandit_theory.engine.ranges import value_range
-from bandit_theory.engine.simulate import simulate
+from bandit_theory.evaluate.ranges import value_range
+from bandit_theory.evaluate.simulate import simulate
 from bandit_theory.learning.gradband import Ascent, gradband
 from bandit_theory.model.instances import Beta, BetaPrior, Environment, Instance, Shuffled
 from bandit_theory.model.library import unif

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import AtMost, Measured, judge
 from bandit_theory.empirical.study import Study, derive_seed
-from bandit_theory.engine.exact import exact
+from bandit_theory.evaluate.exact import exact
 from bandit_theory.learning.recurrent import require_torch
 from bandit_theory.learning.recurrent.schedule import Schedule
 from bandit_theory.model.library import bayes_optimal, thompson

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import AtMost, Measured, judge, within
 from bandit_theory.empirical.study import Study
-from bandit_theory.engine.exact import exact, exact_work
+from bandit_theory.evaluate.exact import exact, exact_work
 from bandit_theory.model.library import gittins, thompson, ucb1, ucbv
 from bandit_theory.model.quantities import Regret
 from bandit_theory.papers.gradband.experiments import problems

@@ -1,0 +1,159 @@
+"""Policies' formulas and events, rewritten over one plain symbol for each arm's each number."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import sympy
+
+from bandit_theory.evaluate.point.enclose import Undefined, Value, enclose
+from bandit_theory.formula.families import Member
+from bandit_theory.model import events, state
+from bandit_theory.model.notation import K
+from bandit_theory.runtime.errors import InputError
+
+exit_phase = sympy.Symbol("exit_phase")
+reward_to_go = sympy.Symbol("reward_to_go")
+top_mean = sympy.Symbol("top_mean")
+stopping_time = sympy.Symbol("stopping_time")
+stopping_phase = sympy.Symbol("stopping_phase")
+
+# The observables that have a value at each kind of moment.
+OF_A_ROUND = frozenset(
+    {events.Round, events.Arm, events.Chance, events.Pulls, events.Mean, events.TopMean}
+)
+AT_COMMITMENT = frozenset({events.Committed, events.Pulls, events.Mean, events.TopMean})
+OF_AN_ENDING = frozenset(
+    {events.Pulls, events.StoppingTime, events.Committed, events.StoppingPhase}
+)
+_OF_AN_ARM = {
+    events.Pulls: state.pulls,
+    events.Mean: state.mean,
+    events.Chance: state.chance,
+    events.RewardToGo: reward_to_go,
+    events.ExitPhase: exit_phase,
+}
+_OF_THE_RUN = {
+    events.Round(): state.t + 1,
+    events.TopMean(): top_mean,
+    events.StoppingTime(): stopping_time,
+    events.StoppingPhase(): stopping_phase,
+}
+
+
+@lru_cache(maxsize=8192)
+def of(word: sympy.Symbol, position: int) -> sympy.Symbol:
+    """Return the symbol for one arm's number.
+
+    >>> of(state.pulls, 0)
+    pulls[0]
+    """
+    return sympy.Symbol(f"{word}[{position}]")
+
+
+@lru_cache(maxsize=64)
+def standard_definitions(arms: int) -> dict[sympy.Symbol, sympy.Expr]:
+    """Return the means and the top mean, in terms of pulls and totals."""
+    means = {of(state.mean, j): of(state.total, j) / of(state.pulls, j) for j in range(arms)}
+    return {**means, top_mean: sympy.Max(*means, evaluate=False)}
+
+
+@lru_cache(maxsize=1024)
+def for_arm(
+    formula: sympy.Expr,
+    position: int,
+    in_play: tuple[int, ...],
+    statistics: tuple[sympy.Symbol, ...] = (),
+) -> sympy.Expr:
+    """Return a policy's formula as one arm reads it.
+
+    >>> for_arm(state.ArmSum(state.total) - state.pulls, 0, (0, 1))
+    -pulls[0] + total[0] + total[1]
+    """
+    own = (state.pulls, state.total, state.mean, state.chance, *statistics)
+    rule = {word: of(word, position) for word in own}
+    for node in formula.atoms(state.ArmMax, state.ArmSum):
+        terms = [for_arm(node.args[0], other, in_play, statistics) for other in in_play]
+        is_max = isinstance(node, state.ArmMax)
+        rule[node] = sympy.Max(*terms, evaluate=False) if is_max else sympy.Add(*terms)
+    return formula.xreplace(rule)
+
+
+@lru_cache(maxsize=1024)
+def observed(*formulas: sympy.Basic | None) -> frozenset[type]:
+    """Return the kinds of observable that formulas mention."""
+    present = (formula for formula in formulas if formula is not None)
+    return frozenset(type(node) for each in present for node in each.atoms(events.Observable))
+
+
+@lru_cache(maxsize=1024)
+def for_run(formula: sympy.Basic, labels: tuple[int, ...], chosen: int | None) -> sympy.Basic:
+    """Return an event or a value over arms' positions, given the label of the arm chosen.
+
+    The arm chosen is the one pulled, or the one committed to.
+    """
+    if chosen is not None:
+        label = sympy.Integer(chosen)
+        formula = formula.xreplace({events.Arm(): label, events.Committed(): label})
+    if formula.has(sympy.Sum):
+        formula = formula.replace(
+            lambda node: isinstance(node, sympy.Sum) and node.has(events.Observable),
+            lambda node: _written_out(node, len(labels)),
+        )
+    rule = dict(_OF_THE_RUN)
+    for node in formula.atoms(*_OF_AN_ARM):
+        label = whole_number(enclose(node.args[0], {K: Fraction(len(labels))}), "an arm's label")
+        if not 1 <= label <= len(labels):
+            raise Undefined(f"{node} names no arm among {len(labels)}")
+        rule[node] = of(_OF_AN_ARM[type(node)], labels[label - 1])
+    return formula.xreplace(rule)
+
+
+def _written_out(series: sympy.Sum, arms: int) -> sympy.Expr:
+    term = series.function
+    for index, *ends in series.limits:
+        first, last = (enclose(end, {K: Fraction(arms)}) for end in ends)
+        span = range(whole_number(first, "a sum's start"), whole_number(last, "a sum's end") + 1)
+        term = sympy.Add(*(term.xreplace({index: sympy.Integer(at)}) for at in span))
+    return term
+
+
+def slopes(formula: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> list[sympy.Expr] | None:
+    """Return a formula's slope in each symbol, or None unless it is linear in them all.
+
+    >>> slopes(2 * state.total - 1, [state.total]), slopes(abs(state.total), [state.total])
+    ([2], None)
+    """
+    # A derivative alone would miss a jump.
+    if not formula.is_polynomial(*symbols):
+        return None
+    found = [formula.diff(symbol) for symbol in symbols]
+    return None if any(slope.has(*symbols) for slope in found) else found
+
+
+def whole_number(value: Value, what: str) -> int:
+    if not isinstance(value, Fraction) or value.denominator != 1:
+        raise Undefined(f"{what} is {value}, which is no integer")
+    return value.numerator
+
+
+def restricted(point: dict[Any, Fraction], formulas: Iterable[sympy.Basic]) -> dict[Any, Fraction]:
+    """Return the part of a point that formulas read, so that equal parts can share their work."""
+    formulas = tuple(formulas)
+    if _has_members(formulas):
+        return point
+    read = {symbol for formula in formulas for symbol in formula.free_symbols}
+    return {symbol: value for symbol, value in point.items() if symbol in read}
+
+
+@lru_cache(maxsize=256)
+def _has_members(formulas: tuple[sympy.Basic, ...]) -> bool:
+    return any(formula.has(Member) for formula in formulas)
+
+
+def require_closed(quantity: Any, point: dict[Any, Fraction]) -> None:
+    """Raise unless the environment gives a value to each of the quantity's symbols."""
+    if unbound := quantity.free_symbols - point.keys() - {state.horizon}:
+        names = ", ".join(sorted(map(str, unbound)))
+        raise InputError(f"{quantity} has no value for {names}; bind each to a number")

@@ -1,0 +1,78 @@
+"""A formula policy's regret after each of many rounds, from one sweep."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import ctx
+
+from bandit_theory.evaluate.exact import arrays, two_arms
+from bandit_theory.evaluate.exact.binomials import Supports, coins_of, supports_of
+from bandit_theory.evaluate.exact.methods import plan
+from bandit_theory.evaluate.exact.plans import point_of
+from bandit_theory.evaluate.exact.reachable_states import Layer
+from bandit_theory.evaluate.exact.round_robin import is_round_robin
+from bandit_theory.evaluate.exact.rounds import layers_at, mass_of, mean_of, regret_or_reward
+from bandit_theory.evaluate.exact.rules import Rule
+from bandit_theory.evaluate.point.enclose import Undefined, Value
+from bandit_theory.model.instances import Environment, Instance, Shuffled
+from bandit_theory.model.policies import IndexPolicy, Policy, SoftmaxPolicy
+from bandit_theory.model.quantities import Regret
+
+_POINTS = 20
+"""``two_arms`` has no layer after one pull. With so few points, its runs never ask for that."""
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The expected pseudo-regret after each of these numbers of pulls."""
+
+    rounds: tuple[int, ...]
+    regret: tuple[Value, ...]
+    pulls: tuple[Value, ...] | None
+    """Each arm's expected pulls at the last of them, on a fixed instance."""
+
+
+def exact_curve(policy: Policy, environment: Environment, horizon: int) -> Curve | None:
+    """Return a regret curve, or None unless an index or softmax policy's states give one.
+
+    It has up to 20 points at even steps, and takes about twice the work of the regret at the
+    horizon.
+
+    Examples
+    --------
+    >>> from bandit_theory.model.library import ucb1
+    >>> exact_curve(ucb1, Instance([0, 1]), 3).regret
+    (Fraction(1, 1), Fraction(1, 1), Fraction(1, 1))
+    """
+    times = tuple(sorted({-(-horizon * step // _POINTS) for step in range(1, _POINTS + 1)}))
+    if not isinstance(policy, IndexPolicy | SoftmaxPolicy) or is_round_robin(policy):
+        return None
+    base = environment.instance if isinstance(environment, Shuffled) else environment
+    with np.errstate(all="ignore"), ctx.workprec(128):
+        if plan(Regret(policy, horizon), environment) is None:
+            return None
+        if base is not environment and getattr(policy, "ties", "random") != "random":
+            return None
+        rule = Rule.of(policy, base.arms, point_of(base, horizon))
+        coins = coins_of(base)
+        regrets: list[Value] = []
+        for layer in _layers(rule, supports_of(coins), times):
+            mass = mass_of(layer, coins)
+            if isinstance(environment, Shuffled) and rule.forced(layer.t):
+                # Only among the opening pulls does the order of the arms matter.
+                regrets.append(layer.t * sum(environment.instance.gaps, Fraction(0)) / base.arms)
+            else:
+                regrets.append(regret_or_reward(layer, mass, base, regret=True))
+        pulls = tuple(mean_of(mass, arrays.whole(each)) for each in layer.pulls)
+    return Curve(times, tuple(regrets), pulls if isinstance(environment, Instance) else None)
+
+
+def _layers(rule: Rule, supports: Supports, times: Sequence[int]) -> Iterator[Layer]:
+    if two_arms.applies(rule, supports, times[-1]):
+        # A grid also holds states that no run reaches, where the formula may have no value.
+        with suppress(Undefined):
+            return two_arms.layers_at(rule, times)
+    return layers_at(rule, supports, times)

@@ -1,0 +1,285 @@
+"""The walk over a formula that gives its certified value at one point."""
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import sympy
+from flint import arb, ctx, fmpq
+from sympy.core.relational import Relational
+
+from bandit_theory.evaluate.point import arithmetic as real
+from bandit_theory.evaluate.point.arithmetic import (
+    ONE,
+    ZERO,
+    Number,
+    TooHard,
+    Undefined,
+    Unresolved,
+)
+from bandit_theory.evaluate.point.function_table import (
+    CONSTANTS,
+    FUNCTIONS,
+    OF_ONE_ARGUMENT,
+    compare,
+)
+from bandit_theory.evaluate.point.ties import is_tie
+from bandit_theory.formula.families import Member
+from bandit_theory.formula.functions import Indicator, Phi
+
+Atom: TypeAlias = Callable[[sympy.Expr, Any], Any]
+
+DEFAULT_WORK = 3_000_000
+"""The nodes that one evaluation may visit: a few seconds."""
+_WORK_OF_A_TIE = 1500
+
+
+class Evaluator:
+    """Evaluates formulas at a point, at Arb's current precision, within a budget of work."""
+
+    def __init__(self, point: Mapping[Any, Any], atom: Atom | None, work: int) -> None:
+        self.point = dict(point)
+        self.atom = atom
+        self.work = work
+        self._members: dict[tuple[str, int], Any] | None = None
+
+    @property
+    def precision(self) -> int:
+        return int(ctx.prec)
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise TooHard("the formula takes too many operations to evaluate")
+
+    def value(self, expr: sympy.Expr) -> Number:
+        """Return a formula's value, or raise Undefined or Unresolved."""
+        self.spend(1)
+        kind = type(expr)
+        if rule := _RULES.get(kind):
+            return rule(self, expr)
+        if function := FUNCTIONS.get(kind):
+            return function(*[self.value(each) for each in expr.args])
+        if expr.is_Rational:
+            return fmpq(expr.p, expr.q)
+        if expr.is_Symbol:
+            return self._symbol(expr)
+        if expr in CONSTANTS:
+            return CONSTANTS[expr]()
+        if kind in OF_ONE_ARGUMENT and len(expr.args) == 1:
+            return OF_ONE_ARGUMENT[kind](self.value(expr.args[0]))
+        if expr in (sympy.nan, sympy.zoo, sympy.I):
+            raise Undefined("a division by zero, or a number that is not real")
+        return self.foreign(expr)
+
+    def at(self, expr: sympy.Expr, symbol: sympy.Symbol, value: Number) -> Number:
+        """Return the value of a formula with one more symbol bound."""
+        outer = self.point
+        self.point = {**outer, symbol: value}
+        try:
+            return self.value(expr)
+        finally:
+            self.point = outer
+
+    def foreign(self, expr: sympy.Expr) -> Number:
+        """Return the caller's value for a node that is no part of the formula language."""
+        if self.atom is None:
+            raise TooHard(f"no value for {expr if expr.is_Symbol else type(expr).__name__}")
+        point = {key: exported(value) for key, value in self.point.items()}
+        return imported(self.atom(expr, point))
+
+    def settled(self, expr: sympy.Expr, *, near_integer: bool = False) -> Number:
+        """Return a value, exactly if it is zero (or an integer) in disguise: log(8)/log(2)."""
+        value = self.value(expr)
+        if type(value) is arb and _is_narrow(value) and abs(value) < 2**52:
+            whole = round(float(value)) if near_integer else 0
+            if value.contains(whole) and self._tie(expr, sympy.Integer(whole)):
+                return fmpq(whole)
+        return value
+
+    def integer(self, expr: sympy.Expr, role: str) -> int:
+        """Return a value that must be an integer. The role names it in an error."""
+        value = self.settled(expr, near_integer=True)
+        if type(value) is arb and value.is_exact() and not value.is_finite():
+            raise TooHard(f"cannot work with {role} that is infinite")
+        fault = f"{role} that is not an integer"
+        real.require(real.is_integer(value), real.is_fractional(value), fault)
+        return int(value.p)
+
+    def relation(self, lhs: sympy.Expr, op: str, rhs: sympy.Expr) -> bool | None:
+        """Return whether a relation holds, or None if this precision cannot tell."""
+        left, right = self.value(lhs), self.value(rhs)
+        truth = compare(left, op, right)
+        if truth is None and _is_narrow(arb(left - right) / (1 + abs(left))):
+            return op in ("<=", ">=", "==") if self._tie(lhs, rhs) else None
+        return truth
+
+    def _tie(self, lhs: sympy.Expr, rhs: sympy.Expr) -> bool:
+        self.work -= _WORK_OF_A_TIE
+        return is_tie(lhs, rhs, self.value)
+
+    def truth(self, condition: sympy.Basic) -> bool | None:
+        """Return whether one of sympy's conditions holds."""
+        if isinstance(condition, Relational):
+            return self.relation(condition.lhs, condition.rel_op, condition.rhs)
+        if condition in (sympy.true, sympy.false):
+            return bool(condition)
+        if isinstance(condition, sympy.Not):
+            inner = self.truth(condition.args[0])
+            return None if inner is None else not inner
+        if isinstance(condition, sympy.And | sympy.Or):
+            return self._connective(condition.args, isinstance(condition, sympy.Or))
+        if isinstance(condition, sympy.ITE | sympy.Implies | sympy.Xor | sympy.Equivalent):
+            return self.truth(condition.to_nnf(simplify=False))
+        raise TooHard(f"cannot evaluate the condition {condition}")
+
+    def _connective(self, parts: tuple[sympy.Basic, ...], decisive: bool) -> bool | None:
+        # sympy reorders the parts, so a guard such as x > 0 may come after what it guards.
+        fault, unsure = None, False
+        for part in parts:
+            try:
+                truth = self.truth(part)
+            except (Undefined, Unresolved) as error:
+                fault = fault if isinstance(fault, Unresolved) else error
+                continue
+            if truth is decisive:
+                return decisive
+            unsure |= truth is None
+        if fault and not unsure:
+            raise fault
+        return None if unsure else not decisive
+
+    def _symbol(self, symbol: sympy.Symbol) -> Number:
+        value = self.point.get(symbol)
+        return self.foreign(symbol) if value is None else imported(value)
+
+    def _member(self, member: Member) -> Number:
+        if self._members is None:
+            self._members = {
+                (key.args[0].name, int(key.index)): value
+                for key, value in self.point.items()
+                if type(key) is Member and key.index.is_Integer
+            }
+        index = self.integer(member.index, "an index")
+        value = self._members.get((member.args[0].name, index))
+        return self.foreign(member.family[index]) if value is None else imported(value)
+
+    def _add(self, expr: sympy.Expr) -> Number:
+        exact, ball = ZERO, None
+        for term in expr.args:
+            if type(term) is Phi or (term.is_Mul and type(term.args[-1]) is Phi):
+                whole, value = self._normal_term(term)
+                exact += whole
+            else:
+                value = self.value(term)
+            if type(value) is fmpq:
+                exact += value
+            else:
+                ball = value if ball is None else ball + value
+        return real.trimmed(exact) if ball is None else ball + exact
+
+    def _normal_term(self, term: sympy.Expr) -> tuple[Number, Number]:
+        """Return c*Phi(x) as two parts, so that 1 - Phi(x) keeps its digits for large x."""
+        *factors, normal = sympy.Mul.make_args(term)
+        if not all(each.is_Rational for each in factors):
+            return ZERO, self.value(term)
+        factor, x = math.prod(map(self.value, factors), start=ONE), self.value(normal.args[0])
+        if x > 1:
+            return factor, -factor * real.normal_distribution(-x)
+        return ZERO, factor * real.normal_distribution(x)
+
+    def _multiply(self, expr: sympy.Expr) -> Number:
+        exact, ball = ONE, None
+        for factor in expr.args:
+            value = self.value(factor)
+            if type(value) is fmpq:
+                exact *= value
+            else:
+                ball = value if ball is None else ball * value
+        if ball is None or (exact == 0 and ball.is_finite()):
+            return real.trimmed(exact)
+        return ball * exact
+
+    def _power(self, expr: sympy.Expr) -> Number:
+        base, exponent = expr.args
+        if exponent.is_Integer and exponent.p > 0:
+            return real.power(self.value(base), fmpq(exponent.p))
+        return real.power(self.settled(base), self.value(exponent))
+
+    def _log(self, expr: sympy.Expr) -> Number:
+        value = real.log(self.settled(expr.args[0]))
+        if len(expr.args) == 1:
+            return value
+        return value * real.power(real.log(self.value(expr.args[1])), -ONE)
+
+    def _round(self, expr: sympy.Expr) -> Number:
+        value = self.settled(expr.args[0], near_integer=True)
+        return real.rounded(value, up=isinstance(expr, sympy.ceiling))
+
+    def _modulo(self, expr: sympy.Expr) -> Number:
+        value, modulus = (self.value(each) for each in expr.args)
+        return value - modulus * real.rounded(value * real.power(modulus, -ONE), up=False)
+
+    def _indicator(self, expr: sympy.Expr) -> Number:
+        truth = self.truth(expr.args[0])
+        return real.between(0, 1) if truth is None else fmpq(int(truth))
+
+    def _piecewise(self, expr: sympy.Expr) -> Number:
+        for piece, condition in expr.args:
+            truth = self.truth(condition)
+            if truth is None:
+                raise Unresolved(f"cannot tell whether {condition}")
+            if truth:
+                return self.value(piece)
+        raise Undefined("a definition by cases, none of which applies")
+
+    def _calculus(self, expr: sympy.Expr) -> Number:
+        # Imported here, because it calls back into this module.
+        from bandit_theory.evaluate.point import calculus
+
+        return calculus.value_of(expr, self)
+
+
+_RULES: Mapping[type, Callable[[Evaluator, Any], Number]] = {
+    sympy.Symbol: Evaluator._symbol,
+    sympy.Integer: lambda _, expr: fmpq(expr.p),
+    Member: Evaluator._member,
+    sympy.Add: Evaluator._add,
+    sympy.Mul: Evaluator._multiply,
+    sympy.Pow: Evaluator._power,
+    sympy.log: Evaluator._log,
+    sympy.floor: Evaluator._round,
+    sympy.ceiling: Evaluator._round,
+    sympy.Mod: Evaluator._modulo,
+    sympy.sign: lambda self, expr: real.sign(self.settled(expr.args[0])),
+    sympy.KroneckerDelta: lambda self, expr: 1 - abs(self.value(_sign_of_difference(expr))),
+    sympy.UnevaluatedExpr: lambda self, expr: self.value(expr.args[0]),
+    Indicator: Evaluator._indicator,
+    sympy.Piecewise: Evaluator._piecewise,
+    sympy.Sum: Evaluator._calculus,
+    sympy.Product: Evaluator._calculus,
+    sympy.Integral: Evaluator._calculus,
+    sympy.Derivative: Evaluator._calculus,
+    sympy.Subs: Evaluator._calculus,
+}
+
+
+def _sign_of_difference(expr: sympy.Expr) -> sympy.Expr:
+    return sympy.sign(expr.args[0] - expr.args[1], evaluate=False)
+
+
+def _is_narrow(ball: arb) -> bool:
+    return bool(ball.rad() < 2.0 ** -min(ctx.prec // 2, 1000))
+
+
+def imported(value: Any) -> Number:
+    """Return a caller's fraction, integer or ball as a Number."""
+    if type(value) is arb or type(value) is fmpq:
+        return value
+    return fmpq(value.numerator, value.denominator)
+
+
+def exported(value: Number) -> Any:
+    """Return a Number as callers see it: a Fraction or a ball."""
+    return Fraction(int(value.p), int(value.q)) if type(value) is fmpq else value

@@ -1,0 +1,60 @@
+"""What stands in a list of relations and hypotheses."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import sympy
+
+from bandit_theory.evaluate.point.rounding import replaced
+from bandit_theory.formula.relations import Each, Operator, Relation
+
+Condition: TypeAlias = Relation | Each
+
+_MIRROR: dict[Operator, Operator] = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
+
+
+def atoms(conditions: Iterable[Condition], kind: type) -> list[Any]:
+    """Return the subexpressions of a kind, in a fixed order."""
+    found: set[sympy.Basic] = set()
+    for condition in conditions:
+        relation = condition.holds if isinstance(condition, Each) else condition
+        found |= relation.lhs.atoms(kind) | relation.rhs.atoms(kind)
+    return sorted(found, key=str)
+
+
+def free_symbols(conditions: Iterable[Condition]) -> set[sympy.Symbol]:
+    """Return the symbols that are free in any of the conditions."""
+    return {symbol for each in conditions for symbol in each.free_symbols}
+
+
+def bound_symbols(conditions: Sequence[Condition]) -> set[sympy.Symbol]:
+    """Return the symbols that a sum, a limit, an integral or a derivative runs over."""
+    bound = {each.args[1] for each in atoms(conditions, sympy.Limit)}
+    bound |= {each.index for each in conditions if isinstance(each, Each)}
+    for kind in (sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative):
+        bound.update(*(each.variables for each in atoms(conditions, kind)))
+    return bound
+
+
+def index_ranges(conditions: Sequence[Condition]) -> list[tuple[sympy.Expr, ...]]:
+    """Return each (index, first, last) that a sum, a product or a hypothesis runs over."""
+    totals = atoms(conditions, sympy.Sum) + atoms(conditions, sympy.Product)
+    spans = [tuple(limit) for total in totals for limit in total.limits]
+    spans += [(c.index, c.first, c.last) for c in conditions if isinstance(c, Each)]
+    return list(dict.fromkeys(spans))
+
+
+def replace_in(condition: Condition, values: Mapping[Any, Any]) -> Condition:
+    """Return a hypothesis with subexpressions replaced."""
+    if isinstance(condition, Relation):
+        return condition.replace(values)
+    ends = replaced(condition.first, values), replaced(condition.last, values)
+    inner = {old: new for old, new in values.items() if old != condition.index}
+    return Each(condition.index, *ends, condition.holds.replace(inner))
+
+
+def readings(condition: Condition) -> Iterator[Relation]:
+    """Yield a relation, and the same with its sides exchanged. An ``Each`` has no reading."""
+    if isinstance(condition, Relation):
+        yield condition
+        yield Relation(condition.rhs, _MIRROR.get(condition.op, condition.op), condition.lhs)

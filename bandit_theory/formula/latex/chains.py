@@ -1,0 +1,145 @@
+"""Cuts a display into chains of relations."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bandit_theory.formula.latex import vocabulary as words
+from bandit_theory.formula.latex.tokens import Token, spelled
+
+_CONDITION = re.compile(rf"\\forall|\\text ({words.CONDITIONS})")
+_REMARK = re.compile(
+    r"\\text (\(|by\b|since\b|as\b(?! long)|from\b|using\b|because\b)", re.IGNORECASE
+)
+_CONJUNCTION = re.compile(r"\\text (and|or|so|hence|thus|i\.e\.),?", re.IGNORECASE)
+_SIGNS = {*words.RELATIONS, *words.LOOSE_RELATIONS, r"\in"}
+_OPERATORS = {"+", "-", "*", "/"}
+UNCLEAR_ROW = Token(r"\unclear", 0)
+
+
+@dataclass
+class Chain:
+    """Formulas joined by relations, as in ``a <= b = c``."""
+
+    tokens: list[Token] = field(default_factory=list)
+    opening: str = ""
+    """What came before it: a comma or a space, the word of a condition, or an implication."""
+    qualifier: str = ""
+    """Why it is no plain claim, if words follow it."""
+    conditions: list["Chain"] = field(default_factory=list)
+    continued: bool = False
+    """Whether only a comma or the like joins it to the condition whose word it bears."""
+    starts_row: bool = False
+    doubt: str = ""
+    """A second reading, under which a counterexample might not be one."""
+
+    @property
+    def is_condition(self) -> bool:
+        return bool(_CONDITION.fullmatch(self.opening))
+
+
+def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
+    depth = 0
+    for token in tokens:
+        depth -= token.text in words.CLOSERS or token.text == "}" or token.text.startswith(r"\end")
+        yield token, depth
+        depth += token.text in ("{", *words.BRACKETS) and token.text != "|"
+        depth += token.text.startswith(r"\begin")
+
+
+def joined_rows(tokens: list[Token]) -> list[Token]:
+    """Join the rows that carry on a formula, and drop equation numbers and remarks."""
+    rows: list[tuple[list[Token], int]] = [([], 0)]
+    for token, depth in _depths(tokens):
+        if token.text == r"\\":
+            rows.append(([], depth))
+        else:
+            rows[-1][0].append(token)
+    joined: list[Token] = []
+    conditions: list[Token] = []
+    previous: list[Token] = []
+    for raw, depth in rows:
+        if not (row := _bare(raw)):
+            continue
+        inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | _SIGNS
+        carries_on = row[0].text in _OPERATORS | _SIGNS
+        states = any(each.text in _SIGNS and level == 0 for each, level in _depths(row))
+        if carries_on and joined:
+            # A condition in the middle of a chain goes to its end.
+            cut = next((k for k, x in enumerate(previous) if _CONDITION.fullmatch(x.text)), 0)
+            if cut:
+                conditions += previous[cut:]
+                del joined[cut - len(previous) :]
+            while joined and joined[-1].text in (",", ".", r"\quad"):
+                joined.pop()
+            several = len(list(split(previous[: cut or None]))) > 1 and depth == 0
+            if several or (row[0].text == "-" and states and not inside):
+                joined.append(UNCLEAR_ROW)
+        elif not inside:
+            # A row with no relation may be a factor of the row above, or stand alone.
+            alone = states or joined[-1].text in ",."
+            joined += [*conditions, Token(r"\\", row[0].line)] if alone else [UNCLEAR_ROW]
+            conditions = [] if alone else conditions
+        joined += row
+        previous = row
+    return joined + conditions
+
+
+def _bare(row: list[Token]) -> list[Token]:
+    for position, (token, depth) in enumerate(_depths(row)):
+        number = token.text == r"\quad" and re.fullmatch(
+            r"\((\w{1,3}|\\text .*|\*+)\)[.,]?", spelled(row[position + 1 :])
+        )
+        # "As n tends to infinity" is part of the claim.
+        tends = token.text == r"\text as" and any(x.text == r"\to" for x in row[position:])
+        if depth <= 0 and (number or _REMARK.match(token.text)) and not tends:
+            row = row[:position]
+            break
+    while row and row[-1].text in (r"\quad", "("):
+        row = row[:-1]
+    while row and row[0].text == r"\quad":
+        row = row[1:]
+    return row
+
+
+def split(tokens: list[Token]) -> Iterator[Chain]:
+    """Cut at the punctuation, conjunctions and conditions that stand outside brackets."""
+    chain = Chain()
+    following = [*(each.text for each in tokens[1:]), ""]
+    for (token, depth), after in zip(_depths(tokens), following, strict=False):
+        text = token.text
+        if text == r"\quad":
+            before = chain.tokens[-1].text if chain.tokens else ""
+            if depth > 0 or {before, after} & (_OPERATORS | _SIGNS):
+                continue
+        opens = _CONDITION.fullmatch(text) or text in words.IMPLIES | words.EQUIVALENT
+        stop = text in (",", ";", r"\quad", r"\\") or (text == "." and not after.isdigit())
+        # In "for a, b > 0" the comma lists names.
+        listing = text == "," and chain.opening and not any(x.text in _SIGNS for x in chain.tokens)
+        if depth > 0 or listing or not (opens or stop or _CONJUNCTION.fullmatch(text)):
+            chain.tokens.append(token)
+        elif chain.tokens:
+            yield chain
+            continues = _CONDITION.fullmatch(chain.opening) and text not in (r"\\", r"\text or")
+            continued = bool(continues and not opens)
+            chain = Chain(opening=chain.opening if continued else text, continued=continued)
+            chain.starts_row = text == r"\\"
+        elif opens or text == r"\text or" or not _CONDITION.fullmatch(chain.opening):
+            weak = chain.opening in ("", ",", r"\quad")
+            chain.opening = text if opens or weak or text == r"\text or" else chain.opening
+            chain.continued &= not opens
+    if chain.tokens:
+        yield chain
+
+
+def sides_of(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
+    """Return the formulas of a chain, and the signs between them."""
+    sides: list[list[Token]] = [[]]
+    signs = []
+    for token, depth in _depths(tokens):
+        if depth == 0 and token.text in _SIGNS:
+            signs.append(token)
+            sides.append([])
+        else:
+            sides[-1].append(token)
+    return sides, signs

@@ -1,0 +1,169 @@
+"""What a subgoal's facts make plain, and the rewriting of terms by it."""
+
+import random
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+from flint import arb
+
+from bandit_theory.kernel.arithmetic.balls import as_ball, ball, compares
+from bandit_theory.kernel.arithmetic.polynomials import factorisation
+from bandit_theory.kernel.arithmetic.ranges import Ranges, affine
+from bandit_theory.kernel.arithmetic.smt import entails
+from bandit_theory.kernel.arithmetic.subgoals import (
+    FALSE,
+    Condition,
+    Fact,
+    Subgoal,
+    between,
+    conditions,
+)
+from bandit_theory.kernel.arithmetic.terms import Rejected, Term, in_order, subterms, var
+
+
+class Knowledge:
+    """Decides easy facts: by ranges, and then by a short run of z3."""
+
+    def __init__(self, context: Subgoal) -> None:
+        self.context = context
+        self.ranges = Ranges(context.facts, context.integers)
+        self._shown: dict[Fact, bool] = {}
+        self.rewritten: dict[tuple[Term, bool], Term] = {}
+
+    def shows(self, fact: Fact) -> bool:
+        """Return whether the fact plainly holds wherever its term is defined."""
+        if fact not in self._shown:
+            self._shown[fact] = self.ranges.shows(fact) or (
+                self._is_open(fact) and (self._by_factors(fact) or self._by_z3(fact))
+            )
+        return self._shown[fact]
+
+    def _by_z3(self, fact: Fact) -> bool:
+        plain = all(map(_is_plain, (fact.term, *self.context.terms)))
+        return entails(self.ranges, fact, level=0 if plain else 1)
+
+    def _by_factors(self, fact: Fact) -> bool:
+        try:
+            number, parts = factorisation(fact.term)
+        except Rejected:
+            return False
+        for part, count in parts:
+            # A denominator is not zero.
+            op = ">=" if fact.op == ">=" or count < 0 else ">"
+            sign = next((s for s in (1, -1) if self.ranges.shows(Fact(part * s, op))), 0)
+            if not sign and (count % 2 or op == ">"):
+                return False
+            number *= (sign or 1) ** abs(count)
+        return bool({">=": number >= 0, ">": number > 0, "==": number == 0, "!=": number}[fact.op])
+
+    def _is_open(self, fact: Fact) -> bool:
+        """Return whether z3 is worth asking. A wrong "no" only loses a proof."""
+        if fact.term.op == "num" or fact.op in ("integer", "finite"):
+            return False
+        if self.ranges.shows(fact.negated()):
+            return False
+        if any(compares(ball(fact.term, each, 50), fact.op) is False for each in self._points):
+            return False
+        core = affine(fact.term)[1]
+        return core.op not in ("var", "member", "sum") or any(
+            core in set(subterms(each.term)) and affine(each.term)[1] != core
+            for each in self.ranges.facts
+        )
+
+    @cached_property
+    def _points(self) -> list[dict[Term, arb]]:
+        """Some points that meet the facts. They only ever spare a call to z3."""
+        generator, found = random.Random(0), []
+        parts = subterms(*(each.term for each in self.ranges.facts))
+        free = [x for x in parts if x.op in ("var", "member", "sum")]
+        for _ in range(24):
+            point = {}
+            for x in free:
+                low, high, *_ = self.ranges.of(x)
+                reach = Fraction(2) ** generator.randint(-3, 8)
+                if isinstance(low, float):
+                    low = -reach if isinstance(high, float) else high - reach
+                high = low + 2 * reach if isinstance(high, float) else high
+                at = low + (high - low) * Fraction(generator.randint(1, 63), 64)
+                point[x] = as_ball(round(at) if x.data in self.context.integers else at)
+            if all(compares(ball(each.term, point, 50), each.op) for each in self.ranges.facts):
+                found.append(point)
+        return found[:8]
+
+    def sign(self, term: Term) -> int | None:
+        """Return the sign of a term, if it is plainly always the same."""
+        tests = ((1, Fact(term, ">")), (-1, Fact(-term, ">")), (0, Fact(term, "==")))
+        for shows in (self.ranges.shows, self.shows):
+            for sign, fact in tests:
+                if shows(fact):
+                    return sign
+        return None
+
+    def given(self, *facts: Fact) -> "Knowledge":
+        return knowledge(self.context.given(*facts))
+
+
+def _is_plain(term: Term) -> bool:
+    return all(each.op not in ("exp", "log", "Phi", "floor", "ceil") for each in subterms(term))
+
+
+def knowledge(subgoal: Subgoal) -> Knowledge:
+    """Return what a subgoal's facts make plain."""
+    return _knowledge(subgoal.asking(FALSE))
+
+
+_knowledge = lru_cache(maxsize=1 << 9)(Knowledge)
+
+
+def in_range(subgoal: Subgoal, index: Term, total: Term) -> bool:
+    """Return whether an index is plainly one of those that a sum runs over."""
+    needed = (Fact(index, "integer"), *between(index, total.args[1], total.args[2]))
+    return all(map(knowledge(subgoal).shows, needed))
+
+
+def at_index(subgoal: Subgoal, index: Term) -> Subgoal:
+    """Return the subgoal with each family's fact at an index that is plainly in its range."""
+    covering = (each for each in subgoal.families if in_range(subgoal, index, each.over))
+    return subgoal.given(*(each.at(index) for each in covering))
+
+
+def at_members(subgoal: Subgoal, *terms: Term) -> Subgoal:
+    """Return the subgoal with the families' facts at each index that some terms mention."""
+    for index in in_order({each.args[0] for each in subterms(*terms) if each.op == "member"}):
+        # An index that holds no function is defined everywhere.
+        if all(each.op in ("num", "var", "add", "mul") for each in subterms(index)):
+            subgoal = at_index(subgoal, index)
+    return subgoal
+
+
+def within(subgoal: Subgoal, index: str, first: Term, last: Term) -> Subgoal:
+    """Return the subgoal with a new integer between two ends, and what is known at that index."""
+    return at_index(subgoal.given(*between(var(index), first, last), integers=[index]), var(index))
+
+
+def obligations(subgoal: Subgoal, needs: Iterable[Condition]) -> list[Subgoal]:
+    """Return the conditions as subgoals, but for those that are immediate."""
+    found = []
+    for need in dict.fromkeys(needs):
+        inner = subgoal.given(*need.guards, integers=need.indices)
+        for index in sorted(need.indices):
+            inner = at_index(inner, var(index))
+        if need.indices:
+            inner = at_members(inner, need.fact.term)
+        if not knowledge(inner).ranges.shows(need.fact):
+            found.append(inner.asking(need.fact))
+    return found
+
+
+def _holds_limit(term: Term) -> bool:
+    return term.height > 0 and (term.op == "limit" or any(map(_holds_limit, term.args)))
+
+
+def definedness(subgoal: Subgoal, *terms: Term) -> list[Subgoal]:
+    """Return what makes new terms defined, at the points of which a subgoal speaks."""
+    # A limit in the goal may be infinite, so it is never taken to be a real number.
+    defined = frozenset(each for each in subterms(*subgoal.terms) if not _holds_limit(each))
+    taken = subgoal.names.union(*(each.free for each in terms))
+    needs = [need for each in terms for need in conditions(each, subgoal.integers, taken, defined)]
+    return obligations(subgoal, needs)

@@ -1,0 +1,1 @@
+"""Tactics: each proposes rules of the kernel for a subgoal."""

@@ -1,0 +1,108 @@
+"""The order in which tactics are tried."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from bandit_theory.kernel.arithmetic.subgoals import SIGNS, Subgoal
+from bandit_theory.kernel.arithmetic.terms import Rejected
+from bandit_theory.prove.tactics import (
+    analysis,
+    cases,
+    families,
+    forms,
+    induction,
+    lemmas,
+    monotonicity,
+    one_variable,
+    series,
+    smt,
+    variables,
+)
+from bandit_theory.prove.tactics.plans import PAID, Move
+from bandit_theory.prove.tactics.samples import is_plausible
+from bandit_theory.prove.tactics.shapes import atoms
+
+Tactic = Callable[[Subgoal], Iterable[Move]]
+
+_PREPARING: tuple[Tactic, ...] = (
+    variables.relevance,
+    analysis.limits,
+    forms.normalise,
+    analysis.convergence,
+    smt.plain_equation,
+    variables.equations,
+)
+_DECIDING: tuple[Tactic, ...] = (
+    forms.identity,
+    families.members,
+    smt.polynomial,
+    analysis.integrals,
+    families.align,
+    forms.unroot,
+    cases.branches,
+    cases.powers,
+    cases.thresholds,
+    variables.linear_unknowns,
+    series.closed_forms,
+    series.shifts,
+    lemmas.identities,
+    families.tangents,
+    families.termwise,
+    families.bounded,
+    families.rename,
+    forms.strip,
+    variables.roundings,
+    variables.substitutions,
+    lemmas.divergences,
+    cases.edges,
+    lemmas.combinatorial,
+    forms.spell_out,
+    induction.induction,
+    one_variable.bisection,
+    monotonicity.monotone,
+    monotonicity.turning_points,
+    forms.reshape,
+    one_variable.contacts,
+    one_variable.pieces,
+    cases.factors,
+)
+_PAID: tuple[Tactic, ...] = (
+    series.comparisons,
+    monotonicity.concave,
+    variables.generalise,
+    cases.signs,
+    lemmas.estimates,
+    smt.last_resort,
+)
+
+
+def moves(subgoal: Subgoal, shaped: bool = False, library: bool = True) -> Iterator[Move]:
+    """Yield the moves worth trying on a subgoal, the cheapest and most promising first."""
+
+    def offered(tactics: tuple[Tactic, ...]) -> Iterator[Move]:
+        for tactic in tactics:
+            barred = (shaped and tactic is forms.reshape) or (
+                not library and tactic.__module__ == lemmas.__name__
+            )
+            with suppress(Rejected):
+                yield from () if barred else tactic(subgoal)
+
+    yield from offered(_PREPARING)
+    if (
+        subgoal.goal.op not in SIGNS
+        or atoms(subgoal.goal.term, "limit")
+        or not is_plausible(subgoal)
+    ):
+        return
+    later: list[Move] = []
+    for each in offered(_DECIDING):
+        if each.final:
+            yield from later
+            later.clear()
+        if each.cost:
+            later.append(each)
+        else:
+            yield each
+    yield PAID
+    yield from sorted(later, key=lambda each: each.cost)
+    yield from offered(_PAID)

@@ -1,1 +1,0 @@
-"""Decides relations between formulas. Knows nothing of bandits."""

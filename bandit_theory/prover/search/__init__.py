@@ -1,5 +1,0 @@
-"""The search for proofs. It is not trusted: only the checker's replay yields a verdict."""
-
-from bandit_theory.prover.search.verdicts import prove
-
-__all__ = ["prove"]

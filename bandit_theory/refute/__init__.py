@@ -1,0 +1,1 @@
+"""The searches for a counterexample. They are not trusted: ``witness`` checks what they find."""

@@ -1,0 +1,1 @@
+"""Searches bandit instances and the values of variables, with Hypothesis."""

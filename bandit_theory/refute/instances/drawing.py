@@ -1,0 +1,155 @@
+"""Draws whole cases: an instance, and then a value for each variable."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Any, TypeVar
+
+import sympy
+from hypothesis import reject
+from hypothesis import strategies as st
+
+from bandit_theory.evaluate.point.enclose import enclose
+from bandit_theory.formula.conditions import Condition, atoms, free_symbols, readings
+from bandit_theory.formula.families import Member
+from bandit_theory.formula.numbers import as_formula, as_fraction
+from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.model.instances import Gaussian, Instance
+from bandit_theory.model.notation import K, best_mean, gaps, instance_point, means, min_gap
+from bandit_theory.refute.instances.candidates import BEST_MEANS, GAPS, SIZES, Pick, Size
+from bandit_theory.refute.instances.variables import draw_value, drawing_order
+from bandit_theory.verdicts.scope import Scope
+from bandit_theory.witness.cases import Case, certainly, fits
+
+_FREE_ARMS = 4
+"""Beyond this many arms, the worse ones repeat the gaps drawn so far."""
+_MEMBERS = 12
+"""A family with no instance behind it gets values at the indices from 0 to this."""
+_TRIES = 6
+
+_Drawn = TypeVar("_Drawn")
+
+
+def cases(
+    scope: Scope, relations: Sequence[Relation], sizes: Sequence[Size] = SIZES
+) -> st.SearchStrategy[Case]:
+    """Return a strategy for the cases that meet a scope and give the relations a value."""
+    everything = [*relations, *scope.conditions]
+    symbols = free_symbols(everything)
+    order = drawing_order((s for s in symbols if not scope.is_instance_value(s)), scope.conditions)
+    members = [each for each in atoms(everything, Member) if not scope.is_instance_value(each)]
+    families = list(dict.fromkeys(each.family for each in members))
+    on_members = [each for each in scope.conditions if set(atoms([each], Member)) & set(members)]
+    plain = [each for each in scope.conditions if each not in on_members]
+    steps = _conditions_by_variable(order, plain)
+
+    @st.composite
+    def build(draw: st.DrawFn) -> Case:
+        def pick(options: Sequence[Any]) -> Any:
+            return options[draw(_positions(len(options)))]
+
+        size = pick(SIZES[:1] if families else sizes)
+        instance = _found(_instance(pick, scope, size, steps[None])) if scope.bandit else None
+        point = instance_point(instance) if instance else {}
+        values = {}
+        for name in order:
+            counts = size.counts if name in scope.integers else None
+            values[name] = point[name] = _found(draw_value(pick, name, steps[name], point, counts))
+        written_out = list(_written_out(on_members, point))
+        for member in (family[index] for family in families for index in range(_MEMBERS + 1)):
+            known = [r for r in written_out if _completes(member, r, point)]
+            values[member] = point[member] = _found(draw_value(pick, member, known, point, None))
+        case = Case(tuple(values.items()), instance, size)
+        if not all(certainly(each, case.point) for each in (*steps[None], *on_members)):
+            reject()
+        return case
+
+    return build()
+
+
+@cache
+def _positions(count: int) -> st.SearchStrategy[int]:
+    return st.integers(0, count - 1)
+
+
+def _found(value: _Drawn | None) -> _Drawn:
+    if value is None:
+        reject()
+    return value
+
+
+def _conditions_by_variable(
+    order: Sequence[sympy.Symbol], conditions: Iterable[Condition]
+) -> dict[sympy.Symbol | None, list[Condition]]:
+    """File each condition under its last variable to be drawn, or under None if it has none."""
+    filed: dict[sympy.Symbol | None, list[Condition]] = {name: [] for name in (None, *order)}
+    for condition in conditions:
+        mentioned = [name for name in order if name in condition.free_symbols]
+        filed[mentioned[-1] if mentioned else None].append(condition)
+    return filed
+
+
+def _written_out(conditions: Iterable[Condition], point: dict[Any, Fraction]) -> Iterable[Relation]:
+    """Yield the conditions on members with numbers for indices, one relation for each index."""
+    for condition in conditions:
+        if isinstance(condition, Relation):
+            members = atoms([condition], Member)
+            free = [each for each in members if each.free_symbols <= point.keys()]
+            yield condition.replace({m: m.family[enclose(m.index, point)] for m in free})
+            continue
+        first, last = (enclose(end, point) for end in (condition.first, condition.last))
+        if not (isinstance(first, Fraction) and isinstance(last, Fraction) and last <= _MEMBERS):
+            reject()
+        for index in range(int(first), int(last) + 1):
+            yield condition.holds.replace({condition.index: as_formula(index)})
+
+
+def _completes(member: Member, relation: Relation, point: dict[Any, Fraction]) -> bool:
+    return [each for each in atoms([relation], Member) if each not in point] == [member]
+
+
+def _instance(
+    pick: Pick, scope: Scope, size: Size, conditions: Sequence[Condition]
+) -> Instance | None:
+    on_arms: list[Condition] = [Relation(K, ">=", 2)]
+    on_arms += [c for c in conditions if c.free_symbols == {K} and not atoms([c], Member)]
+    bounded = [each for each in on_arms if not isinstance(each, Each)]
+    arms = int(_found(draw_value(pick, K, bounded, {}, size.arms)))
+    pinned = {
+        reading.lhs: as_fraction(reading.rhs)
+        for each in conditions
+        for reading in readings(each)
+        if reading.op == "==" and reading.rhs.is_Rational
+    }
+    for _ in range(_TRIES):
+        instance = _means(pick, scope, arms, pinned)
+        if instance and fits(instance, scope):
+            point = instance_point(instance)
+            if all(certainly(each, point) for each in conditions):
+                return instance
+    return None
+
+
+def _means(pick: Pick, scope: Scope, arms: int, pinned: dict[Any, Fraction]) -> Instance | None:
+    bandit = scope.require_bandit()
+    rewards = pick(bandit.rewards)
+    unbounded = isinstance(rewards, Gaussian)
+    drawn_best: Fraction = pick(BEST_MEANS)
+    best = pinned.get(best_mean, pinned.get(means[1], drawn_best))
+    options = GAPS if bandit.unique_best else (*GAPS, Fraction(0))
+    stretch = pick([1, 4]) if unbounded else 1
+    drawn = [pinned.get(min_gap, pick(options) * stretch)]
+    drawn += [pick([drawn[0], pick(options) * stretch]) for _ in range(2, min(arms, _FREE_ARMS))]
+    others = []
+    for label in range(2, arms + 1):
+        gap = drawn[(label - 2) % len(drawn)]
+        mean = best - gap if unbounded else max(best - gap, Fraction(0))
+        if bandit.distinct and mean in others:
+            mean += (best - mean) * Fraction(label - 2, arms)
+        if gaps[label] in pinned:
+            mean = best - pinned[gaps[label]]
+        others.append(pinned.get(means[label], mean))
+    others.insert(pick([0, arms - 1, arms // 2]), best)
+    if not unbounded and not all(0 <= mean <= 1 for mean in others):
+        return None
+    return Instance(others, rewards)

@@ -1,0 +1,159 @@
+"""Searches the cases of a scope for one in which a relation fails."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+from unittest.mock import patch
+
+import hypothesis
+from hypothesis.errors import Unsatisfiable
+from hypothesis.internal.conjecture.providers import HypothesisProvider
+
+from bandit_theory.claims.claim import Values
+from bandit_theory.claims.findings import Evidence
+from bandit_theory.formula.relations import Relation
+from bandit_theory.refute.instances.candidates import SIZES, Size
+from bandit_theory.refute.instances.drawing import cases
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.verdicts.budget import Settings
+from bandit_theory.verdicts.scope import Scope
+from bandit_theory.witness.cases import Case
+from bandit_theory.witness.outcomes import SCREENING_ALPHA, Outcome, Status, Trial, undefined_in
+from bandit_theory.witness.valuation import Sampling
+
+Judge: TypeAlias = Callable[[Relation, Case, Trial], Outcome]
+
+_FIXED_SEED = 2011
+_RESERVE_SEEDS = range(4)
+_SHRINKING_CASES = 150
+
+
+class _Counterexample(Exception):
+    """Tells Hypothesis to shrink."""
+
+
+class _Enough(BaseException):
+    """Ends a pass. Hypothesis would take an Exception for a counterexample."""
+
+
+@dataclass
+class Search:
+    """One search, and every outcome that it has met."""
+
+    relation: Relation
+    scope: Scope
+    judge: Judge
+    settings: Settings
+    outcomes: dict[Case, Outcome] = field(default_factory=dict)
+    fault: Outcome | None = None
+    """The simplest case found in which the relation fails or is undefined."""
+    work: float = 0.0
+
+    def try_named(self, named: Sequence[Values]) -> None:
+        """Judge the cases that a claim names. One that breaks the hypotheses is an error."""
+        for values in named:
+            case = Case.of(values, self.scope)
+            wanted = self.scope.variables(self.relation)
+            if missing := sorted(map(str, wanted - case.point.keys())):
+                raise InputError(f"the case {case.shown()} gives no value to {', '.join(missing)}")
+            if not case.meets(self.scope):
+                raise InputError(f"the case {case.shown()} does not meet the hypotheses")
+            if self.fault is None:
+                allowance = self.settings.budget.named_case
+                self._record(case, allowance, self._sampling(values.get("runs")))
+        self._settle_for_undefined()
+
+    def explore(self) -> None:
+        """Draw cases, steer toward the tightest, and shrink a counterexample.
+
+        The first pass has a fixed seed, so that every run covers the same edges. The second
+        keeps to the sizes at which the first found cases that could fail.
+        """
+        self._pass(_FIXED_SEED, SIZES)
+        if self.fault is None:
+            telling = {o.case.size for o in self.outcomes.values() if o.status is Status.HOLDS}
+            self._pass(self.settings.seed, [each for each in SIZES if each in telling] or SIZES)
+        self._simulate_some()
+        # Where support is rare, whether any is found must not be left to the caller's seed.
+        for seed in _RESERVE_SEEDS:
+            if not self.fault and all(o.status is not Status.HOLDS for o in self.outcomes.values()):
+                self._pass(seed, SIZES)
+        self._settle_for_undefined()
+
+    def evaluate_vacuous(self) -> None:
+        """Look for an undefined side in the cases that the trivial ranges settled."""
+        trial = Trial(self.settings.budget.per_case, None, self.scope.is_shuffled)
+        for case, outcome in self.outcomes.items():
+            if outcome.status is Status.VACUOUS and not self.fault:
+                self.fault = undefined_in(self.relation, case, trial)
+
+    def _settle_for_undefined(self) -> None:
+        """A point where the relation fails says more than one where it is undefined."""
+        self.fault = self.fault or next((o for o in self.outcomes.values() if o.is_fault), None)
+
+    def _pass(self, seed: int, sizes: Sequence[Size]) -> None:
+        budget = self.settings.budget
+        limit = self.work + budget.total / 2
+        shrinking = iter(range(_SHRINKING_CASES))
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            hypothesis.settings.get_profile("default"),
+            max_examples=budget.examples,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            print_blob=False,
+            report_multiple_bugs=False,
+            verbosity=hypothesis.Verbosity.quiet,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
+        )
+        @hypothesis.given(cases(self.scope, [self.relation], sizes))
+        def probe(case: Case) -> None:
+            if case not in self.outcomes:
+                if next(shrinking, None) is None if self.fault else self.work > limit:
+                    raise _Enough
+                self.work += self._record(case, budget.per_case, None).work
+            outcome = self.outcomes[case]
+            if outcome.status is Status.FAILS:
+                self.fault = outcome
+                raise _Counterexample
+            hypothesis.target(outcome.pressure)
+
+        # Hypothesis mixes in constants from whatever source files happen to be imported, which
+        # would make a seed's cases depend on the process's history.
+        with (
+            patch.object(HypothesisProvider, "_maybe_draw_constant", return_value=None),
+            suppress(_Counterexample, _Enough, Unsatisfiable),
+        ):
+            probe()
+
+    def _simulate_some(self) -> None:
+        """Simulate a few of the cases that were too large to compute, the simplest first."""
+        budget = self.settings.budget
+        waiting = [each.case for each in self.outcomes.values() if each.status is Status.TOO_COSTLY]
+        left = budget.simulated_cases
+        for case in sorted(waiting, key=lambda each: each.instance.arms if each.instance else 0):
+            if self.fault or not left:
+                return
+            outcome = self._record(case, 4 * budget.per_case, self._sampling(None))
+            left -= outcome.status is not Status.TOO_COSTLY
+
+    def _sampling(self, runs: int | None) -> Sampling:
+        return Sampling(
+            (self.settings.seed, len(self.outcomes), self._samples()), SCREENING_ALPHA, runs
+        )
+
+    def _samples(self) -> int:
+        return sum(each.evidence is Evidence.SIMULATED for each in self.outcomes.values())
+
+    def _record(self, case: Case, allowance: float, sampling: Sampling | None) -> Outcome:
+        trial = Trial(allowance, sampling, self.scope.is_shuffled)
+        if sampling:
+            trial = replace(trial, confirmation=self._samples() + 1)
+        outcome = self.outcomes[case] = self.judge(self.relation, case, trial)
+        if outcome.status is Status.FAILS:
+            self.fault = outcome
+        return outcome

@@ -1,0 +1,1 @@
+"""Certifies counterexamples and gaps. It is trusted, and searches for nothing."""
