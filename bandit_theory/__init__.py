@@ -8,6 +8,8 @@ Each command is a function here, imported when it is first used. Claims are writ
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from bandit_theory import aliases
+
 if TYPE_CHECKING:
     from bandit_theory.api.browse import list_claims, show
     from bandit_theory.api.check import Checked, check, check_file
@@ -60,6 +62,8 @@ _HOMES = {
     "verify": "api.verify",
     "write_report": "api.report",
 }
+
+aliases.install()
 
 
 def __getattr__(name: str) -> Any:
