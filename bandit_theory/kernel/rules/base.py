@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from bandit_theory.kernel.arithmetic.subgoals import SIGNS, Subgoal
 from bandit_theory.kernel.arithmetic.terms import Rejected
 
 
-class Premises(NamedTuple):
+@dataclass(frozen=True)
+class Premises:
     main: Sequence[Subgoal] = ()
     side: Sequence[Subgoal] = ()
     """Conditions of definedness and of range. They are proved like any other premise."""
+
+    def __post_init__(self) -> None:
+        # Bound variables are named #0, #1 and so on. What is known of a free variable with such a
+        # name would be taken to hold of the index of a sum.
+        names = (name for each in (*self.main, *self.side) for name in each.names)
+        require(not any(name.startswith("#") for name in names), "a bound variable is free")
 
 
 @dataclass(frozen=True)
