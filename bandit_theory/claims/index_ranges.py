@@ -1,7 +1,7 @@
 """Gives a range to a hypothesis such as ``Delta_i > 0``: the members that the claim uses.
 
 A range that left one of them out would let a witness break what the user assumed. Where the range
-is not plain, the hypothesis is refused.
+is not plain, the hypothesis is refused. A sum that leaves out the best arm gets its range here too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import sympy
 
-from bandit_theory.formula.families import Member
+from bandit_theory.formula.conditions import Condition, atoms, index_ranges
+from bandit_theory.formula.families import Family, Member
+from bandit_theory.formula.parse.grammar import Ambiguous
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.formula.substitute import on_sides, peeled, substitute
-from bandit_theory.runtime.errors import InputError
 
 Stated = tuple[Relation | Each, sympy.Symbol | None]
 """A hypothesis, and any index that it holds for without giving a range."""
@@ -37,45 +38,109 @@ def _sides(relation: Relation) -> sympy.Tuple:
     return sympy.Tuple(relation.lhs, relation.rhs)
 
 
-def quantified(facts: Sequence[Stated], goals: list[Relation]) -> Iterator[Relation | Each]:
-    """Read ``Delta_i > 0`` as a hypothesis on every i that is summed over, unless i is fixed."""
+def summed(conditions: Sequence[Condition]) -> set[Family]:
+    """Return the families that a sum, a limit or a hypothesis runs over."""
+    return {use.member.family for each in conditions for use in _uses_in(each) if use.running}
+
+
+def quantified(facts: Sequence[Stated], goals: list[Relation], *, widely: bool) -> list[Condition]:
+    """Read ``Delta_i > 0`` as a hypothesis on every i that is summed over, unless i is fixed.
+
+    Read widely, it also holds at the members that are only named, as it does with "for all i".
+    """
     context = goals + [each for each, _ in facts if isinstance(each, Relation)]
     fixed = {x for each in context if each in goals or not members(each) for x in each.free_symbols}
-    uses = [use for each in context for use in _uses(_sides(each), ())]
-    assumed = [
-        use
-        for each, _ in facts
-        if isinstance(each, Each)
-        for use in _uses(_sides(each.holds), (sympy.Tuple(each.index, each.first, each.last),))
-    ]
-    for hypothesis, every in facts:
+    uses = [use for each in context for use in _uses_in(each)]
+    assumed = [use for each, _ in facts if isinstance(each, Each) for use in _uses_in(each)]
+    # Delta_1 == 0 is an exception to Delta_i > 0, and no case of it.
+    excepted = {each.lhs for each in context[len(goals) :] if each.op == "=="}
+
+    def ranged(hypothesis: Condition, every: sympy.Symbol | None) -> list[Condition]:
         if isinstance(hypothesis, Each):
-            yield hypothesis
-            continue
+            return [hypothesis]
         indices = {x for each in members(hypothesis) for x in each.free_symbols}
         loose = (indices & hypothesis.free_symbols - fixed) | ({every} & indices)
         if not loose and every not in hypothesis.free_symbols:
             for index in sorted(indices & hypothesis.free_symbols, key=str):
                 if any(index in use.running for use in _bearing(hypothesis, index, uses)):
-                    raise InputError(
+                    raise Ambiguous(
                         f"two readings: the hypothesis '{hypothesis}' may hold for one {index} or "
                         f"for each; add 'for {index} = 1..K', or give the sum another index"
                     )
-            yield hypothesis
-            continue
+            return [hypothesis]
         index = min(loose, key=str, default=every)
-        bearing = _bearing(hypothesis, index, uses + assumed)
-        summed = [each for each in bearing if each.running]
-        named = [x for x in bearing if every and not x.running and x.member.free_symbols <= fixed]
-        ranged = dict.fromkeys(_covering(hypothesis, index, each) for each in summed + named)
+        bearing, pointwise = (
+            _bearing(hypothesis, index, uses + assumed),
+            _is_pointwise(hypothesis, index),
+        )
+        named = [x for x in bearing if not x.running and x.member.free_symbols <= fixed]
+        if not every:
+            named = [x for x in named if widely and not (pointwise and x.member in excepted)]
+        running = [each for each in bearing if each.running]
+        found = dict.fromkeys(_covering(hypothesis, index, each) for each in running + named)
         # One that links neighbours also says something through the members between two ranges.
-        gaps = every and len(ranged) > 1 and not _is_pointwise(hypothesis, index)
-        if len(loose) != 1 or not ranged or None in ranged or gaps:
-            raise InputError(
-                f"the hypothesis '{hypothesis}' gives {index} no range; "
-                f"add one, as in 'for {index} = 1..K', and use one running index"
-            )
-        yield from filter(None, ranged)
+        gaps = (every or widely) and len(found) > 1 and not pointwise
+        if len(loose) != 1 or None in found or gaps:
+            raise _no_range(hypothesis, index)
+        return list(filter(None, found))
+
+    ranges = [ranged(*each) for each in facts]
+    while not all(ranges):
+        # In a_i <= b_i, b gets its range from a.
+        assumed += [use for each in ranges for one in each for use in _uses_in(one)]
+        before, ranges = ranges, [x or ranged(*fact) for x, fact in zip(ranges, facts, strict=True)]
+        if ranges == before:
+            hypothesis, every = facts[ranges.index([])]
+            loose = {x for each in atoms([hypothesis], Member) for x in each.free_symbols} - fixed
+            raise _no_range(hypothesis, min(loose, key=str, default=every))
+    return list(dict.fromkeys(one for each in ranges for one in each))
+
+
+def _no_range(hypothesis: Condition, index: sympy.Symbol) -> Ambiguous:
+    return Ambiguous(
+        f"two readings: the hypothesis '{hypothesis}' gives {index} no range, so it may hold at "
+        f"some members or at all; add one, as in 'for {index} = 1..K', and use one running index"
+    )
+
+
+def require_symmetry(conditions: Sequence[Condition], arms: sympy.Expr, best: sympy.Expr) -> None:
+    """Refuse to call the best arm 1, unless renumbering the arms would change nothing."""
+    if Relation(best, "==", 1) in conditions:
+        return
+    uses = [use for each in conditions for use in _uses_in(each)]
+    spans = [each for each in index_ranges(conditions) if each[1] in (1, 2) and each[2] == arms]
+    families = {x.member.family for x in uses if x.member.has(best) or _runs_in(x, spans)}
+    numbered = any(
+        x.member.family in families and x.member.index != best and not _runs_in(x, spans)
+        for x in uses
+    )
+    relations = (each.holds if isinstance(each, Each) else each for each in conditions)
+    outside = {x for each in relations for x in _leaves(_sides(each))}
+    if numbered or outside & {best, *(index for index, _, _ in spans)}:
+        raise Ambiguous(
+            f"two readings: {best} may be arm 1 or any arm, and the claim depends on the arms' "
+            f"numbers; if it is arm 1, assume {best} = 1"
+        )
+
+
+def _runs_in(use: _Use, spans: list[tuple[sympy.Expr, ...]]) -> bool:
+    return any(each[0] == use.member.index and tuple(each) in spans for each in use.sums)
+
+
+def _leaves(node: sympy.Basic) -> Iterator[sympy.Basic]:
+    """Yield the symbols of a formula, but not those in subscripts or in the range of a sum."""
+    if node.is_Symbol:
+        yield node
+    elif not isinstance(node, Member):
+        for each in node.args[:1] if isinstance(node, sympy.Sum | sympy.Product) else node.args:
+            yield from _leaves(each)
+
+
+def _uses_in(condition: Condition) -> Iterator[_Use]:
+    if isinstance(condition, Relation):
+        return _uses(_sides(condition), ())
+    span = sympy.Tuple(condition.index, condition.first, condition.last)
+    return _uses(_sides(condition.holds), (span,))
 
 
 def _uses(node: sympy.Basic, sums: tuple[sympy.Tuple, ...]) -> Iterator[_Use]:

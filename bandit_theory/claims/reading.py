@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
 
-from bandit_theory.claims.index_ranges import Stated, members, quantified
-from bandit_theory.formula.conditions import free_symbols
+from bandit_theory.claims import conventions
+from bandit_theory.claims.index_ranges import Stated, members, quantified, require_symmetry
+from bandit_theory.formula.conditions import Condition, free_symbols, replace_in
 from bandit_theory.formula.families import Family
+from bandit_theory.formula.keywords import INLINE
 from bandit_theory.formula.parse.formulas import Builder
-from bandit_theory.formula.parse.grammar import LONGEST_TEXT, read
+from bandit_theory.formula.parse.grammar import LONGEST_TEXT, Ambiguous, read
 from bandit_theory.formula.parse.names import Names, survey
 from bandit_theory.formula.parse.nodes import CONSTANTS, NAMES
-from bandit_theory.formula.parse.spellings import plain_name
+from bandit_theory.formula.parse.spellings import GREEK, plain_name
 from bandit_theory.formula.parse.statements import clauses
 from bandit_theory.formula.relations import Each, Relation, as_relation
 from bandit_theory.formula.substitute import on_sides, substitute
@@ -23,7 +25,6 @@ from bandit_theory.logic.sequents import Problem
 from bandit_theory.runtime.errors import InputError
 
 MOST_HYPOTHESES = 200
-_INLINE = re.compile(r",?\s+(?:given|if|when|whenever|where|assuming|for(?:\s+all|\s+any)?)\s")
 _ASSUMED = {
     "zero": "==",
     "positive": ">",
@@ -33,6 +34,17 @@ _ASSUMED = {
 }
 _UNSTATED = ("prime", "composite", "even", "odd", "irrational", "noninteger", "imaginary")
 """What sympy may assume of a symbol, and a counterexample here would not respect."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a claim was taken to mean."""
+
+    problems: tuple[Problem, ...]
+    notes: tuple[str, ...]
+    """The conventions that were applied."""
+    aside: tuple[Condition, ...]
+    """Standing hypotheses on other variables. They matter only if they clash."""
 
 
 def problems(
@@ -67,17 +79,48 @@ def problems(
     >>> [str(each) for each in problem.given], problem.integers
     (['Delta[i] <= 1 for i = 1..K'], frozenset({K}))
     """
+    return read_claim(claim, given, integers, hints, standing=standing, numbers=numbers).problems
+
+
+def read_claim(
+    claim: Any,
+    given: Any = (),
+    integers: Any = (),
+    hints: Any = (),
+    *,
+    standing: Sequence[str] = (),
+    numbers: Iterable[str] = (),
+    widely: bool = False,
+) -> Reading:
+    """Return the problems of a claim, as ``problems`` does, and how they were read.
+
+    By default a claim gets only the hypotheses that its author surely means, so a proof holds
+    under every reading. Read ``widely`` it gets all that the author may mean, so a counterexample
+    does. ``Ambiguous`` is raised if those cannot be stated.
+    """
     stated, assumed = listed(claim), listed(given)
     if isinstance(claim, str) and len(claim) <= LONGEST_TEXT:
-        goal, *inline = _INLINE.split(claim, maxsplit=1)
-        # A bare "for all x, y" asks nothing.
-        asked = [each for each in inline if not re.fullmatch(r"\s*\w+(\s*,\s*\w+)*\s*", each)]
-        stated, assumed = [goal], [*asked, *assumed]
+        goal, *inline = INLINE.split(claim, maxsplit=1)
+        stated, assumed = [goal], [*(x for each in inline for x in _asked(each, goal)), *assumed]
     if not stated:
         raise InputError("there is no claim; write one such as 'log(1+x) <= x'")
-    goals, hypotheses, whole, names = _read(stated, assumed, integers, standing, numbers)
-    advice = tuple(_hint(each, names) for each in listed(hints))
-    return tuple(Problem(goal, hypotheses, whole, advice) for goal in goals)
+    return _read(stated, assumed, integers, hints, standing, numbers, widely=widely)
+
+
+def _asked(clause: str, goal: str) -> list[str]:
+    """Return the hypothesis in a claim's last clause. A bare "for all x, y" has none."""
+    written = {*map(plain_name, re.findall(r"[^\W\d_]+|\w+", goal)), *re.findall(r"\w+", goal)}
+    words = [plain_name(each) for each in clause.split(",")]
+    if words in (["integers"], ["integer"]):
+        variables = free_symbols(each.goal for each in problems(goal))
+        if len(variables) != 1:
+            raise Ambiguous(
+                f"two readings: 'for integers' may mean some variables of {goal[:80]!r} or all; "
+                "name them, as in 'for integers n, m'"
+            )
+        return [f"{variables.pop()} integer"]
+    bare = all(x in {*written, *GREEK, "reals"} or re.fullmatch("[a-z]", x) for x in words)
+    return [] if bare else [clause]
 
 
 def hypotheses(
@@ -89,7 +132,8 @@ def hypotheses(
     >>> [str(each) for each in found], whole
     (['n >= 1', 'n <= K'], frozenset({n}))
     """
-    return _read([], listed(given), integers)[1:3]
+    (problem,) = _read([], listed(given), integers).problems
+    return problem.given, problem.integers
 
 
 def listed(value: Any) -> list[Any]:
@@ -102,20 +146,26 @@ def _read(
     stated: list[Any],
     assumed: list[Any],
     integers: Any,
+    hints: Any = (),
     standing: Sequence[str] = (),
     numbers: Iterable[str] = (),
-) -> tuple[list[Relation], tuple[Relation | Each, ...], frozenset[sympy.Symbol], Names]:
+    *,
+    widely: bool = False,
+) -> Reading:
     if len(stated) + len(assumed) + len(standing) > MOST_HYPOTHESES:
         raise InputError(f"there are over {MOST_HYPOTHESES} hypotheses; keep those that matter")
     whole = set(_symbols(integers))
     texts = [each for each in (*stated, *assumed, *standing) if isinstance(each, str)]
     sources = {text: read(text, "statement", NAMES) for text in texts}
-    names = survey(sources.values(), [*map(str, whole), *map(plain_name, numbers)])
+    premises = [sources[each] for each in (*assumed, *standing) if isinstance(each, str)]
+    names = survey([*sources.values()], [*map(str, whole), *map(plain_name, numbers)], premises)
     goals: list[Relation] = []
     facts: list[Stated] = []
+    builders = []
     for position, each in enumerate((*stated, *assumed)):
         if isinstance(each, str):
-            found = clauses(Builder(sources[each], names), claim=position < len(stated))
+            builders.append(Builder(sources[each], names))
+            found = clauses(builders[-1], claim=position < len(stated))
             relations, every = found.relations, found.every
             whole |= found.integers
         else:
@@ -127,16 +177,49 @@ def _read(
             goals += map(as_relation, relations)
         else:
             raise InputError(f"the claim {str(each)[:80]!r} is not a relation, such as a <= b")
-    spare = [clauses(Builder(sources[each], names)) for each in standing]
-    whole.update(*(each.integers for each in spare))
-    offered = [(x, each.every) for each in spare for x in each.relations]
+    spare = [(builder := Builder(sources[each], names), clauses(builder)) for each in standing]
+    whole.update(*(each.integers for _, each in spare))
+    offered = [(x, each.every) for _, each in spare for x in each.relations]
     facts += _bearing(offered, goals, [x for x, _ in facts])
-    given = tuple(dict.fromkeys(quantified(facts, goals)))
-    for each in (*goals, *given):
-        whole |= _indices(each)
+    builders += [x for x, each in spare if any((y, each.every) in facts for y in each.relations)]
+    aside = [each for each, every in offered if (each, every) not in facts]
+    arms = list(dict.fromkeys(each for builder in builders for each in builder.arms))
+    given = quantified(facts, goals, widely=widely)
+    if widely:
+        given += [Relation(each[0], ">=", 1) for each in arms if not each[0].is_number]
+        given += conventions.possible_hypotheses(goals, given, aside, whole)
+    goals, given = _with_best_arm_first(goals, given, arms)
+    conditions = [*goals, *given]
+    conventions.require_constants(conditions, names)
+    whole, notes = conventions.integers(conditions, whole, from_text=bool(builders))
+    notes += conventions.left_out(goals, aside)
     if goals:
-        whole &= free_symbols([*goals, *given])
-    return goals, given, frozenset(whole), names
+        whole &= free_symbols(conditions)
+    advice = tuple(_hint(each, names) for each in listed(hints))
+    return Reading(
+        tuple(
+            Problem(goal, tuple(dict.fromkeys(given)), frozenset(whole), advice)
+            for goal in goals or [Relation(0, "<=", 1)]
+        ),
+        tuple(dict.fromkeys([*(x for each in builders for x in each.notes), *notes])),
+        tuple(each for each in aside if not conventions.lacks_range(each)),
+    )
+
+
+def _with_best_arm_first(
+    goals: list[Relation], given: list[Condition], arms: list[tuple[sympy.Expr, ...]]
+) -> tuple[list[Any], list[Any]]:
+    """Put 1 for the arm that a sum leaves out, since that sum was built to start at 2."""
+    left_out = [each for each in arms if len(each) == 2]
+    if not left_out:
+        return goals, given
+    if len(left_out) > 1:
+        raise Ambiguous("two readings: the sums may leave out the same arm, or different ones")
+    count, best = left_out[0]
+    bounds = [Relation(best, ">=", 1), Relation(best, "<=", count)]
+    require_symmetry([each for each in (*goals, *given) if each not in bounds], count, best)
+    values = {best: sympy.S.One}
+    return [replace_in(x, values) for x in goals], [replace_in(x, values) for x in given]
 
 
 def _subjects(hypothesis: Relation | Each) -> set[object]:
@@ -198,17 +281,6 @@ def _without_assumptions(
     first, last = (substitute(each, plain) for each in (hypothesis.first, hypothesis.last))
     holds = on_sides(hypothesis.holds, lambda side: substitute(side, plain))
     return replace(hypothesis, first=first, last=last, holds=holds)
-
-
-def _indices(hypothesis: Relation | Each) -> set[sympy.Symbol]:
-    """Return the variables that stand where only an integer makes sense."""
-    relation = hypothesis.holds if isinstance(hypothesis, Each) else hypothesis
-    places = [hypothesis.first, hypothesis.last] if isinstance(hypothesis, Each) else []
-    places += [each.index for each in members(relation)]
-    for total in sympy.Tuple(relation.lhs, relation.rhs).atoms(sympy.Sum, sympy.Product):
-        places += [end for limits in total.limits for end in limits[1:]]
-    terms = (term.as_coeff_Mul() for each in places for term in sympy.Add.make_args(each))
-    return {x for factor, x in terms if factor.is_Integer and x in hypothesis.free_symbols}
 
 
 def _hint(hint: Any, names: Names) -> Hint:

@@ -8,6 +8,7 @@ import sympy
 from bandit_theory import InputError, check
 from bandit_theory.api.check import solving
 from bandit_theory.api.check.files import read_steps
+from bandit_theory.claims.reading import problems
 from bandit_theory.evaluate.point.enclose import holds
 
 LINES = Path(__file__).parents[2] / "benchmarks" / "prover_lines" / "inequalities.jsonl"
@@ -20,7 +21,7 @@ def test_each_false_line_is_refuted_by_a_short_exact_witness(line):
     assert result.verdict == "refuted"
     assert (result.witness is None) == (line["witness"] is None)
     if result.witness is not None:
-        (problem,) = solving.problems(line["claim"], line["given"])
+        (problem,) = problems(line["claim"], line["given"])
         point = {sympy.Symbol(name): Fraction(each) for name, each in result.witness.items()}
         assert result.witness.keys() == line["witness"].keys()
         assert all(holds(each, point) for each in problem.given)
@@ -166,3 +167,94 @@ def test_a_file_with_no_steps_is_refused(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(InputError, match=message):
         read_steps(tmp_path / name)
+
+
+def outcomes(path, text):
+    path.write_text(text)
+    found = []
+    for step in read_steps(path):
+        try:
+            unread = "invalid" if step.fault else "" if step.claim else "skipped"
+            found.append(unread or solving.solve(step, "quick", 0).verdict)
+        except InputError:
+            found.append("invalid")
+    return " ".join(found)
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts"),
+    [
+        ("Let z > 1\nz >= 1\nlet z < 0\nz <= 0", "proved invalid"),
+        ("Hypothesis: x > 1\nx >= 1", "invalid"),
+        (
+            "given x > 0\n2. x >= 2x\n(3) x > x\n* x > 0\n- x >= 0\n(a) x > 0",
+            "refuted refuted proved invalid invalid",
+        ),
+        ("x <= x + y given y > 0\n <= x + y\n - z\n where z < 0", "proved"),
+        ("0 <= x^2\ngiven 0 < x < 1\n<= x", "proved proved"),
+        ("mu^* - mu_i >= 0 given mu_star >= mu_i", "proved"),
+        ("assume 0 < pi < 1\npi < 1\n1 < 2", "invalid proved"),
+        ("assume y > 1, y < 0\nx <= 0", "ill-posed"),
+        ("given x > 0\nLimit(abs(x)/x, x, 0) == 1", "invalid"),
+        # In each pair, the first is true under one reading, and the second under none.
+        ("given a_i > 0\na_1 + a_2 > 0\na_1 > a_2", "invalid refuted"),
+        ("given a_i > 0\nSum(a_i, (i, 2, 3)) > -a_1\nSum(a_i, (i, 2, 3)) < a_1", "invalid refuted"),
+        (
+            "integer N\nSum(N_i^2 - N_i, (i, 1, 1)) >= 0\nSum(N_i, (i, 1, 1)) >= 0",
+            "invalid refuted",
+        ),
+        ("Sum(x_t, (t, 1, n)) <= n*x_0 given x_{t+1} <= x_t, n >= 1", "invalid"),
+        ("Sum(p_i, (i, 1, K)) >= p_{i^*} given p_i >= 0, K >= 1", "invalid"),
+    ],
+)
+def test_no_line_of_a_steps_file_is_dropped_or_misread(tmp_path, text, verdicts):
+    assert outcomes(tmp_path / "steps.txt", text) == verdicts
+
+
+@pytest.mark.parametrize(
+    ("display", "verdicts"),
+    [
+        (r"x \le x^2 \quad \text{(valid for $x \ge 1$)}", "skipped"),
+        (r"x \le x^2 \quad \text{(if only $x$ is large)}", "skipped"),
+        (r"\intertext{and, if $x \ge 1$,} x \le x^2", "skipped"),
+        (r"x \le x^2 \tag{$x \ge 1$}", "skipped"),
+        (r"x \overset{x \ge 1}{\le} x^2", "skipped"),
+        (r"x \le x^2 \\ \text{valid for } x > 1", "skipped skipped"),
+        (r"x \le x^2 \\ 1 \le x^2 \\ \text{for } x > 1", "skipped proved"),
+        (r"x > 1, \text{ so } x^2 > x", "skipped skipped"),
+        (r"x > 1 \\ y > 1 \\ \implies xy > 1", "skipped skipped"),
+        (r"\implies x^2 > x", "skipped"),
+        (r"x^2 > x, \quad x^3 > x", "skipped skipped"),
+        (r"x^2 \le x \quad \text{(since $x \ge 1$)}", "refuted"),
+        (r"x \le x + 1 \text{ (by Jensen) } \le x", "proved refuted"),
+    ],
+)
+def test_what_a_display_may_assume_blocks_a_refutation_only(tmp_path, display, verdicts):
+    text = f"% given: x > 0\n\\begin{{gather}} {display} \\end{{gather}}"
+    assert outcomes(tmp_path / "proof.tex", text) == verdicts
+
+
+def test_another_file_does_not_split_a_block_of_hypotheses(tmp_path):
+    text = "% given: x > 0\n\\input{more}\n% given y in N\n\\[ x + y > 0 \\]"
+    assert outcomes(tmp_path / "proof.tex", text) == "skipped proved"
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        '"Hypothesis": "x > 1"',
+        '"ints": ["x"]',
+        '"gvien": []',
+        '"claim": "1 < 2"',
+        r'"given": "\nu > 0"',
+    ],
+)
+def test_a_json_field_that_would_be_lost_is_refused(tmp_path, field):
+    assert outcomes(tmp_path / "steps.jsonl", f'{{"claim": "x > 0", {field}}}') == "invalid"
+
+
+def test_a_json_line_may_be_latex_and_names_its_other_fields(tmp_path):
+    line = {"claim": r"\frac{x}{2} \le x", "given": r"x \ge 0", "truth": True, "kind": "easy"}
+    (path := tmp_path / "steps.jsonl").write_text(json.dumps(line))
+    (result,) = solved(path)
+    assert result and result.notes == ("these fields are not read: truth, kind",)

@@ -1,7 +1,8 @@
 import pytest
 import sympy
 
-from bandit_theory.claims.reading import problems
+from bandit_theory.claims.reading import problems, read_claim
+from bandit_theory.formula.parse.grammar import Ambiguous
 from bandit_theory.logic.hints import Split, Substitute, Use
 from bandit_theory.runtime.errors import InputError
 
@@ -26,6 +27,11 @@ TOTAL = "Sum(a_i, (i, 2, K)) >= 0"
         (TOTAL, "a_i > 0", "a[i] > 0 for i = 2..K", "K"),
         (TOTAL, "a_j > 0", "a[j] > 0 for j = 2..K", "K"),
         (TOTAL, "a_i > 0 for i in [K]", "a[i] > 0 for i = 1..K", "K"),
+        ("n^2 >= n for integers", (), "", "n"),
+        ("x^2 >= 0 for each x", (), "", ""),
+        ("N_1^2 >= N_1", "N integer", "", "N_1"),
+        (TOTAL, "K > 1, a_i > 0 for i = 2..K", "K > 1; a[i] > 0 for i = 2..K", "K"),
+        (TOTAL, "a_i > b_i, b_i > 0", "a[i] > b[i] for i = 2..K; b[i] > 0 for i = 2..K", "K"),
         (TOTAL, "a[2] > 0", "a[2] > 0", "K"),
         ("Sum(a_i, (i, 2, K)) > a_1", "a_i > 0 for all i", "a[i] > 0 for i = 2..K; a[1] > 0", "K"),
         ("Sum(a_j, (j, 1, K)) > a_i", "a_i > 0", "a[i] > 0", "K i"),
@@ -47,6 +53,7 @@ def test_hypotheses_are_read_as_people_mean_them(claim, given, expected, integer
     [
         ({"given": "0 < x, y < 1"}, "two readings"),
         ({"given": "x in Q"}, "the sets are"),
+        ({"given": "x < 1..3"}, "no relation or range"),
         ({"given": "x"}, "expected a relation"),
         ({"given": "a[i] > 0"}, "gives i no range"),
         ({"given": [True]}, "collapsed"),
@@ -125,3 +132,40 @@ def test_hints_are_read():
     x, u = sympy.symbols("x u")
     (problem,) = problems("x <= 1", hints=["split x < 0", "let u = 2x", "use pinsker"])
     assert problem.hints == (Split(x < 0), Substitute(u, 2 * x), Use("pinsker"))
+
+
+TWO_READINGS = """
+E(X^2) <= E(X)^2; E_t[X^2] <= 1; E X^2 >= 0; Var[2X] == 2Var[X]; V[2X] == 4V[X]; Sqrt[x] >= 0
+T(n+1) - T(n-1) == 2T; T(2n) <= T; V(X+1) >= V; e^f(x) >= 1; pi(a) <= 1; c[n+1] >= c
+Gamma(1+x) >= Gamma; E^2 >= E given E > 0; e < 1 given e in (0, 1); q < 0 given pi + q == 1
+(2e+1)*x <= 7x; 2e-1 <= 1; 4e-3 <= e; mu* - mu_i <= 0; mu* n >= 0; logn <= n; nlogn >= 0
+xy <= x^2 + y^2; sum_{t=1}^{n} 1/t <= n; max_i x_i >= 0; Σ_i Δ_i >= 0; log (n+1)^2 >= 0
+x <= 2 * x (3); (2) x <= x; 2. x <= x; Then x^2 >= 0; x <= 1 or x >= 1; x > 1 for some x > 0
+n*m >= 0 for integers
+"""
+
+
+@pytest.mark.parametrize("claim", TWO_READINGS.strip().replace("\n", "; ").split("; "))
+def test_a_claim_with_two_readings_is_refused(claim):
+    with pytest.raises(Ambiguous, match="two readings"):
+        problems(claim)
+
+
+@pytest.mark.parametrize(
+    ("claim", "explicit", "note"),
+    [
+        ("p(1-p) <= x^2(1-x)", "p*(1-p) <= x^2*(1-x)", ""),
+        ("n(1-p) <= n(1+p) + n", "n*(1-p) <= n*(1+p) + n", "product"),
+        ("2 gap >= x*-1 given gap > 0", "2*gap >= -x given gap > 0", ""),
+        ("1e-1 + 2.5e-1 > 5e-3", "0.35 > 0.005", "1/200"),
+        ("E >= 2", "e >= 2", "Euler"),
+        ("x < 4 given e <= x < pi", "x < 4 given e <= x, x < pi", "3.141"),
+        ("log n / d >= 0", "log(n)/d >= 0", "log(a)/b"),
+        ("n >= 0 given n in N", "n >= 0 given n >= 0, n integer", "start at 0"),
+        ("Sum(1, (t, 1, x)) == x", "Sum(1, (t, 1, x)) == x given x integer", "x is taken"),
+    ],
+)
+def test_a_convention_is_applied_with_a_note(claim, explicit, note):
+    reading = read_claim(claim)
+    assert reading.problems == problems(explicit)
+    assert len(reading.notes) == bool(note) and note in "".join(reading.notes)

@@ -27,7 +27,7 @@ def meaning(link):
         (r"\log\log n + \log^2 n < \log_2 n", "log(log(n)) + log(n)^2 < log(n)/log(2)"),
         (r"2\ln T / \Delta^2 = \ln\frac{1}{\delta}", "2*log(T)/Delta^2 == log(1/delta)"),
         (r"\left\lceil x \right\rceil \ne \bigl\lfloor x \bigr\rfloor", "ceil(x) != floor(x)"),
-        (r"x^23 \le 10{,}000 + 1\,000 + 0.5", "3*x^2 <= 11000.5"),
+        (r"x^2 3 \le 10{,}000 + 1\,000 + 0.5", "3*x^2 <= 11000.5"),
         (r"e^{-x^2/2} \le \exp[-x] \cdot -2", "exp(-x^2/2) <= -2*exp(-x)"),
         (r"\Delta [h + 1] \le K(K+2)", "Delta*(h+1) <= K*(K+2)"),
         (r"|x||y| \le \left|\sum_{t=1}^n t\right|", "abs(x)*abs(y) <= abs(Sum(t, (t, 1, n)))"),
@@ -36,6 +36,10 @@ def meaning(link):
         (r"\sum_{t=1}^\infty 2^{-t} + 1 = 2", "Sum(2^-t, (t, 1, oo)) + 1 == 2"),
         (r"\sum_{m < t \le 2x} t \ge 0", "Sum(t, (t, m + 1, floor(2*x))) >= 0"),
         (r"\sum_{i \neq i^*} \Delta_i^2 \ge 0", "Sum(Delta[i]^2, (i, 2, K)) >= 0"),
+        (r"\sum_{t > u} t^{-2} \le 1", "Sum(t^-2, (t, floor(u) + 1, oo)) <= 1"),
+        (r"\sum_{i \ne i^*} p_i + p_{i^*} = 1", "Sum(p[i], (i, 2, K)) + p[1] == 1"),
+        (r"a \le b \text{ (by Jensen) } + 1", "a <= b + 1"),
+        (r"x^2 \le x \quad (1 - x > 0)", "x^2 <= x given 1 - x > 0"),
         (r"\prod_{i \in [m]} (1-p_i) \le 1", "Product(1 - p[i], (i, 1, m)) <= 1"),
         (r"\int_0^x u\,\mathrm{d}u = \binom{n}{2}", "Integral(u, (u, 0, x)) == binomial(n, 2)"),
         (r"\lim_{x \to 0^+} x \log x = 0", "Limit(x*log(x), x, 0, right) == 0"),
@@ -136,6 +140,23 @@ def test_a_condition_belongs_to_the_formula_of_its_row():
         r"\delta \le 1e-3",
         r"2\frac{1}{12} \le 4",
         r"a \le b \\ (c + d)",
+        r"2^10 \ge 1000",
+        r"x \le 1{,}5",
+        r"E_t[X^2] \le E_t[X]^2",
+        r"\mathrm{Var}[2X] = 2\mathrm{Var}[X]",
+        r"\operatorname{Var} X \ge 0",
+        r"V\{X + 1\} \ge 0",
+        r"T(n+1) - T(n-1) = 2T",
+        r"T(n+1) - T(n) = T",
+        r"\pi(a) \le 1",
+        r"\log (n+1)^2 \ge 0",
+        r"\log (n+1)! \ge 0",
+        r"2\underbrace{x + 1}_{a} = 2x + 2",
+        r"x {- y} \le 1",
+        r"x \le 2x \ (3)",
+        r"\sqrt{n} eta \ge 0",
+        r"\sum_{j \ne j^*} \frac{1}{j} \le \log K",
+        r"p_1 + \sum_{i \ne i^*} p_i = \sum_i p_i",
     ],
 )
 def test_a_display_with_two_readings_says_so(latex):
@@ -196,6 +217,22 @@ def test_a_hypothesis_in_latex_means_what_its_plain_text_does(latex, text):
 def test_an_implication_outside_a_display_is_refused():
     with pytest.raises(InputError, match="implication"):
         inline_text(r"x > 1 \implies x^2 > x", {})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"\def\be{\begin{equation}} \def\ee{\end{equation}} \be x = 1 \ee",
+        r"\newcommand{\inner}[1]{$$#1$$} \newcommand{\shown}[1]{\inner{#1}} \shown{x \le 1}",
+        r"\newenvironment{shown}{\[}{\]} \begin{shown} x < 1 \end{shown}",
+        r"\begin{IEEEeqnarray*}{rCl} x &=& 4 \end{IEEEeqnarray*}",
+        r"\begin{unheard} 0 \le x \le 1 \end{unheard}",
+        r"\input{macros} \begin{document} \include{proofs}",
+    ],
+)
+def test_a_display_that_is_not_read_is_reported_once(source):
+    unread, link = read(source + r" $x \le 1$ \(x \ge 0\) \[ a < b \]")
+    assert "read" in unread.skipped and link.text == "a < b"
 
 
 def test_comments_and_verbatim_text_hold_no_displays():

@@ -3,14 +3,17 @@
 import re
 from dataclasses import replace
 
-from bandit_theory.api.check.directives import DIRECTIVE, Context
+from bandit_theory.api.check.directives import DIRECTIVE, LETS, Context
 from bandit_theory.api.check.results import WrittenStep
 from bandit_theory.formula.latex.displays import Comment, contents
 from bandit_theory.formula.latex.links import links
 from bandit_theory.runtime.errors import InputError
 
 LARGEST_LATEX = 2_000_000
-_MATHEMATICAL = re.compile(r"[<>=≤≥≠∈]|\\(?:[lg]eq?|in|neq?)\b|\bin [\[(]|\bintegers?\b")
+_MATHEMATICAL = re.compile(
+    r"[<>=≤≥≠∈]|\\(?:[lg]eq*(slant)?|[lg]t|in|neq?)\b|\bin ([\[(]|[RZN]\b|\w+\.\.)|\bintegers?\b"
+    r"|^\S+ (is )?((non-?)?(positive|negative|zero)|even|odd)\b"
+)
 
 
 def latex_steps(text: str, name: str) -> list[WrittenStep]:
@@ -21,6 +24,10 @@ def latex_steps(text: str, name: str) -> list[WrittenStep]:
     for each in contents(text):
         if isinstance(each, Comment):
             _obey_comment(each, context, name)
+            continue
+        if each.is_file and not context.skip:
+            displays.append((each, context.arms))
+            settings.append(WrittenStep("", from_latex=True))
             continue
         # A comment inside a display adds to the others, for that display alone.
         own = replace(context, used=False)
@@ -39,6 +46,7 @@ def latex_steps(text: str, name: str) -> list[WrittenStep]:
             place=f"{name}:{link.line}",
             numbers=link.numbers,
             notes=link.notes,
+            perhaps=link.perhaps,
             doubt=link.doubt,
             skipped=link.skipped,
         )
@@ -51,8 +59,11 @@ def _obey_comment(comment: Comment, context: Context, name: str) -> None:
     directive = DIRECTIVE.fullmatch(comment.text)
     if not directive:
         return
-    word, colon, text = directive.groups()
+    word, colon, text = directive[1].lower(), directive[2], directive[3]
     # Without a colon, a comment that merely starts with "given" or "skip" is prose.
-    names = word.lower().startswith("integer") and re.fullmatch(r"\S{1,7}(,\s*\S{1,7})*", text)
-    if colon or names or (word in ("reset", "skip") and not text) or _MATHEMATICAL.search(text):
+    names = word.startswith("integer") and re.fullmatch(r"\S{1,7}(,\s*\S{1,7})*", text)
+    alone = word in ("reset", "skip") and not text
+    stated = word not in ("reset", "skip") and _MATHEMATICAL.search(text)
+    # Prose that is commented out often starts with "let", and has its formulas in dollars.
+    if colon or names or alone or (stated and not (word in LETS and "$" in text)):
         context.obey(word, text.rstrip("."), f"{name}:{comment.line}", comment.macros)

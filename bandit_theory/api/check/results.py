@@ -25,6 +25,8 @@ class WrittenStep:
     standing: tuple[str, ...] = ()
     numbers: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
+    perhaps: tuple[str, ...] = ()
+    """Possible hypotheses. A proof may not use them, and a counterexample must meet them."""
     from_latex: bool = False
     doubt: str = ""
     """A part with two readings, for which only a proof is reported."""

@@ -1,32 +1,42 @@
 """Checks one step. This is what a worker runs."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import islice, pairwise
 
 from bandit_theory.api.check.results import Checked, WrittenStep
 from bandit_theory.claims.findings import Effort, Finding, ProofLine, Verdict, Witness
-from bandit_theory.claims.reading import problems
+from bandit_theory.claims.reading import Reading, read_claim
 from bandit_theory.formula.conditions import free_symbols
 from bandit_theory.formula.latex import NO_RELATION
-from bandit_theory.formula.parse.grammar import read
+from bandit_theory.formula.parse.grammar import Ambiguous, read
 from bandit_theory.formula.parse.nodes import NAMES
 from bandit_theory.formula.printing import as_text
+from bandit_theory.formula.relations import Relation
 from bandit_theory.logic.sequents import Problem
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.verdicts.decide import decide
 
 _MOST_REPAIRS = 3
+_Judge = Callable[[Problem], Finding]
 
 
-def _problems(step: WrittenStep) -> tuple[Problem, ...]:
+def _reading(step: WrittenStep, *, widely: bool = False) -> Reading:
     claim = f"{step.claim} == 0" if step.skipped == NO_RELATION else step.claim
-    return problems(
-        claim, step.given, step.integers, step.hints, standing=step.standing, numbers=step.numbers
+    return read_claim(
+        claim,
+        step.given,
+        step.integers,
+        step.hints,
+        standing=(*step.standing, *(step.perhaps if widely else ())),
+        numbers=step.numbers,
+        widely=widely,
     )
 
 
-def _echo(step: WrittenStep, links: tuple[Problem, ...]) -> Checked:
+def _echo(step: WrittenStep, reading: Reading) -> Checked:
+    links = reading.problems
     claim = as_text(links[0].goal)
     for before, after in pairwise(each.goal for each in links):
         joined = before.rhs == after.lhs
@@ -42,32 +52,76 @@ def _echo(step: WrittenStep, links: tuple[Problem, ...]) -> Checked:
         tuple(map(as_text, given)),
         tuple(sorted(map(as_text, links[0].integers))),
         tuple(sorted(map(as_text, unbounded))),
-        step.notes,
+        (*step.notes, *reading.notes),
     )
 
 
 def solve(step: WrittenStep, effort: str, seed: int) -> Checked:
     """Return the verdict on a step. A chain is followed up to its first broken link."""
     try:
-        links = _problems(step)
+        reading = _reading(step)
     except InputError as error:
         fault = _own_fault(step, error)
         return Checked("skipped", step.skipped or fault, step.id, step.place)
-    result = _echo(step, links)
-    if fault := step.skipped or _definition(step, links[0]):
-        return replace(
-            result, verdict="skipped", summary=fault, given=(), integers=(), unbounded=()
-        )
+    echo = _echo(step, reading)
+    if fault := step.skipped or _definition(step, reading.problems[0]):
+        return replace(echo, verdict="skipped", summary=fault, given=(), integers=(), unbounded=())
+
+    def judge(problem: Problem) -> Finding:
+        return decide(problem, effort=Effort(effort), seed=seed)
+
+    result = _judged(step, reading, judge)
+    try:
+        if step.doubt and not result:
+            raise Ambiguous(f"two readings: {step.doubt}; it was not proved for both")
+        return _confirmed(step, reading, result, judge) if _is_broken(result) else result
+    except InputError as error:
+        if not step.from_latex:
+            raise
+        return replace(echo, verdict="skipped", summary=str(error))
+
+
+def _judged(step: WrittenStep, reading: Reading, judge: _Judge) -> Checked:
     findings: list[Finding] = []
-    for problem in links:
-        findings.append(decide(problem, effort=Effort(effort), seed=seed))
+    for problem in reading.problems:
+        findings.append(judge(problem))
         if findings[-1].verdict.is_fault:
             break
-    result = _with_findings(result, links, findings)
-    if step.doubt and not result:
-        summary = f"two readings: {step.doubt}; it was not proved for both"
-        return replace(_echo(step, links), verdict="skipped", summary=summary)
+    return _with_findings(_echo(step, reading), reading.problems, findings)
+
+
+def _is_broken(result: Checked) -> bool:
+    """Return whether a claim is false or undefined somewhere. Hypotheses that clash are neither."""
+    return result.verdict == "refuted" or result.witness is not None
+
+
+def _confirmed(step: WrittenStep, reading: Reading, result: Checked, judge: _Judge) -> Checked:
+    """Return a counterexample only if it stands under all that the author may have assumed."""
+    try:
+        wide = _reading(step, widely=True)
+    except InputError as error:
+        if not step.perhaps:
+            raise
+        raise Ambiguous(_unsettled(step.perhaps)) from error
+    if wide.problems != reading.problems:
+        before, result = result, _judged(step, wide, judge)
+        if not _is_broken(result):
+            more = [each for each in result.given if each not in before.given]
+            raise Ambiguous(_unsettled(more or step.perhaps))
+    if reading.aside:
+        clash = judge(Problem(Relation(0, "<=", 1), reading.aside))
+        if clash.verdict is Verdict.ILL_POSED and not clash.witness:
+            echo = _echo(step, reading)
+            given = (*echo.given, *map(as_text, reading.aside))
+            return replace(echo, verdict="ill-posed", summary=clash.summary, given=given)
     return result
+
+
+def _unsettled(hypotheses: Iterable[str]) -> str:
+    return (
+        f"two readings: {', '.join(hypotheses)} may be assumed or not, and the claim was refuted "
+        "only without it; state it as a hypothesis, or give each hypothesis its range"
+    )
 
 
 def _own_fault(step: WrittenStep, error: InputError) -> str:
@@ -77,12 +131,15 @@ def _own_fault(step: WrittenStep, error: InputError) -> str:
             raise InputError(f"the hypothesis at {place} cannot be read: {error}") from None
     if not step.from_latex:
         raise error
-    try:
-        _problems(replace(step, standing=(), hints=()))
-    except InputError as own:
-        # The column would be that of our respelling, which the user never sees.
-        return re.sub(r"^in .*, column \d+: ", "", str(own))
-    raise error
+    if not isinstance(error, Ambiguous):
+        try:
+            _reading(replace(step, standing=(), hints=()))
+        except InputError as own:
+            error = own
+        else:
+            raise error
+    # The column would be that of our respelling, which the user never sees.
+    return re.sub(r"^in .*, column \d+: ", "", str(error))
 
 
 def _is_statement(text: str) -> bool:
@@ -138,5 +195,6 @@ def repair(step: WrittenStep, result: Checked, seed: int) -> tuple[str, ...]:
 
     witness = None if result.witness is None else Witness(result.witness, result.lhs, result.rhs)
     finding = Finding(Verdict.REFUTED, result.summary, witness=witness)
-    found = repairs(_problems(step)[(result.link or 1) - 1], finding, seed=seed)
+    problem = _reading(step, widely=True).problems[(result.link or 1) - 1]
+    found = repairs(problem, finding, seed=seed)
     return tuple(each.remark for each in islice(found, _MOST_REPAIRS))

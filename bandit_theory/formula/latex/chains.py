@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from bandit_theory.formula.latex import vocabulary as words
-from bandit_theory.formula.latex.tokens import Token, spelled
+from bandit_theory.formula.latex.remarks import without_remarks
+from bandit_theory.formula.latex.tokens import Token
 
 _CONDITION = re.compile(rf"\\forall|\\text ({words.CONDITIONS})")
-_REMARK = re.compile(
-    r"\\text (\(|by\b|since\b|as\b(?! long)|from\b|using\b|because\b)", re.IGNORECASE
-)
-_CONJUNCTION = re.compile(r"\\text (and|or|so|hence|thus|i\.e\.),?", re.IGNORECASE)
-_SIGNS = {*words.RELATIONS, *words.LOOSE_RELATIONS, r"\in"}
+INFERENCE = re.compile(r"\\text (and )?(so|hence|thus|therefore|i\.e\.),?", re.IGNORECASE)
+_CONJUNCTION = re.compile(rf"\\text (and|or),?|{INFERENCE.pattern}", re.IGNORECASE)
 _OPERATORS = {"+", "-", "*", "/"}
 UNCLEAR_ROW = Token(r"\unclear", 0)
 
@@ -32,6 +30,8 @@ class Chain:
     starts_row: bool = False
     doubt: str = ""
     """A second reading, under which a counterexample might not be one."""
+    perhaps: list[list[Token]] = field(default_factory=list)
+    """Relations that may be meant as its hypotheses."""
 
     @property
     def is_condition(self) -> bool:
@@ -41,14 +41,13 @@ class Chain:
 def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
     depth = 0
     for token in tokens:
-        depth -= token.text in words.CLOSERS or token.text == "}" or token.text.startswith(r"\end")
-        yield token, depth
-        depth += token.text in ("{", *words.BRACKETS) and token.text != "|"
-        depth += token.text.startswith(r"\begin")
+        change = words.depth_change(token.text)
+        yield token, depth + min(change, 0)
+        depth += change
 
 
-def joined_rows(tokens: list[Token]) -> list[Token]:
-    """Join the rows that carry on a formula, and drop equation numbers and remarks."""
+def joined_rows(tokens: list[Token], remarks: list[list[Token]]) -> list[Token]:
+    """Join the rows that carry on a formula, and move equation numbers and remarks aside."""
     rows: list[tuple[list[Token], int]] = [([], 0)]
     for token, depth in _depths(tokens):
         if token.text == r"\\":
@@ -59,11 +58,11 @@ def joined_rows(tokens: list[Token]) -> list[Token]:
     conditions: list[Token] = []
     previous: list[Token] = []
     for raw, depth in rows:
-        if not (row := _bare(raw)):
+        if not (row := _bare(without_remarks(raw, remarks))):
             continue
-        inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | _SIGNS
-        carries_on = row[0].text in _OPERATORS | _SIGNS
-        states = any(each.text in _SIGNS and level == 0 for each, level in _depths(row))
+        inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | words.SIGNS
+        carries_on = row[0].text in _OPERATORS | words.SIGNS
+        states = any(each.text in words.SIGNS and level == 0 for each, level in _depths(row))
         if carries_on and joined:
             # A condition in the middle of a chain goes to its end.
             cut = next((k for k, x in enumerate(previous) if _CONDITION.fullmatch(x.text)), 0)
@@ -86,15 +85,6 @@ def joined_rows(tokens: list[Token]) -> list[Token]:
 
 
 def _bare(row: list[Token]) -> list[Token]:
-    for position, (token, depth) in enumerate(_depths(row)):
-        number = token.text == r"\quad" and re.fullmatch(
-            r"\((\w{1,3}|\\text .*|\*+)\)[.,]?", spelled(row[position + 1 :])
-        )
-        # "As n tends to infinity" is part of the claim.
-        tends = token.text == r"\text as" and any(x.text == r"\to" for x in row[position:])
-        if depth <= 0 and (number or _REMARK.match(token.text)) and not tends:
-            row = row[:position]
-            break
     while row and row[-1].text in (r"\quad", "("):
         row = row[:-1]
     while row and row[0].text == r"\quad":
@@ -110,22 +100,25 @@ def split(tokens: list[Token]) -> Iterator[Chain]:
         text = token.text
         if text == r"\quad":
             before = chain.tokens[-1].text if chain.tokens else ""
-            if depth > 0 or {before, after} & (_OPERATORS | _SIGNS):
+            if depth > 0 or {before, after} & (_OPERATORS | words.SIGNS):
                 continue
         opens = _CONDITION.fullmatch(text) or text in words.IMPLIES | words.EQUIVALENT
         stop = text in (",", ";", r"\quad", r"\\") or (text == "." and not after.isdigit())
         # In "for a, b > 0" the comma lists names.
-        listing = text == "," and chain.opening and not any(x.text in _SIGNS for x in chain.tokens)
+        listing = (
+            text == "," and chain.opening and not any(x.text in words.SIGNS for x in chain.tokens)
+        )
         if depth > 0 or listing or not (opens or stop or _CONJUNCTION.fullmatch(text)):
             chain.tokens.append(token)
         elif chain.tokens:
             yield chain
-            continues = _CONDITION.fullmatch(chain.opening) and text not in (r"\\", r"\text or")
+            ends = text in (r"\\", r"\text or") or INFERENCE.fullmatch(text)
+            continues = _CONDITION.fullmatch(chain.opening) and not ends
             continued = bool(continues and not opens)
             chain = Chain(opening=chain.opening if continued else text, continued=continued)
             chain.starts_row = text == r"\\"
         elif opens or text == r"\text or" or not _CONDITION.fullmatch(chain.opening):
-            weak = chain.opening in ("", ",", r"\quad")
+            weak = chain.opening in ("", ",", r"\quad") or INFERENCE.fullmatch(text)
             chain.opening = text if opens or weak or text == r"\text or" else chain.opening
             chain.continued &= not opens
     if chain.tokens:
@@ -137,7 +130,7 @@ def sides_of(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
     sides: list[list[Token]] = [[]]
     signs = []
     for token, depth in _depths(tokens):
-        if depth == 0 and token.text in _SIGNS:
+        if depth == 0 and token.text in words.SIGNS:
             signs.append(token)
             sides.append([])
         else:

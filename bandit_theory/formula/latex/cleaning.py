@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bandit_theory.formula.latex import vocabulary as words
-from bandit_theory.formula.latex.tokens import Stream, Token, spelled
+from bandit_theory.formula.latex.tokens import Stream, Token, Unreadable, spelled
 
 _LAYOUT = re.compile(
     rf"\\(begin|end)\{{({words.DISPLAYS}|aligned|alignedat|split|gathered|multlined)\*?\}}|\$|\\\["
@@ -13,8 +13,11 @@ TEXT, LABEL = "\\text ", "\\label "
 """A token that starts so holds the command's argument."""
 
 
-def cleaned(tokens: list[Token]) -> Iterator[Token]:
-    """Yield the tokens that bear on the meaning, in one spelling."""
+def cleaned(tokens: list[Token], remarks: list[list[Token]]) -> Iterator[Token]:
+    """Yield the tokens of the formulas in one spelling, and add annotations to ``remarks``."""
+    for sign, first, second in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if sign.text == "^" and (digits := first.text + second.text).isdigit():
+            raise Unreadable(f"two readings: ^{digits} may raise one digit or all; add braces")
     stream, one_formula, marks = Stream(tokens), False, 0
     for token in stream:
         text = words.SYNONYMS.get(token.text, token.text)
@@ -41,14 +44,23 @@ def cleaned(tokens: list[Token]) -> Iterator[Token]:
             yield Token(LABEL + spelled(stream.argument()), token.line)
         elif text in words.TEXTS:
             stream.accept("*")
-            yield from _words(token, stream.argument())
+            yield from _words(token, stream.argument(), remarks)
+        elif text in words.REMARKS:
+            stream.accept("*")
+            remarks.append(list(_words(token, stream.argument(), remarks)))
+            yield from [Token(r"\\", token.line)] * (text != r"\tag")
         elif text in (r"\overset", r"\underset", r"\stackrel"):
-            stream.push(_annotated(token, spelled(stream.argument()), stream.argument()))
+            annotation = stream.argument()
+            remarks.append(list(cleaned(annotation, remarks)))
+            stream.push(_annotated(token, spelled(annotation), stream.argument()))
         elif text in (r"\underbrace", r"\overbrace"):
             inside = stream.argument()
             if stream.accept("_") or stream.accept("^"):
-                stream.argument()
-            stream.push(inside)
+                said = list(cleaned(stream.argument(), remarks))
+                about = said and said[0].text in words.SIGNS
+                remarks.append([*cleaned(inside, []), *said] if about else said)
+            # As with braces, the reader may or may not see a group.
+            stream.push([Token("{", token.line), *inside, Token("}", token.line)])
         elif text == ":" and stream.accept("="):
             yield Token(r"\coloneqq", token.line)
         else:
@@ -74,22 +86,23 @@ def _skip_spacing(stream: Stream) -> None:
             stream.push([opener, *inside, Token("]", opener.line)])
 
 
-def _words(command: Token, inside: list[Token]) -> Iterator[Token]:
+def _words(command: Token, inside: list[Token], remarks: list[list[Token]]) -> Iterator[Token]:
     """Yield a text as one token, and any mathematics within it as its own."""
     if re.fullmatch(rf"\s*\(({words.CONDITIONS})\b.*\)\s*", spelled(inside), re.DOTALL):
         kept = [k for k, each in enumerate(inside) if not each.text.isspace()]
         inside = inside[kept[0] + 1 : kept[-1]]
     runs: list[list[Token]] = [[]]
     for token in inside:
-        if token.text == "$":
+        if token.text in ("$", r"\(", r"\)"):
             runs.append([])
         else:
             runs[-1].append(token)
     for position, run in enumerate(runs):
         text = " ".join(re.sub(r"\\[ ,;]|~", " ", spelled(run)).split())
         if position % 2:
-            yield from cleaned(run)
+            yield from cleaned(run, remarks)
         elif text in words.FUNCTIONS:
             yield Token(f"\\{text}", command.line)
         elif text:
+            text = text.lower() if re.fullmatch(words.CONDITIONS, text.lower()) else text
             yield Token(text if len(text) == 1 else TEXT + text, command.line)

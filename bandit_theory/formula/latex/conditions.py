@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from bandit_theory.formula.latex import vocabulary as words
-from bandit_theory.formula.latex.chains import Chain, sides_of
+from bandit_theory.formula.latex.chains import INFERENCE, Chain, sides_of
 from bandit_theory.formula.latex.cleaning import TEXT
 from bandit_theory.formula.latex.tokens import Token, spelled
 
 _NAME = r"\\?[a-zA-Z]+(_\w|_\{.*\})?"
 _NAMES = re.compile(rf"{_NAME}(,{_NAME})*")
+_OPENINGS = ("Let", "Suppose", "Assume", "Fix")
 _UNCLEAR = "two readings: a formula after a condition may be a further condition or a new claim"
 
 
@@ -20,10 +21,12 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
     claims: list[Chain] = []
     leading: list[Chain] = []
     concluded: list[Chain] = []
+    assumed: list[Chain] = []
     for chain in chains:
         spaced = claims and chain.opening == r"\quad"
         if spaced and re.fullmatch(r"\([^()]+\)", spelled(chain.tokens)):
             chain.tokens = chain.tokens[1:-1]
+            chain.opening = r"\text where" if _signs(chain) else chain.opening
         if not claims and chain.continued and not _is_bound(chain):
             # In "for all x > 1, x^2 > x" the conditions come first.
             chain.opening = r"\\"
@@ -32,18 +35,20 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
             for each in claims[row:]:
                 each.conditions.append(chain)
             leading += [] if claims else [chain]
+            assumed.append(chain)
             continue
-        if claims and chain.tokens[0].text.startswith(TEXT) and chain.opening != r"\\":
-            prose = chain.tokens[0].text.removeprefix(TEXT)
-            if not prose.isalpha() or prose.islower():
-                claims[-1].qualifier = f"the words '{prose[:40]}' qualify it"
-                continue
+        if claims and (prose := _prose(chain.tokens[:1])) and chain.opening != r"\\":
+            claims[-1].qualifier = f"the words '{prose}' qualify it"
+            continue
+        if chain.opening in words.IMPLIES or INFERENCE.fullmatch(chain.opening):
+            _mark_inference(chain, claims, concluded)
         if claims and chain.opening in words.IMPLIES:
             premises, claims = claims[row:], claims[:row]
             chain.conditions = [x for each in premises for x in (*each.conditions, each)]
             # The middle of A => B => C is a claim too.
             claims += [each for each in premises if any(each is x for x in concluded)]
             concluded.append(chain)
+            assumed += chain.conditions
             chain.opening = r"\\"
         elif claims and chain.opening in words.EQUIVALENT | {r"\text or"}:
             word = Token(chain.opening, chain.tokens[0].line)
@@ -56,9 +61,36 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
     if not claims and leading:
         claims = [leading.pop()]
         claims[0].conditions = leading
+    prose = _prose([x for chain in chains if not chain.is_condition for x in chain.tokens])
     for each in claims:
         each.qualifier = each.qualifier or _unclear(each.conditions)
+        if not each.conditions:
+            # A condition in another row may be meant for the whole display.
+            each.perhaps += [x.tokens for x in assumed if _signs(x)]
+        if prose:
+            each.doubt = each.doubt or f"the words '{prose}' may state a condition of it, or not"
         yield each
+
+
+def _prose(tokens: list[Token]) -> str:
+    """Return the first text that is neither a name such as Reg nor a subscript."""
+    texts = (
+        each.text.removeprefix(TEXT)
+        for k, each in enumerate(tokens)
+        if each.text.startswith(TEXT)
+        and not re.search(r"[_^]\{?$", spelled(tokens[max(k - 2, 0) : k]))
+    )
+    return next((x[:40] for x in texts if not x.isalpha() or x.islower() or x in _OPENINGS), "")
+
+
+def _mark_inference(conclusion: Chain, before: list[Chain], concluded: list[Chain]) -> None:
+    """Each formula before "so" or an implication may be a premise, which is not claimed."""
+    conclusion.perhaps += [each.tokens for each in before]
+    if not before:
+        conclusion.doubt = "it may follow from something outside the display, or hold by itself"
+    for each in before:
+        if not any(each is x for x in concluded):
+            each.doubt = each.doubt or "it may be a claim, or a premise of what follows"
 
 
 def _mark_commas_in_numbers(chains: list[Chain]) -> None:
@@ -111,7 +143,7 @@ def _bounds_a_variable(chain: Chain, claim: Chain) -> bool:
 
 def _is_range(chain: Chain, claim: Chain) -> bool:
     """Return whether a chain merely bounds a variable of the claim before it."""
-    if not _bounds_a_variable(chain, claim):
+    if not (_bounds_a_variable(chain, claim) and _is_bound(chain)):
         return False
     if _signs(chain) == [r"\in"]:
         return True

@@ -14,9 +14,10 @@ from bandit_theory.formula.latex.chains import (
     sides_of,
     split,
 )
-from bandit_theory.formula.latex.cleaning import LABEL, cleaned
+from bandit_theory.formula.latex.cleaning import LABEL, TEXT, cleaned
 from bandit_theory.formula.latex.conditions import with_conditions
 from bandit_theory.formula.latex.displays import Display
+from bandit_theory.formula.latex.remarks import assumptions
 from bandit_theory.formula.latex.respell import NAME, Respeller
 from bandit_theory.formula.latex.tokens import Token, Unreadable, spelled
 
@@ -30,6 +31,8 @@ class Link:
     given: tuple[str, ...] = ()
     label: str = ""
     notes: tuple[str, ...] = ()
+    perhaps: tuple[str, ...] = ()
+    """What a remark or another row states, and may be meant as a hypothesis."""
     skipped: str = ""
     doubt: str = ""
     """A part with two readings. A proof covers both, and a counterexample may fit only one."""
@@ -39,19 +42,22 @@ class Link:
 
 def _display_links(display: Display, arms: str, functions: frozenset[str]) -> list[Link]:
     """Return the links of a display. Their variables are still marked."""
+    remarks: list[list[Token]] = []
     try:
         if display.fault:
             raise Unreadable(display.fault)
-        tokens = list(cleaned(display.tokens))
+        tokens = list(cleaned(display.tokens, remarks))
     except Unreadable as fault:
         return [Link(display.line, skipped=str(fault))]
     labels = [each for each in tokens if each.text.startswith(LABEL)]
     tokens = [each for each in tokens if not each.text.startswith(LABEL)]
     lowered = frozenset(re.findall(r"_\{?([a-z])(?![a-z]+\})", spelled(tokens)))
+    chains = list(with_conditions(list(split(joined_rows(tokens, remarks)))))
+    remarked = [each for remark in remarks for each in assumptions(remark)]
     found = [
         link
-        for chain in with_conditions(list(split(joined_rows(tokens))))
-        for link in _links(chain, Respeller(lowered, arms, functions))
+        for chain in chains
+        for link in _links(chain, remarked, Respeller(lowered, arms, functions))
     ]
     names = {each.line: each.text.removeprefix(LABEL) for each in labels}
     whole = names.popitem()[1] if len(labels) == 1 and len(found) == 1 else ""
@@ -82,23 +88,35 @@ def condition_text(tokens: list[Token], respeller: Respeller) -> str:
     return f"{subject} in {within[0].text}{respeller.formula(within[1:-1])}{within[-1].text}"
 
 
-def _only_names(tokens: list[Token]) -> bool:
+def _only_names(condition: Chain) -> bool:
     """Return whether a condition is a bare "for all x, y", which asks nothing."""
-    return all(re.fullmatch(r"[a-zA-Z,]", x.text) or x.text in words.LETTERS for x in tokens)
+    texts = [each.text for each in condition.tokens]
+    names = all(re.fullmatch("[a-zA-Z]", x) or x in words.LETTERS for x in texts[::2])
+    return "for" in condition.opening and names and set(texts[1::2]) <= {","}
 
 
-def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
+def _possible(relations: list[list[Token]], respeller: Respeller) -> tuple[tuple[str, ...], str]:
+    """Return possible hypotheses in plain text, or else the doubt that they leave."""
+    texts = []
+    for each in relations:
+        try:
+            texts.append(condition_text(each, respeller))
+        except Unreadable:
+            said = spelled(each).replace(TEXT, "")[:60]
+            return (), f"'{said}' may be a condition of it or a remark"
+    return tuple(texts), ""
+
+
+def _links(chain: Chain, remarked: list[list[Token]], respeller: Respeller) -> Iterator[Link]:
     def attempt(tokens: list[Token]) -> Link:
-        respeller.notes, respeller.doubts = [], []
+        respeller.doubts = []
         try:
             if UNCLEAR_ROW in tokens:
                 raise Unreadable("two readings: a row may carry on the one above, or stand alone")
             text = respeller.formula(tokens)
         except Unreadable as fault:
             return Link(line, skipped=str(fault))
-        if re.search(r"\b(log|ln) \x01[^\x02]*\x02 /", text):
-            respeller.notes.append("log a / b is read as log(a)/b")
-        return Link(line, text, notes=tuple(respeller.notes), doubt="".join(respeller.doubts[:1]))
+        return Link(line, text, doubt="".join(respeller.doubts[:1]))
 
     line = chain.tokens[0].line
     try:
@@ -107,12 +125,15 @@ def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
         given = tuple(
             condition_text(each.tokens, respeller)
             for each in chain.conditions
-            if sides_of(each.tokens)[1] or not _only_names(each.tokens)
+            if not _only_names(each)
         )
     except Unreadable as fault:
         yield Link(line, skipped=str(fault))
         return
     doubts = respeller.doubts[:1]
+    unworded = any(x.opening in (",", r"\quad") for x in chain.conditions)
+    notes = ("a range after a comma or a space is read as a hypothesis",) * unworded
+    perhaps, unread = _possible([*chain.perhaps, *remarked], respeller)
     sides, signs = sides_of(chain.tokens)
     read = [attempt(each) for each in sides]
     if not signs:
@@ -126,15 +147,16 @@ def _links(chain: Chain, respeller: Respeller) -> Iterator[Link]:
             sign.line,
             f"{left.text} {'==' if relation == ':=' else relation} {right.text}",
             given,
-            notes=tuple(dict.fromkeys(left.notes + right.notes)),
+            notes=notes,
+            perhaps=tuple(NAME.sub(r"\1", each) for each in perhaps),
             skipped=chain.qualifier or "it is a definition" * (relation == ":="),
-            doubt=left.doubt or right.doubt or "".join(doubts) or chain.doubt,
+            doubt=left.doubt or right.doubt or "".join(doubts) or chain.doubt or unread,
         )
 
 
 def _numbers(found: Iterable[Link]) -> set[str]:
     texts = " ; ".join(text for each in found for text in (each.text, *each.given))
-    return set(re.findall(f"{NAME.pattern}(?! \\()", texts))
+    return set(re.findall(f"{NAME.pattern}(?! [(\\[])", texts))
 
 
 def links(displays: Sequence[tuple[Display, str]]) -> Iterator[list[Link]]:

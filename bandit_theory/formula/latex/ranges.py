@@ -23,9 +23,12 @@ def approach(below: list[Token], plain: Respell) -> tuple[str, str]:
 
 
 def index_range(
-    below: list[Token], above: list[Token] | None, plain: Respell, arms: str, notes: list[str]
+    below: list[Token], above: list[Token] | None, plain: Respell, arms: str, outer: list[str]
 ) -> tuple[str, str]:
-    r"""Read ``t=1`` with its top, ``1 \le t \le n``, ``t \ge 1``, ``i \in [K]`` or some arms."""
+    r"""Read ``t=1`` with its top, ``1 \le t \le n``, ``t \ge 1``, ``i \in [K]`` or some arms.
+
+    ``outer`` has the indices of the sums around this one.
+    """
     cut = next((k for k, each in enumerate(below) if each.text == ":"), len(below))
     below, condition = below[:cut], below[cut + 1 :]
     places = [k for k, each in enumerate(below) if each.text in RELATIONS or each.text == r"\in"]
@@ -41,36 +44,35 @@ def index_range(
     elif above is not None:
         raise Unreadable("a sum needs one index, and its range")
     elif len(signs) == 2 and set(signs) <= {"<", "<="}:
-        first = _first(plain(parts[0]), strict=signs[0] == "<")
-        last = _last(plain(parts[2]), strict=signs[1] == "<")
+        first = _first(plain(parts[0]), outer, strict=signs[0] == "<")
+        last = _last(plain(parts[2]), outer, strict=signs[1] == "<")
     elif signs in ([">="], [">"]) and name not in "ij":
-        first, last = _first(plain(parts[1]), strict=signs == [">"]), "oo"
+        first, last = _first(plain(parts[1]), outer, strict=signs == [">"]), "oo"
     elif signs == ["in"] and re.fullmatch(r"\[[^,]+\]", spelled(parts[1])):
         first, last = "1", plain(parts[1][1:-1])
     elif signs == ["!="] and re.fullmatch(r"[a-z]\^\{?(\*|\\star)\}?", spelled(parts[1])):
-        first, last = "2", arms
-        notes.append(f"the arms are numbered 1 to {arms}, and the best is arm 1")
+        first, last = f"FirstArm({arms}, {plain(parts[1])})", arms
     elif not signs and name in "ij":
-        first, last = "1", arms
-        notes.append(f"{name} runs over the arms, 1 to {arms}")
+        first, last = f"FirstArm({arms})", arms
     else:
         raise Unreadable(f"the range of the sum over {name} is not stated")
     term = f"Piecewise(({TERM}, {plain(condition)}), ({EMPTY}, True))" if condition else TERM
     return name, f"({term}, ({name}, {first}, {last}))"
 
 
-def _is_integer(end: str) -> bool:
-    # A variable that bounds an index is taken for an integer, as it is in t=1 to n.
-    return bool(re.fullmatch(r"[0-9]+|[a-zA-Z]( [-+] [0-9]+)?|oo", end))
+def _is_integer(end: str, outer: list[str]) -> bool:
+    # In t > u, u may be any real. Only the letters that always count are taken for integers.
+    counter = "|".join(["[i-nKMNT]", *map(re.escape, outer)])
+    return bool(re.fullmatch(rf"[0-9]+|({counter})( [-+] [0-9]+)?|oo", end))
 
 
-def _first(end: str, *, strict: bool) -> str:
-    if _is_integer(end):
+def _first(end: str, outer: list[str], *, strict: bool) -> str:
+    if _is_integer(end, outer):
         return f"{end} + 1" if strict else end
     return f"floor({end}) + 1" if strict else f"ceil({end})"
 
 
-def _last(end: str, *, strict: bool) -> str:
-    if _is_integer(end):
+def _last(end: str, outer: list[str], *, strict: bool) -> str:
+    if _is_integer(end, outer):
         return f"{end} - 1" if strict and end != "oo" else end
     return f"ceil({end}) - 1" if strict else f"floor({end})"

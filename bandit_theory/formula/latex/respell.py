@@ -25,7 +25,8 @@ class Respeller:
     arms: str = "K"
     functions: frozenset[str] = frozenset()
     """Names that the file calls as functions, and never uses as numbers."""
-    notes: list[str] = field(default_factory=list)
+    indices: list[str] = field(default_factory=list)
+    """Those of the sums that are open."""
     doubts: list[str] = field(default_factory=list)
     """Parts with two readings. Each became one unknown number, which covers both."""
     depth: int = 0
@@ -74,7 +75,11 @@ class Respeller:
                 parts.append(self._factor(stream, closer))
                 if braced and parts[-1].startswith("{"):
                     alone = len(parts) == 1 and not negated and stream.peek() in _ENDS_A_TERM
-                    require_seen(NAME.sub("x", parts[-1][1:-1]), stream.peek(), alone=alone)
+                    later = (
+                        parts[-2:-1] not in ([], ["*"], ["/"]) and parts[-2] not in words.FUNCTIONS
+                    )
+                    inside = NAME.sub("x", parts[-1][1:-1])
+                    require_seen(inside, stream.peek(), alone=alone, after_a_factor=later)
         return parts
 
     def _factor(self, stream: Stream, closer: str) -> str:
@@ -130,7 +135,7 @@ class Respeller:
                 for _ in function[1:]:
                     stream.take()
                 return function
-        if re.match("[A-Za-z][a-z]{3}|[A-Z][a-z][a-z]", letters):
+        if re.match("[A-Za-z][a-z]{3}|[A-Z][a-z][a-z]", letters) or f"\\{letters}" in words.LETTERS:
             raise Unreadable(f"two readings: {letters} may be one name or a product of letters")
         return ""
 
@@ -249,6 +254,7 @@ class Respeller:
         below, above = scripts.get("_", []), scripts.get("^")
         if command == r"\int":
             return self._integral(below, above, stream)
+        outer = self.indices
         self.depth += 5
         try:
             if self.depth > _DEEPEST:
@@ -256,10 +262,11 @@ class Respeller:
             if command == r"\lim":
                 index, template = approach(below, self.plain)
             else:
-                index, template = index_range(below, above, self.plain, self.arms, self.notes)
+                index, template = index_range(below, above, self.plain, self.arms, outer)
+                self.indices = [*outer, index]
             factors = self._factors(stream, closer)
         finally:
-            self.depth -= 5
+            self.depth, self.indices = self.depth - 5, outer
         if not (body := " ".join(filter(None, factors))):
             raise Unreadable(f"{command} has no term")
         require_scope(command, index, stream)
@@ -282,6 +289,10 @@ class Respeller:
         variable = self.plain([stream.take()])
         if stream.peek() == "d" or not (body or stream.peek() in _ENDS_A_TERM):
             raise Unreadable(f"two readings: the integrand may go on after d{variable}")
+        if spelled(below[1:2]) == "=" and self.plain(below[:1]) != variable:
+            raise Unreadable(
+                f"two readings: the integral may be over {variable} or {below[0].text}"
+            )
         low = self.formula(below[2:] if spelled(below[1:2]) == "=" else below)
         integrand = self.formula(body) if body else "1"
         return f"Integral({integrand}, ({variable}, {low}, {self.formula(above)}))"
@@ -290,6 +301,10 @@ class Respeller:
 def _number(digits: str, stream: Stream) -> str:
     """Return the number that starts with a digit, with any ``{,}`` between thousands dropped."""
     while stream.peek() in _DIGITS or [*map(stream.peek, range(3))] == ["{", ",", "}"]:
+        if stream.peek() == "{" and not re.fullmatch(
+            r"\d{3}(\D.*)?", "".join(map(stream.peek, range(3, 7)))
+        ):
+            raise Unreadable("two readings: a comma in a number may be a decimal point")
         digits += stream.argument()[0].text.strip(",")
     following = "".join(map(stream.peek, range(16)))
     if re.match(r"\\frac(\d|\{\d+\}){2}", following):
@@ -301,5 +316,5 @@ def _number(digits: str, stream: Stream) -> str:
 
 def _flat(text: str) -> str:
     """Return a formula as it can stand in a name, with no braces and no spaces."""
-    text = re.sub(r"_\{(\w+)\}", r"_\1", text).translate(str.maketrans("{}", "()"))
+    text = re.sub(r"_\{(\w+)\}", r"_\1", text).translate(str.maketrans("{}[]", "()()"))
     return re.sub(r"(?<=[\w)]) (?=\w)", "*", text).replace(" ", "")

@@ -12,7 +12,10 @@ def require_scope(command: str, index: str, stream: Stream) -> None:
     """Refuse a sum whose index comes up again in a later term, unless it is bound anew."""
     ahead, depth, header = 0, 0, None
     while (text := stream.peek(ahead)) and not (depth == 0 and text in words.CLOSERS):
-        if text.lstrip("\\") == index:
+        starred = re.match(
+            r"\^\{?(\*|\\star)", "".join(map(stream.peek, range(ahead + 1, ahead + 4)))
+        )
+        if text.lstrip("\\") == index and not starred:
             if header is not None:
                 return
             raise Unreadable(
@@ -39,12 +42,12 @@ def require_factors(index: str, factors: list[str]) -> None:
             )
 
 
-def require_seen(inside: str, following: str, *, alone: bool) -> None:
+def require_seen(inside: str, following: str, *, alone: bool, after_a_factor: bool) -> None:
     """Refuse braces that group what print, which does not show them, leaves apart."""
     count = 1
     while count:
-        inside, count = re.subn(r"\([^(){}]*\)|\{[^(){}]*\}", "x", inside)
-    terms = re.search(r"[\w!] [-+] ", inside)
+        inside, count = re.subn(r"\([^(){}]*\)|\{[^(){}]*\}|\[[^][]*\]", "x", inside)
+    terms = re.search(r"[\w!] [-+] ", inside) or (after_a_factor and inside[0] in "+-")
     raised = following in ("^", "!") and " " in inside.replace(" ^x", "")
     if raised or (terms and not alone):
         raise Unreadable("two readings: braces are not printed, so they may group or not; use ( )")

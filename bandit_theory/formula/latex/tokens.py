@@ -8,12 +8,14 @@ from bandit_theory.runtime.errors import InputError
 
 _TOKEN = re.compile(
     r"\\begin\{(verbatim|lstlisting|minted|comment)\}.*?(?:\\end\{\1\}|\Z)"
-    r"|\\iffalse\b.*?(?:\\fi\b|\Z)|\\verb([^a-zA-Z\s]).*?(?:\2|\n)"
+    r"|\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)|\\verb([^a-zA-Z\s]).*?(?:\2|\n)"
     r"|(?P<kept>%[^\n]*|\\(?:begin|end)\s*\{[a-zA-Z*]+\}|\\[a-zA-Z]+|\\.|#[1-9]|[<>=]=|\s+|.)",
     re.DOTALL,
 )
-_DEFINERS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\def", r"\DeclareMathOperator"}
 _DELIMITED = r"\DeclarePairedDelimiter"
+_DEFINERS = re.compile(
+    r"\\((re)?new(command|environment)|providecommand|def|Declare(MathOperator|PairedDelimiter))"
+)
 _MOST_EXPANDED = 20_000
 
 
@@ -100,7 +102,7 @@ def spelled(tokens: list[Token]) -> str:
 
 def define(command: Token, stream: Stream, macros: dict[str, Macro]) -> None:
     """Read the definition that a command starts, if it starts one."""
-    if command.text not in _DEFINERS and command.text != _DELIMITED:
+    if not _DEFINERS.fullmatch(command.text):
         return
     stream.accept("*")
     name, count, default = spelled(stream.argument()).strip(), 0, None
@@ -115,6 +117,9 @@ def define(command: Token, stream: Stream, macros: dict[str, Macro]) -> None:
         body = tokenize(rf"\operatorname{{{spelled(body)}}}")
     elif command.text == _DELIMITED:
         count, body = 1, [*body, Token("#1", 0), *stream.argument()]
+    elif command.text.endswith("environment"):
+        macros[rf"\end{{{name}}}"] = Macro(0, tuple(stream.argument()))
+        name = rf"\begin{{{name}}}"
     if command.text != r"\providecommand" or name not in macros:
         macros[name] = Macro(count, tuple(body), None if default is None else tuple(default))
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from bandit_theory.formula.parse.spellings import GREEK
+
 
 def _table(rows: Mapping[str, str]) -> dict[str, str]:
     return {command: meaning for meaning, commands in rows.items() for command in commands.split()}
@@ -28,6 +30,7 @@ RELATIONS = _table(
 LOOSE_RELATIONS = _commands(
     "approx sim simeq asymp lesssim gtrsim ll gg propto doteq to rightarrow"
 )
+SIGNS = frozenset({*RELATIONS, *LOOSE_RELATIONS, r"\in"})
 IMPLIES = _commands("Rightarrow implies Longrightarrow")
 EQUIVALENT = _commands("Leftrightarrow iff Longleftrightarrow Leftarrow impliedby")
 CONDITIONS = (
@@ -64,13 +67,14 @@ INVISIBLE = _commands(
     ", ; : ! displaystyle textstyle scriptstyle nonumber notag limits nolimits qedhere "
     "allowbreak thinspace enspace square qed ensuremath boxed mathop mathord mathrel mathbin"
 ) | {"~", "&", "\\ ", "\\\n", "\u200b", "\ufeff"}
-WITH_IGNORED_ARGUMENT = _commands("tag hspace vspace phantom hphantom vphantom color intertext")
+WITH_IGNORED_ARGUMENT = _commands("hspace vspace phantom hphantom vphantom color")
+REMARKS = _commands("tag intertext shortintertext")
 TEXTS = _commands("text textrm mbox textit textnormal textup mathrm operatorname mathit mathsf")
 
 BRACKETS = {
     "(": (")", "(", ")"),
-    "[": ("]", "{", "}"),
-    r"\{": (r"\}", "{", "}"),
+    "[": ("]", "[", "]"),
+    r"\{": (r"\}", "[", "]"),
     r"\lceil": (r"\rceil", "ceil(", ")"),
     r"\lfloor": (r"\rfloor", "floor(", ")"),
     r"\lvert": (r"\rvert", "abs(", ")"),
@@ -79,12 +83,7 @@ BRACKETS = {
 """For each opening bracket: the closing one, and how plain text spells the two."""
 CLOSERS = frozenset(closer for closer, _, _ in BRACKETS.values()) - {"|"}
 
-_GREEK = (
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
-    "pi rho varrho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
-    "Phi Psi Omega ell"
-)
-LETTERS = _commands(_GREEK)
+LETTERS = _commands(" ".join(GREEK))
 ACCENTS = _table({"hat": r"\hat \widehat", "bar": r"\bar \overline", "tilde": r"\tilde \widetilde"})
 FUNCTIONS = frozenset(
     {"log", "ln", "exp", "max", "min", "kl", "KL", "erf", "erfc", "sgn", "sign", "arctan"}
@@ -103,3 +102,9 @@ NO_FORMULAS = _table(
         "a definition by cases": r"\begin{cases}",
     }
 )
+
+
+def depth_change(text: str) -> int:
+    """Return 1 for a token that opens a bracket, a group or an environment, and -1 for its end."""
+    opens = (text in ("{", *BRACKETS) and text != "|") or text.startswith(r"\begin")
+    return opens - (text in CLOSERS or text == "}" or text.startswith(r"\end"))

@@ -38,7 +38,7 @@ def parse_formula(text: str, *, functions: Functions = _NONE) -> sympy.Expr:
     2*Delta**2 + log(x/10)
     """
     builder, node = _builder(text, functions)
-    return builder.formula(node)
+    return builder.setting(node)
 
 
 def parse_chain(text: str, *, functions: Functions = _NONE) -> tuple[Relation, ...]:
@@ -68,12 +68,12 @@ def parse_call(
     args, keywords = [], {}
     for each in items(node):
         if not is_node(each, "chain"):
-            args.append(builder.formula(each))
+            args.append(builder.setting(each))
             continue
         key, sign, value, *more = each.children
         if more or sign != "==" or not is_node(key, "name"):
             raise builder.source.error(each, "write an argument as name=value")
         if key.children[0] in keywords:
             raise builder.source.error(each, f"{key.children[0]} is given twice")
-        keywords[str(key.children[0])] = builder.formula(value)
+        keywords[str(key.children[0])] = builder.setting(value)
     return str(node.children[0]), tuple(args), keywords

@@ -1,9 +1,9 @@
 """From a syntax tree to a formula. Where a tree has two readings, it is refused."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -12,10 +12,19 @@ import sympy
 
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.functions import Indicator
-from bandit_theory.formula.parse import nodes
+from bandit_theory.formula.parse import ambiguities, nodes
 from bandit_theory.formula.parse.grammar import Ambiguous, Source, read
-from bandit_theory.formula.parse.names import Names, is_node, items, mentions, opens_bracket, split
-from bandit_theory.formula.parse.spellings import LOG_WITH_BASE
+from bandit_theory.formula.parse.names import (
+    Names,
+    bracket_of,
+    head_of,
+    is_node,
+    items,
+    mentions,
+    names_in,
+    split,
+)
+from bandit_theory.formula.parse.spellings import ALSO_VARIABLES, LOG_WITH_BASE
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import binder
 from bandit_theory.formula.tidy import tidy
@@ -33,9 +42,19 @@ class Builder:
     names: Names
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     bound: frozenset[str] = frozenset()
+    notes: list[str] = field(default_factory=list)
+    """The conventions that were applied, for the user to see."""
+    arms: list[tuple[sympy.Expr, ...]] = field(default_factory=list)
+    """For each sum over arms: their number, and then the best arm if the sum leaves it out."""
 
     def formula(self, node: Any) -> sympy.Expr:
         return tidy(self.raw(node))
+
+    def setting(self, node: Any) -> sympy.Expr:
+        """Return a formula that may be the value of an option, where ``2e-1`` is one number."""
+        if is_node(node, "signed") and node.children[0] == "-":
+            return tidy(nodes.negate(self.setting(node.children[1])))
+        return self._decimal(node) if is_node(node, "number") else self.formula(node)
 
     def links(self, node: Any) -> tuple[Relation, ...]:
         if not is_node(node, "chain"):
@@ -60,7 +79,18 @@ class Builder:
     def _two_readings(self, node: Any, readings: str) -> InputError:
         return self.source.error(node, f"two readings: {readings}", Ambiguous)
 
+    def _refuse(self, node: Any, readings: str) -> None:
+        if readings:
+            raise self._two_readings(node, readings)
+
     def _number(self, node: Any) -> sympy.Expr:
+        text = node.children[0].replace("−", "-")
+        self._refuse(node, ambiguities.of_number(text, self.names))
+        if re.fullmatch(r"[2-9][0-9]*[eE][-+][1-9]", text):
+            self.notes.append(f"{text} is read as the number {self._decimal(node)}")
+        return self._decimal(node)
+
+    def _decimal(self, node: Any) -> sympy.Expr:
         text = node.children[0].replace("_", "").replace("−", "-").lower()
         mantissa, _, scale = text.partition("e")
         if not text.isascii() or text.startswith("-"):
@@ -76,7 +106,15 @@ class Builder:
     def _name(self, node: Any) -> sympy.Expr:
         name = str(node.children[0])
         if name in nodes.CONSTANTS and name not in self.bound:
+            if name in self.names.subjects and nodes.CONSTANTS[name].is_finite:
+                return sympy.Symbol(name)
+            if name == "E":
+                self.notes.append("E is read as Euler's number, 2.718…")
+            if name == "pi" and name in self.names.assumed:
+                self.notes.append("pi is read as the constant 3.141…, also in the hypotheses")
             return nodes.CONSTANTS[name]
+        if name not in self.names.indices:
+            self._refuse(node, ambiguities.of_name(name, self.names))
         if sum(mentions(each, self.bound) for each in split(name)[1]) > 1:
             raise self.source.error(node, f"{name} has two running indices; a family has one")
         if member := self.names.member(name):
@@ -92,8 +130,7 @@ class Builder:
 
     def _member(self, node: Any) -> sympy.Expr:
         name = str(node.children[0])
-        if name in ("E", "P", "Pr"):
-            raise self.source.error(node, "an expectation or a probability is not a formula")
+        self._refuse(node, ambiguities.of_member(name, node.children[2], self.names))
         return Family(name)[self.raw(node.children[2])]
 
     def _sum(self, node: Any) -> sympy.Expr:
@@ -106,7 +143,14 @@ class Builder:
 
     def _product(self, node: Any) -> sympy.Expr:
         factors = [self.raw(node.children[0])]
-        for sign, child in zip(node.children[1::2], node.children[2::2], strict=True):
+        for (before, child), sign in zip(
+            pairwise(node.children[::2]), node.children[1::2], strict=True
+        ):
+            last = before.children[-1] if is_node(before, "run") else before
+            if sign == "*":
+                self._refuse(sign, ambiguities.of_star(before, sign, child))
+            elif is_node(last, "applied") and last.children[-1].data != "group":
+                self.notes.append("{0} a / b is read as {0}(a)/b".format(last.children[0]))
             inner = child
             while is_node(inner, "signed"):
                 inner = inner.children[1]
@@ -121,59 +165,29 @@ class Builder:
 
     def _run(self, node: Any) -> sympy.Expr:
         for left, right in pairwise(node.children):
-            self._require_product(left, right)
+            if is_node(right, "number") and left.data in ("number", "name"):
+                raise self.source.error(right, "an operator is missing before this number")
+            if self.source.tree.data == "statement":
+                self._refuse(left, ambiguities.of_prose(left, right, self.names))
+            self._refuse(left, ambiguities.of_factors(left, right, self.names))
+            if bracket_of(right) and is_node(left, "name") and head_of(left) not in names_in(right):
+                self.notes.append("{0}(…) is read as the product {0}*(…)".format(head_of(left)))
         return self._placed(node, nodes.multiply, *map(self.raw, node.children))
-
-    def _require_product(self, left: Any, right: Any) -> None:
-        if is_node(right, "number") and left.data in ("number", "name"):
-            raise self.source.error(right, "an operator is missing before this number")
-        if is_node(left, "name") and opens_bracket(right):
-            name = str(left.children[0])
-            known = [*nodes.NAMES, *self.functions]
-            # Nobody writes a product as T(N), even where T is a number elsewhere.
-            if (_is_lone(right) or name not in self.names.numbers) and name not in nodes.CONSTANTS:
-                if len(name) > 2 and (near := get_close_matches(name, sorted(known), 1, 0.65)):
-                    raise self.source.error(
-                        left, f"unknown function {name!r}; did you mean {near[0]!r}?"
-                    )
-                readings = f"{name}(…) may be an unknown function, or the product {name}*(…)"
-                raise self._two_readings(left, readings)
-        if is_node(left, "power") and is_node(left.children[0], "name") and opens_bracket(right):
-            name = str(left.children[0].children[0])
-            if name in nodes.NAMES or (_is_lone(right) and name not in nodes.CONSTANTS):
-                raise self._two_readings(
-                    left, f"{name}^k(…) may be a function's value or a product"
-                )
-        inner = left
-        while is_node(inner, "applied"):
-            inner = inner.children[-1]
-        if inner is not left and inner.data != "group" and right.data not in ("applied", "call"):
-            name = left.children[0]
-            raise self._two_readings(
-                left, f"{name} a b may be {name}(a*b) or {name}(a)*b; add brackets"
-            )
-        if is_node(left, "power") and is_node(right, "name"):
-            base, _, exponent = left.children
-            while is_node(exponent, "signed"):
-                exponent = exponent.children[1]
-            constant = is_node(base, "number") or base.children[0] == "e"
-            touching = is_node(exponent, "number") and (
-                exponent.children[0].end_pos == right.children[0].start_pos
-            )
-            if constant and touching:
-                raise self._two_readings(left, "e^2x may be e^(2*x) or (e^2)*x; add brackets")
 
     def _power(self, node: Any) -> sympy.Expr:
         base, _, exponent = node.children
+        self._refuse(node, ambiguities.of_raised_call(base))
         return self._placed(node, nodes.power, self.raw(base), self.raw(exponent))
 
     def _superscript(self, node: Any) -> sympy.Expr:
+        self._refuse(node, ambiguities.of_raised_call(node.children[0]))
         exponent = self._inner(unicodedata.normalize("NFKC", node.children[1]))
         return self._placed(node, nodes.power, self.raw(node.children[0]), exponent)
 
     def _factorial(self, node: Any) -> sympy.Expr:
         if is_node(node.children[0], "factorial"):
             raise self._two_readings(node, "n!! may be a double factorial or (n!)!")
+        self._refuse(node, ambiguities.of_raised_call(node.children[0]))
         return self._apply(node, "factorial", [self.raw(node.children[0])])
 
     def _enclosed(self, node: Any) -> sympy.Expr:
@@ -211,6 +225,14 @@ class Builder:
     def _called(self, node: Any, name: str, args: list[Any]) -> sympy.Expr:
         if name in self.functions:
             return self._placed(node, self.functions[name], *map(self.formula, args))
+        if name in ALSO_VARIABLES & self.names.numbers and len(args) == 1:
+            raise self._two_readings(node, f"{name}(…) may be the function, or a product; add *")
+        if name == "FirstArm" and len(args) in (1, 2):
+            # LaTeX's sums over arms start here: at 1, or at 2 if they leave out the best.
+            self.arms.append(tuple(map(self.formula, args)))
+            best = ", and the best is arm 1" * (len(args) - 1)
+            self.notes.append(f"the arms are numbered 1 to {self.arms[-1][0]}{best}")
+            return sympy.Integer(len(args))
         if name in nodes.INDICATORS and args:
             return nodes.multiply(*(Indicator(part) for each in args for part in self._tests(each)))
         if name == "Piecewise":
@@ -287,10 +309,6 @@ class Builder:
             # sympy evaluates the term whenever it lists the variables, and may fail to.
             self._placed(node, getattr, value, "free_symbols")
         return value
-
-
-def _is_lone(node: Any) -> bool:
-    return is_node(node, "group") and all(is_node(each, "name") for each in items(node))
 
 
 def _parts(node: Any) -> list[Any]:

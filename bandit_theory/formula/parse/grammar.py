@@ -70,7 +70,7 @@ _HEAD = rf"(?:{_LATIN})(?:{_LATIN}|[0-9])*|{_LETTER}[0-9₀-₉ₐ-ₜᵢⱼᵣ]
 _TOKEN = re.compile(
     r"(?P<NUMBER>(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     rf"|(?P<SUPERSCRIPT>[{SUPERSCRIPTS}]+)"
-    r"|(?P<WORD>for\s+(?:all|each|every)\b|(?:is\s+)?(?:an\s+)?integers?\b)"
+    r"|(?P<WORD>for\s+(?:all|each|every)\b|(?:(?:is|be)\s+)?(?:an\s+)?integers?\b)"
     rf"|(?P<NAME>(?:{_HEAD})(?:_(?:(?:{_LETTER}|[0-9])+|\{{[^{{}}]{{1,60}}\}}))*'*)"
     r"""|(?P<SIDE>'[-+]'|"[-+]")"""
     r"|(?P<SIGN>\*\*|<=|>=|==|!=|=<|=>|\.\.\.?|&&|\S)"
@@ -176,7 +176,7 @@ def _scan(text: str, functions: Collection[str]) -> Iterator[lark.Token]:
         elif kind in _CLOSERS and brackets:
             brackets.pop()
         if kind == "SUPERSCRIPT" and previous == "FUNCTION":
-            yield lark.Token("POWER", "^", match.start())
+            yield lark.Token("POWER", "^", match.start(), end_pos=match.start())
             kind, value = "NUMBER", unicodedata.normalize("NFKC", value)
         previous = kind
         yield lark.Token(kind, value, match.start(), end_pos=match.end())

@@ -1,18 +1,21 @@
 """What the names of some texts mean, read together: which are families, which plain numbers."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import lark
 import sympy
 
 from bandit_theory.formula.parse.grammar import Source
-from bandit_theory.formula.parse.nodes import BINDERS
+from bandit_theory.formula.parse.nodes import BINDERS, CONSTANTS
 
 _OVER_INDICES = (sympy.Sum, sympy.Product, sympy.Limit)
-_LETTER = r"(?:[0-9]*(?:[a-zA-Z]|ell|tau)'*|[0-9]+)"
+_LETTER = r"(?:[0-9]*(?:[a-zA-Z](?:_star)?|ell|tau)'*|[0-9]+)"
+_WORD = re.compile(r"[^\W\d_]\w*'*")
 _INDEX = re.compile(rf"{_LETTER}(?:[-+*]{_LETTER})*")
 
 
@@ -24,6 +27,16 @@ class Names:
     numbers: frozenset[str]
     indices: frozenset[str] = frozenset()
     """The names that some sum, limit or hypothesis runs over."""
+    brackets: Mapping[str, frozenset[Any]] = field(default_factory=dict)
+    """The brackets that follow each name, and do not hold it."""
+    once: frozenset[str] = frozenset()
+    """The names that are written only once."""
+    subjects: frozenset[str] = frozenset()
+    """The names that a hypothesis is about. A constant among them is used as a variable."""
+    defined: frozenset[str] = frozenset()
+    """Those of them that an equation defines."""
+    assumed: frozenset[str] = frozenset()
+    """All the names in hypotheses."""
 
     def member(self, name: str) -> tuple[str, str] | None:
         """Return the family and the text of the index, if a subscripted name is a member."""
@@ -51,7 +64,7 @@ def split(name: str) -> tuple[str, list[str]]:
 
 def mentions(subscript: str, indices: Iterable[str]) -> bool:
     """Return whether a subscript such as ``t-1`` uses any of some indices."""
-    return not set(re.findall(r"[^\W\d_]\w*'*", subscript)).isdisjoint(indices)
+    return not set(_WORD.findall(subscript)).isdisjoint(indices)
 
 
 def _family(stem: str, subscripts: list[str], position: int) -> str:
@@ -83,39 +96,109 @@ def _bound_by(node: Any) -> Iterator[str]:
                 return
 
 
-def survey(sources: Iterable[Source], numbers: Iterable[str] = ()) -> Names:
-    """Return the meaning of the names in some texts.
+def survey(
+    sources: Sequence[Source], numbers: Iterable[str] = (), hypotheses: Sequence[Source] = ()
+) -> Names:
+    """Return the meaning of the names in some texts, of which some may be hypotheses.
 
     ``Delta_i`` is a member of a family if some sum or hypothesis runs over its subscript, or if
     ``Delta[i]`` is written somewhere. Otherwise it is one number with a long name.
     """
     families, plain = set(), set(numbers)
+    counts = Counter(plain)
     indices: set[str] = set()
-    stack: list[tuple[Any, frozenset[str], bool]] = [
-        (each.tree, frozenset(), False) for each in sources
-    ]
+    brackets: dict[str, frozenset[Any]] = {}
+    stack: list[tuple[Any, frozenset[str], Any]] = [(x.tree, frozenset(), None) for x in sources]
     while stack:
-        node, bound, before_bracket = stack.pop()
+        node, bound, after = stack.pop()
         if is_node(node, "member"):
             families.add(_family(str(node.children[0]), [""], 0))
+        if (head := head_of(node)) and bracket_of(after) and head not in names_in(after):
+            brackets[head] = brackets.get(head, frozenset()) | {after}
         if is_node(node, "name"):
             name = str(node.children[0])
-            if not before_bracket:
+            counts[name] += 1
+            if "_{(" in name:
+                # From LaTeX, this is the value of an unknown function.
+                called = name.partition("_{(")[0]
+                brackets[called] = brackets.get(called, frozenset()) | {node}
+            if not bracket_of(after):
                 plain.add(name)
-            stem, subscripts = split(name)
-            for position, subscript in enumerate(subscripts):
-                if mentions(subscript, bound):
-                    families.add(_family(stem, subscripts, position))
+            families |= _families(name, bound)
         bound |= frozenset(_bound_by(node))
         indices |= bound
         for child, following in zip(node.children, [*node.children[1:], None], strict=True):
             if isinstance(child, lark.Tree):
-                stack.append((child, bound, is_node(node, "run") and opens_bracket(following)))
-    return Names(frozenset(families), frozenset(plain), frozenset(indices))
+                stack.append((child, bound, following if is_node(node, "run") else None))
+    stated = [each for source in hypotheses for each in _subjects(source.tree)]
+    written = [names_in(each.tree) for each in hypotheses]
+    names = Names(
+        frozenset(families),
+        frozenset(plain),
+        frozenset(indices),
+        brackets,
+        frozenset(name for name, count in counts.items() if count == 1),
+        frozenset(name for name, _ in stated),
+        frozenset(name for name, sign in stated if sign == "=="),
+        frozenset().union(*written),
+    )
+    return _with_companions(names, written)
 
 
-def opens_bracket(node: Any) -> bool:
-    """Return whether a factor starts with a round bracket, as a function's argument would."""
+def _families(name: str, indices: Iterable[str]) -> set[str]:
+    stem, subscripts = split(name)
+    return {_family(stem, subscripts, k) for k, x in enumerate(subscripts) if mentions(x, indices)}
+
+
+def _with_companions(names: Names, hypotheses: list[set[str]]) -> Names:
+    """In ``a_i <= b_i``, b is a family if a is."""
+    found = set(names.families)
+    for written in hypotheses:
+        places = " ".join(member[1] for member in map(names.member, written) if member)
+        found.update(*(_families(each, _WORD.findall(places)) for each in written))
+    if found == names.families:
+        return names
+    return _with_companions(replace(names, families=frozenset(found)), hypotheses)
+
+
+def _subjects(statement: Any) -> Iterator[tuple[str, str]]:
+    """Yield each name that a hypothesis is about, and the sign that follows it."""
+    for clause in statement.children[:-1:2]:
+        if not is_node(clause, "chain"):
+            yield from ((str(x), "") for x in tokens_of(clause)[:2] if x.type == "NAME")
+            continue
+        sides, signs = clause.children[::2], [*clause.children[1::2], ""]
+        for place, (side, sign) in enumerate(zip(sides, signs, strict=True)):
+            name = str(side.children[0]) if is_node(side, "name") else ""
+            # A constant may be a bound, as in e <= n, x < pi and pi < x < 2pi.
+            below = place == 0 and sign[0] == "<" and (name == "e" or len(sides) > 2)
+            if name and not (name in CONSTANTS and (below or not sign)):
+                yield name, sign
+            if is_node(side, "sum") and sign == "==":
+                terms = (str(x.children[0]) for x in side.children[::2] if is_node(x, "name"))
+                yield from ((each, "") for each in terms if each in CONSTANTS)
+        for left, right in pairwise(sides):
+            if (written := names_in(left) | names_in(right)) <= CONSTANTS.keys():
+                yield from ((name, "") for name in written)
+
+
+def tokens_of(node: Any) -> list[lark.Token]:
+    return list(node.scan_values(lambda each: each is not None))
+
+
+def names_in(node: Any) -> set[str]:
+    return {str(each) for each in tokens_of(node) if each.type == "NAME"}
+
+
+def head_of(node: Any) -> str:
+    """Return the name that a factor consists of, but for any power or index."""
+    if is_node(node, "power") or is_node(node, "superscript"):
+        node = node.children[0]
+    return str(node.children[0]) if is_node(node, "name") or is_node(node, "member") else ""
+
+
+def bracket_of(node: Any) -> str:
+    """Return the round or square bracket that a factor starts with, as an argument would."""
     while isinstance(node, lark.Tree):
         node = node.children[0]
-    return node is not None and node.type == "LPAR"
+    return str(node) if node in ("(", "[") else ""

@@ -134,4 +134,4 @@ BINDERS: Mapping[str, Any] = {
     **dict.fromkeys(["Derivative", "derivative", "diff"], sympy.Derivative),
 }
 INDICATORS = frozenset({"Indicator", "indicator"})
-NAMES = frozenset({*FUNCTIONS, *BINDERS, *INDICATORS, "Piecewise"})
+NAMES = frozenset({*FUNCTIONS, *BINDERS, *INDICATORS, "Piecewise", "FirstArm"})

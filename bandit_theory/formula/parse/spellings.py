@@ -8,6 +8,14 @@ LOG_WITH_BASE = re.compile(r"log(?:_?([0-9]+)|_([a-zA-Z])|_\{(.+)\})")
 ALSO_VARIABLES = frozenset({"Gamma", "Phi", "sign", "diff", "limit", "sum", "prod"})
 """Names of functions that are plain variables where no bracket follows."""
 
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
+    "pi rho varrho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
+    "Phi Psi Omega ell"
+)
+GREEK = tuple(_GREEK_NAMES.split())
+"""The names that stand for one letter."""
+
 WORDS = {"and": "AND", "in": "IN", "for": "FOR", "forall": "FOR"}
 
 _SPELLINGS = {

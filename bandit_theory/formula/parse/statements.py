@@ -43,9 +43,17 @@ def clauses(builder: Builder, *, claim: bool = False) -> Clauses:
     index = sympy.Symbol(str(name))
     if not span:
         return replace(found, every=index)
+    if span[0] not in ("in", "=="):
+        raise builder.source.error(span[0], f"write a range as 'for {name} = 1..K'")
     first, last = (sympy.S.One, builder.formula(span[2])) if span[2:] else _ends(builder, span[1])
-    each = [Each(index, first, last, one) for one in found.relations if isinstance(one, Relation)]
-    return replace(found, relations=list(each))
+    # In "K >= 2, a_i > 0 for i = 1..K" the first holds even if the range is empty.
+    each = [
+        Each(index, first, last, one)
+        if isinstance(one, Relation) and index in one.free_symbols
+        else one
+        for one in found.relations
+    ]
+    return replace(found, relations=each)
 
 
 def _ends(builder: Builder, span: Any) -> list[sympy.Expr]:
@@ -85,7 +93,7 @@ def _add(builder: Builder, node: Any, found: Clauses) -> None:
     first, *rest = node.children
     if node.data == "integer" and not isinstance(first, lark.Tree):
         first = lark.Tree("name", rest)
-    spanned = node.data in ("chain", "within") and len(rest) == 2 and is_node(rest[1], "span")
+    spanned = len(rest) == 2 and rest[0] in ("in", "==") and is_node(rest[1], "span")
     if not spanned and node.data not in ("interval", "first_integers", "number_set", "integer"):
         found.relations += builder.links(node)
         return
@@ -102,7 +110,9 @@ def _add(builder: Builder, node: Any, found: Clauses) -> None:
             return
         if rest[1] not in ("N", "Z"):
             raise builder.source.error(rest[1], "the sets are R, Z, N, [K] and intervals")
-        found.relations += [Relation(subject, ">=", 0)] * (rest[1] == "N")
+        if rest[1] == "N":
+            found.relations.append(Relation(subject, ">=", 0))
+            builder.notes.append("the natural numbers start at 0")
     if not subject.is_Symbol:
         raise builder.source.error(node, "only a variable can be declared an integer")
     found.integers.add(subject)
