@@ -141,7 +141,7 @@ Gamma(1+x) >= Gamma; E^2 >= E given E > 0; e < 1 given e in (0, 1); q < 0 given 
 (2e+1)*x <= 7x; 2e-1 <= 1; 4e-3 <= e; mu* - mu_i <= 0; mu* n >= 0; logn <= n; nlogn >= 0
 xy <= x^2 + y^2; sum_{t=1}^{n} 1/t <= n; max_i x_i >= 0; Σ_i Δ_i >= 0; log (n+1)^2 >= 0
 x <= 2 * x (3); (2) x <= x; 2. x <= x; Then x^2 >= 0; x <= 1 or x >= 1; x > 1 for some x > 0
-n*m >= 0 for integers
+n*m >= 0 for integers; x + y >= 2 given xy == 1, x > 0
 """
 
 

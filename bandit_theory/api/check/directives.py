@@ -8,10 +8,11 @@ from bandit_theory.api.check.results import WrittenStep
 from bandit_theory.formula.keywords import INLINE
 from bandit_theory.runtime.errors import InputError
 
-LETS = ("let", "suppose", "assuming")
+KEYWORDS = ("given", "assume", "integer", "integers", "hint", "arms", "reset", "skip")
+_LETS = ("let", "suppose", "assuming")
 _UNCLEAR = "givens|hypothes[ie]s|assumptions?|assumes"
 DIRECTIVE = re.compile(
-    rf"(given|assume|integers?|hint|arms|reset|skip|{'|'.join(LETS)}|(?:{_UNCLEAR})(?=\s*:))"
+    rf"({'|'.join(KEYWORDS + _LETS)}|(?:{_UNCLEAR})(?=\s*:))"
     r"(?:\s*(:)\s*|\s+|$)(.*)",
     re.I,
 )
@@ -55,7 +56,7 @@ class Context:
         if re.fullmatch(_UNCLEAR, word):
             readings = f"'{word}:' at {place} may be a label or state a hypothesis"
             word, line = "assume", replace(line, fault=f"two readings: {readings}; write 'assume'")
-        if word in LETS:
+        if word in _LETS:
             word, line = "assume", self._introduced(line)
         if word == "given":
             self.given, self.used = [*([] if self.used else self.given), line], False

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from bandit_theory.api.check.directives import DIRECTIVE, LETS, Context
+from bandit_theory.api.check.directives import DIRECTIVE, KEYWORDS, Context
 from bandit_theory.api.check.results import WrittenStep
 from bandit_theory.formula.latex.displays import Comment, contents
 from bandit_theory.formula.latex.links import links
@@ -63,7 +63,9 @@ def _obey_comment(comment: Comment, context: Context, name: str) -> None:
     # Without a colon, a comment that merely starts with "given" or "skip" is prose.
     names = word.startswith("integer") and re.fullmatch(r"\S{1,7}(,\s*\S{1,7})*", text)
     alone = word in ("reset", "skip") and not text
-    stated = word not in ("reset", "skip") and _MATHEMATICAL.search(text)
-    # Prose that is commented out often starts with "let", and has its formulas in dollars.
-    if colon or names or alone or (stated and not (word in LETS and "$" in text)):
+    stated = word not in ("reset", "skip") and bool(_MATHEMATICAL.search(text))
+    if word not in KEYWORDS:
+        # A comment that starts with "let" is often prose, with its formulas in dollars.
+        colon, stated = "", stated and not re.search(r"\$|(?<!\\)\b[a-z]{4,} [a-z]{2}", text)
+    if colon or names or alone or stated:
         context.obey(word, text.rstrip("."), f"{name}:{comment.line}", comment.macros)

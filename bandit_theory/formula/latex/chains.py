@@ -38,7 +38,7 @@ class Chain:
         return bool(_CONDITION.fullmatch(self.opening))
 
 
-def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
+def depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
     depth = 0
     for token in tokens:
         change = words.depth_change(token.text)
@@ -49,7 +49,7 @@ def _depths(tokens: list[Token]) -> Iterator[tuple[Token, int]]:
 def joined_rows(tokens: list[Token], remarks: list[list[Token]]) -> list[Token]:
     """Join the rows that carry on a formula, and move equation numbers and remarks aside."""
     rows: list[tuple[list[Token], int]] = [([], 0)]
-    for token, depth in _depths(tokens):
+    for token, depth in depths(tokens):
         if token.text == r"\\":
             rows.append(([], depth))
         else:
@@ -62,7 +62,7 @@ def joined_rows(tokens: list[Token], remarks: list[list[Token]]) -> list[Token]:
             continue
         inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | words.SIGNS
         carries_on = row[0].text in _OPERATORS | words.SIGNS
-        states = any(each.text in words.SIGNS and level == 0 for each, level in _depths(row))
+        states = any(each.text in words.SIGNS and level == 0 for each, level in depths(row))
         if carries_on and joined:
             # A condition in the middle of a chain goes to its end.
             cut = next((k for k, x in enumerate(previous) if _CONDITION.fullmatch(x.text)), 0)
@@ -96,7 +96,7 @@ def split(tokens: list[Token]) -> Iterator[Chain]:
     """Cut at the punctuation, conjunctions and conditions that stand outside brackets."""
     chain = Chain()
     following = [*(each.text for each in tokens[1:]), ""]
-    for (token, depth), after in zip(_depths(tokens), following, strict=False):
+    for (token, depth), after in zip(depths(tokens), following, strict=False):
         text = token.text
         if text == r"\quad":
             before = chain.tokens[-1].text if chain.tokens else ""
@@ -129,7 +129,7 @@ def sides_of(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
     """Return the formulas of a chain, and the signs between them."""
     sides: list[list[Token]] = [[]]
     signs = []
-    for token, depth in _depths(tokens):
+    for token, depth in depths(tokens):
         if depth == 0 and token.text in words.SIGNS:
             signs.append(token)
             sides.append([])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from bandit_theory.formula.latex import vocabulary as words
-from bandit_theory.formula.latex.chains import INFERENCE, Chain, sides_of
+from bandit_theory.formula.latex.chains import INFERENCE, Chain, depths, sides_of
 from bandit_theory.formula.latex.cleaning import TEXT
 from bandit_theory.formula.latex.tokens import Token, spelled
 
@@ -61,7 +61,10 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
     if not claims and leading:
         claims = [leading.pop()]
         claims[0].conditions = leading
-    prose = _prose([x for chain in chains if not chain.is_condition for x in chain.tokens])
+    sides = (side for x in chains if not x.is_condition for side in sides_of(x.tokens)[0])
+    # A word that is a whole side, as in "regret <= n", names a quantity.
+    named = [side for x in chains if _signs(x) for side in sides_of(x.tokens)[0] if len(side) == 1]
+    prose = _prose([x for side in sides if side not in named for x in side])
     for each in claims:
         each.qualifier = each.qualifier or _unclear(each.conditions)
         if not each.conditions:
@@ -73,10 +76,11 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
 
 
 def _prose(tokens: list[Token]) -> str:
-    """Return the first text that is neither a name such as Reg nor a subscript."""
+    """Return the first text outside brackets that is no subscript, and no name such as Reg."""
     texts = (
         each.text.removeprefix(TEXT)
-        for k, each in enumerate(tokens)
+        for k, (each, depth) in enumerate(depths(tokens))
+        if depth == 0
         if each.text.startswith(TEXT)
         and not re.search(r"[_^]\{?$", spelled(tokens[max(k - 2, 0) : k]))
     )

@@ -52,8 +52,9 @@ def of_name(name: str, names: Names) -> str:
         argument = glued[1] or glued[2]
         if name not in names.subjects or argument in names.numbers:
             return f"{name} may be one name or a function of {argument}; add brackets, or rename it"
+    worded = len(stem) > 2 and name in names.subjects
     known = {split(each)[0] for each in names.numbers} | ({"e"} if len(stem) == 2 else set())
-    if len(stem) > 1 and set(stem) <= known and stem not in GREEK and name not in names.subjects:
+    if len(stem) > 1 and set(stem) <= known and stem not in GREEK and not worded:
         return f"{name} may be one name or the product {'*'.join(stem)}; add *, or rename it"
     return ""
 
