@@ -12,6 +12,7 @@ import sympy
 from sympy.core.relational import Relational
 
 from bandit_theory.formula.functions import Indicator, Phi, kl
+from bandit_theory.formula.numbers import Rounded
 from bandit_theory.runtime.errors import InputError
 
 TIE = 2.0**-44
@@ -64,6 +65,8 @@ class Translator:
         match formula:
             case sympy.Number() | sympy.NumberSymbol():
                 return use.number(float(formula))
+            case Rounded():
+                return use.number(float(formula.centre))
             case sympy.Add():
                 return reduce(operator.add, map(self, parts))
             case sympy.Mul():

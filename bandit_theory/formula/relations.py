@@ -10,7 +10,7 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.families import Member
-from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.numbers import as_formula, as_measured
 from bandit_theory.runtime.errors import InputError
 
 Operator: TypeAlias = Literal["<=", "<", ">=", ">", "==", "!="]
@@ -59,8 +59,11 @@ class Relation:
     def __post_init__(self) -> None:
         if self.op not in get_args(Operator):
             raise InputError(f"{self.op!r} is no relation; use one of {get_args(Operator)}")
-        object.__setattr__(self, "lhs", as_formula(self.lhs))
-        object.__setattr__(self, "rhs", as_formula(self.rhs))
+        # equal(means[1], 2/3) picks an instance, which needs one exact number.
+        picks = self.op == "==" and Member in (type(self.lhs), type(self.rhs))
+        for name, side in (("lhs", self.lhs), ("rhs", self.rhs)):
+            exact = picks and isinstance(side, float | sympy.Float)
+            object.__setattr__(self, name, as_formula(side) if exact else as_measured(side))
 
     def __str__(self) -> str:
         return f"{self.lhs} {self.op} {self.rhs}"

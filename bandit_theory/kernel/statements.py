@@ -56,7 +56,9 @@ def read(
             else:
                 plain.append(stated[-1])
         reader.needs = []
-    claim = _subgoal(_goal(reader, goal), stated, reader.integers, doubts + reader.needs)
+    wanted = _goal(reader, goal)
+    stated, plain = [*stated, *reader.bounds], [*plain, *reader.bounds]
+    claim = _subgoal(wanted, stated, reader.integers, doubts + reader.needs)
     conditions = obligations(_subgoal(FALSE, plain, reader.integers, doubts), doubts)
     conditions += obligations(claim, (each for each in reader.needs if each not in doubts))
     return Reading(claim, tuple(conditions), tuple(ignored)), reader

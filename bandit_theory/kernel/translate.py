@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator, Phi, kl
+from bandit_theory.formula.numbers import Rounded
 from bandit_theory.kernel.arithmetic.calculus import bind, derivative, fresh, replace
 from bandit_theory.kernel.arithmetic.subgoals import (
     Condition,
@@ -77,6 +78,16 @@ class Reader:
             self.names[each] = self._fresh(each)
         self.integers = frozenset(self.names[each] for each in integers if each in self.names)
         self.needs: list[Condition] = []
+        self._rounded: dict[Rounded, Term] = {}
+
+    @property
+    def bounds(self) -> list[Fact]:
+        """All that is known of the rounded numbers that have been read."""
+        return [
+            fact
+            for x, unknown in self._rounded.items()
+            for fact in between(unknown, as_term(x.centre - x.radius), as_term(x.centre + x.radius))
+        ]
 
     def _fresh(self, symbol: sympy.Symbol) -> str:
         name = fresh(symbol.name.replace("#", "_"), self._taken)
@@ -91,6 +102,11 @@ class Reader:
             return as_term(Fraction(int(node.p), int(node.q)))
         if isinstance(node, sympy.Symbol) and node in self.names:
             return var(self.names[node])
+        if isinstance(node, Rounded):
+            # An unknown, so a proof holds whichever number was meant.
+            if node not in self._rounded:
+                self._rounded[node] = var(self._fresh(sympy.Symbol(str(node))))
+            return self._rounded[node]
         if node.is_Atom and node in _CONSTANTS:
             return _CONSTANTS[node]
         if type(node) in _BINDERS:
@@ -198,6 +214,7 @@ class Reader:
         inner = Reader((), ())
         name = self._fresh(symbol)
         inner.names, inner._taken = {**self.names, symbol: name}, self._taken
+        inner._rounded = self._rounded
         inner.integers = self.integers | {name} if whole else self.integers
         return inner
 

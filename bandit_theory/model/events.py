@@ -11,6 +11,8 @@ class Observable(sympy.Function):
     """A random number that the run determines."""
 
     is_number = False
+    reads_run = True
+    """Tells ``as_formula`` that a long float beside it is not exact."""
 
 
 class _OfRun(Observable):
@@ -65,5 +67,5 @@ class ExitPhase(_OfArm):
     """The first phase after which an arm would leave, were the run never to stop.
 
     It is defined where the rule reads that arm's rewards alone, and is infinite for an arm
-    that stays.
+    that stays for ever. The horizon does not limit it.
     """

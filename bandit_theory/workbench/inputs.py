@@ -10,7 +10,7 @@ import sympy
 from bandit_theory.claims.findings import Effort, Verdict
 from bandit_theory.claims.reading import hypotheses, problems
 from bandit_theory.formula.conditions import Condition, free_symbols
-from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.numbers import as_measured
 from bandit_theory.formula.parse import parse_formula
 from bandit_theory.formula.relations import Each, Operator, Relation
 from bandit_theory.formula.substitute import on_sides, substitute
@@ -25,7 +25,7 @@ def read_formula(value: Any) -> sympy.Expr:
     """Return text, a number, a sympy expression or an answer as a formula."""
     if isinstance(value, Answer):
         return value.formula
-    formula = parse_formula(value) if isinstance(value, str) else as_formula(value)
+    formula = parse_formula(value) if isinstance(value, str) else as_measured(value)
     if not isinstance(formula, sympy.Expr):
         raise InputError(f"{value} is not a formula; give one side of the relation")
     # Hypotheses are read with plain symbols, so the formula's must be plain too.

@@ -27,6 +27,7 @@ from bandit_theory.evaluate.point.function_table import (
 from bandit_theory.evaluate.point.ties import is_tie
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator, Phi
+from bandit_theory.formula.numbers import Rounded
 
 Atom: TypeAlias = Callable[[sympy.Expr, Any], Any]
 
@@ -244,6 +245,7 @@ class Evaluator:
 _RULES: Mapping[type, Callable[[Evaluator, Any], Number]] = {
     sympy.Symbol: Evaluator._symbol,
     sympy.Integer: lambda _, expr: fmpq(expr.p),
+    Rounded: lambda _, expr: arb(imported(expr.centre)) + arb(0, arb(imported(expr.radius))),
     Member: Evaluator._member,
     sympy.Add: Evaluator._add,
     sympy.Mul: Evaluator._multiply,
