@@ -33,6 +33,8 @@ class Commitments:
     phase: Array
     exits: Array | None = None
     """If asked for: the phase in which each arm would leave, or infinity."""
+    unseen: Array | None = None
+    """The first phase that was not played. An infinite exit may stand for this or any later one."""
 
 
 def sample_commitments(
@@ -59,7 +61,8 @@ def sample_commitments(
     generator
         The source of all randomness.
     exits
-        Whether to follow each arm beyond the commitment, until it would leave.
+        Whether to follow each arm beyond the commitment, until it would leave or has had as
+        many pulls as the horizon.
 
     Examples
     --------
@@ -142,9 +145,9 @@ class _Runs:
         ):
             return self._leap(shared)
         pulls, totals = np.zeros((runs, arms), np.int64), np.zeros((runs, arms))
-        left_at = np.full((runs, arms), np.inf) if exits else None
+        leaving = (np.full((runs, arms), np.inf), np.full(runs, np.inf)) if exits else ()
         ended = Commitments(
-            pulls.copy(), totals.copy(), np.full(runs, -1), np.zeros(runs, np.int64), left_at
+            pulls.copy(), totals.copy(), np.full(runs, -1), np.zeros(runs, np.int64), *leaving
         )
         phase, alive, stopped = np.full((runs, 1), first), pulls == 0, np.zeros(runs, bool)
         going = _Going(np.arange(runs), phase, pulls, totals, alive, stopped)
@@ -194,7 +197,8 @@ class _Runs:
             ended.committed[done] = self._choose(totals[rows], alive[rows], staying[rows])
             stopped[commits] = True
         on = ~stopped
-        if ended.exits is not None:
+        if ended.exits is not None and ended.unseen is not None:
+            ended.unseen[runs] = np.where(in_reach, np.inf, phase)[:, 0]
             ended.exits[runs] = np.where(alive & ~staying, phase, ended.exits[runs])
             on = in_reach[:, 0] & ~final & (survivors > 0)
         going = _Going(*(each[on] for each in (runs, phase, pulls, totals, staying, stopped)))

@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from bandit_theory.evaluate.point.enclose import Undefined, Value, enclose
+from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.families import Member
 from bandit_theory.model import events, state
 from bandit_theory.model.notation import K
@@ -77,7 +78,7 @@ def for_arm(
         terms = [for_arm(node.args[0], other, in_play, statistics) for other in in_play]
         is_max = isinstance(node, state.ArmMax)
         rule[node] = sympy.Max(*terms, evaluate=False) if is_max else sympy.Add(*terms)
-    return formula.xreplace(rule)
+    return replaced(formula, rule)
 
 
 @lru_cache(maxsize=1024)
@@ -95,7 +96,7 @@ def for_run(formula: sympy.Basic, labels: tuple[int, ...], chosen: int | None) -
     """
     if chosen is not None:
         label = sympy.Integer(chosen)
-        formula = formula.xreplace({events.Arm(): label, events.Committed(): label})
+        formula = replaced(formula, {events.Arm(): label, events.Committed(): label})
     if formula.has(sympy.Sum):
         formula = formula.replace(
             lambda node: isinstance(node, sympy.Sum) and node.has(events.Observable),
@@ -107,7 +108,7 @@ def for_run(formula: sympy.Basic, labels: tuple[int, ...], chosen: int | None) -
         if not 1 <= label <= len(labels):
             raise Undefined(f"{node} names no arm among {len(labels)}")
         rule[node] = of(_OF_AN_ARM[type(node)], labels[label - 1])
-    return formula.xreplace(rule)
+    return replaced(formula, rule)
 
 
 def _written_out(series: sympy.Sum, arms: int) -> sympy.Expr:
@@ -115,7 +116,7 @@ def _written_out(series: sympy.Sum, arms: int) -> sympy.Expr:
     for index, *ends in series.limits:
         first, last = (enclose(end, {K: Fraction(arms)}) for end in ends)
         span = range(whole_number(first, "a sum's start"), whole_number(last, "a sum's end") + 1)
-        term = sympy.Add(*(term.xreplace({index: sympy.Integer(at)}) for at in span))
+        term = sympy.Add(*(replaced(term, {index: sympy.Integer(at)}) for at in span))
     return term
 
 

@@ -14,6 +14,7 @@ from bandit_theory.evaluate.exact.exits import exit_size, walls_of
 from bandit_theory.evaluate.exact.phases import Phases, Summary
 from bandit_theory.evaluate.exact.plans import Plan, weighted
 from bandit_theory.evaluate.point.enclose import Value
+from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.model import events, state
 from bandit_theory.model.quantities import (
     CommitRegret,
@@ -48,7 +49,7 @@ def _from_summary(quantity: Quantity, phases: Phases) -> Callable[[Summary], Val
         return None
     pulls = [of(state.pulls, arm) for arm in range(phases.instance.arms)]
     value = arm_symbols.for_run(quantity.value, phases.instance.labels, None)
-    value = value.xreplace({arm_symbols.stopping_time: sympy.Add(*pulls)})
+    value = replaced(value, {arm_symbols.stopping_time: sympy.Add(*pulls)})
     if (slopes := arm_symbols.slopes(value, pulls)) is None:
         return None
     terms = [*slopes, value.xreplace(dict.fromkeys(pulls, sympy.S.Zero))]

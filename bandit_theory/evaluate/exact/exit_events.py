@@ -20,6 +20,9 @@ from bandit_theory.evaluate.turns import pulls_in_turn
 from bandit_theory.model import events, state
 from bandit_theory.model.quantities import Expectation
 
+_PAST_THE_HORIZON = 2**14
+"""How far an arm is followed for an event that names a phase after the horizon."""
+
 
 def named_phases(quantity: Expectation, phases: Phases, word: type) -> list[int] | None:
     """Return the phases between which a formula is constant in an observable.
@@ -73,7 +76,10 @@ def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
     arms = [arm for arm in range(len(labels)) if of(arm_symbols.exit_phase, arm) in symbols]
     named = named_phases(quantity, phases, events.ExitPhase)
     # A round depth lets questions about many phases share one law.
-    depth = horizon if named is None else min(horizon, 2 ** max(named[-1], 255).bit_length())
+    depth = horizon
+    if named:
+        deepest = horizon if named[-1] <= horizon else max(horizon, _PAST_THE_HORIZON)
+        depth = min(deepest, 2 ** max(named[-1], 255).bit_length())
     edges = (
         range(depth + 1)
         if named is None
@@ -90,7 +96,7 @@ def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
 def _expect_exits(quantity: Expectation, phases: Phases, arms: list[int], edges: Array) -> Value:
     """Add up over the spans between edges. A span's last phase stands for all of it."""
     labels, depth = phases.instance.labels, int(edges[-1])
-    stand_ins = np.append(edges[1:], math.inf if depth == phases.horizon else depth + 1)
+    stand_ins = np.append(edges[1:], depth + 1)
     masses = []
     for arm in arms:
         law = exit_law(phases, phases.instance.means[arm], depth)
@@ -99,7 +105,7 @@ def _expect_exits(quantity: Expectation, phases: Phases, arms: list[int], edges:
         masses.append(arrays.join([early, arrays.take(law.stays, [-1])]))
     cells = _product([np.flatnonzero(mass.hi) for mass in masses])
     columns = {
-        of(arm_symbols.exit_phase, arm): arrays.whole(stand_ins[at])
+        of(arm_symbols.exit_phase, arm): _known_up_to(depth, stand_ins[at])
         for arm, at in zip(arms, cells, strict=True)
     }
     mass = reduce(arrays.times, map(arrays.take, masses, cells), Ball(np.ones(1), np.ones(1)))
@@ -111,12 +117,22 @@ def _expect_exits(quantity: Expectation, phases: Phases, arms: list[int], edges:
     return tally.result()
 
 
+def _known_up_to(depth: int, counts: Array) -> Numbers:
+    """Return counts. An arm that outlasts the depth may leave in any later phase, or in none."""
+    later = counts > depth
+    return (
+        Ball(counts * 1.0, np.where(later, math.inf, counts))
+        if later.any()
+        else arrays.whole(counts)
+    )
+
+
 def _product(choices: list[Array]) -> list[Array]:
     return [each.ravel() for each in np.meshgrid(*choices)]
 
 
 def _ways(law: ExitLaw, *, by_total: bool) -> tuple[Array, Array, Ball]:
-    """Return the phase, the total and the mass of each fate. The last is to stay for good."""
+    """Return the phase, the total and the mass of each fate. The last is to outlast the law."""
     if by_total:
         phase, total, mass = law.phase, law.total, law.mass
     else:
@@ -171,8 +187,7 @@ def _marginal(phases: Phases, wanted: frozenset[sympy.Symbol]) -> Endings:
     columns = {symbol: column for symbol, column in columns.items() if symbol in wanted}
     first, groups = sums.distinct_rows([committed, *columns.values()])
     kept: dict[sympy.Symbol, Numbers] = {
-        symbol: arrays.whole(np.where(column[first] > phases.horizon, math.inf, column[first]))
-        for symbol, column in columns.items()
+        symbol: _known_up_to(phases.horizon, column[first]) for symbol, column in columns.items()
     }
     merged = sums.gather(mass, groups, len(first))
     return Endings(committed[first], merged, kept, lost, 0)

@@ -1,7 +1,7 @@
 """A formula's certified value in many states at once.
 
 The formula is walked once for a whole array of states, so nothing is compiled. A comparison that
-the arrays cannot settle goes to ``symbolic.enclose``, once for each distinct state.
+the arrays cannot settle goes to ``point.enclose``, once for each distinct state.
 """
 
 from collections.abc import Callable, Iterator, Mapping

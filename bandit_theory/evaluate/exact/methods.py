@@ -219,7 +219,7 @@ def _commit_after(
         ending |= {events.Committed(): 0} if wanted > horizon else {}
         rule = {word: sympy.Integer(number) for word, number in ending.items()}
         value, given = (
-            x if x is None else x.xreplace(rule) for x in (quantity.value, quantity.given)
+            x if x is None else replaced(x, rule) for x in (quantity.value, quantity.given)
         )
         return _exploring(
             Expectation(explore, made, value, None, given), environment, made, recommender

@@ -16,6 +16,7 @@ from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers, Ratio
 from bandit_theory.evaluate.exact.draws import largest_draw
 from bandit_theory.evaluate.exact.formulas import Frame, Scope
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved
+from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.model import state
 from bandit_theory.model.policies import FormulaPolicy, IndexPolicy, SoftmaxPolicy, Statistic
 from bandit_theory.runtime.errors import unknown_name
@@ -95,7 +96,7 @@ class Rule:
     def scope(self) -> Scope:
         definitions = {**arm_symbols.standard_definitions(self.arms), **self.policy.values}
         for each in set(self.policy.statistics) - set(self.carried):
-            lose, win = (each.increment.xreplace({state.reward: sympy.Integer(y)}) for y in (0, 1))
+            lose, win = (replaced(each.increment, {state.reward: sympy.Integer(y)}) for y in (0, 1))
             summed = win * state.total + lose * (state.pulls - state.total)
             definitions |= {of(each.symbol, j): self.read(summed, j) for j in range(self.arms)}
         return Scope(dict(self.constants), definitions)

@@ -60,6 +60,12 @@ class Draw:
             labels = self.places[list(_listed(self.environment).labels)]
         return labels
 
+    @property
+    def is_continuous(self) -> Any:
+        """(arm, run): whether the arm's rewards have a density."""
+        varies = isinstance(self.rewards, Beta) & (self.means > 0) & (self.means < 1)
+        return varies | isinstance(self.rewards, Gaussian)
+
     def constant(self, node: sympy.Basic) -> Any:
         """Return each run's K, best mean or least gap, and None for any other node."""
         if node == K:
@@ -87,7 +93,7 @@ class Draw:
         if isinstance(self.rewards, Gaussian):
             return generator.normal(means)
         if isinstance(self.rewards, Beta):
-            varies = (means > 0) & (means < 1)
+            varies = self.is_continuous[arms, runs]
             inner, v = np.where(varies, means, 0.5), float(self.rewards.v)
             return np.where(varies, generator.beta(v * inner, v * (1 - inner)), means)
         return (generator.random(means.shape) < means).astype(float)

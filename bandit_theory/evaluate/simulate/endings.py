@@ -10,8 +10,9 @@ from bandit_theory.evaluate import committing
 from bandit_theory.evaluate.simulate.batches import Batch, Draw, Floats, Integers
 from bandit_theory.evaluate.simulate.compiled import CompiledBatch
 from bandit_theory.evaluate.simulate.interpreted import InterpretedBatch
-from bandit_theory.evaluate.translate import evaluate
+from bandit_theory.evaluate.translate import TIE, evaluate
 from bandit_theory.model import state
+from bandit_theory.model.instances import Beta
 from bandit_theory.model.policies import (
     CommitAfter,
     CustomPolicy,
@@ -33,6 +34,8 @@ class Ending:
     """The chance of committing to each arm, given the run. All 0 if the horizon came first."""
     phase: Integers | None = None
     exits: Floats | None = None
+    unseen: Floats | None = None
+    """An infinite exit may stand for this phase or any later one."""
 
 
 def start(policy: Policy, horizon: int, draw: Draw, records: bool = False) -> Batch:
@@ -59,6 +62,7 @@ def finish(policy: Policy, horizon: int, draw: Draw, exits: bool = False) -> End
             chosen.astype(float),
             runs.phase,
             None if runs.exits is None else runs.exits.T,
+            runs.unseen,
         )
     if not isinstance(policy, CommitAfter):
         batch = start(policy, horizon, draw)
@@ -92,6 +96,18 @@ def recommend(recommender: Recommender, ending: Ending) -> Floats:
         weights = (merit == merit.max(axis=0)).astype(float)
     chances: Floats = weights / weights.sum(axis=0)
     return chances
+
+
+def is_close_call(ending: Ending, draw: Draw) -> Any:
+    """Return the runs in which rounding may have chosen the best empirical mean.
+
+    Beta rewards never tie, but with a small shape their floats do, at 0 and at 1.
+    """
+    if not isinstance(draw.rewards, Beta):
+        return np.False_
+    means = np.where(ending.pulls > 0, ending.totals / np.maximum(ending.pulls, 1), -1)
+    leaders = means >= means.max(axis=0) * (1 - TIE)
+    return (leaders.sum(axis=0) > 1) & (leaders & draw.is_continuous).any(axis=0)
 
 
 def count(formula: sympy.Expr, name: str, least: int = 1) -> int:

@@ -3,11 +3,15 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
+from bandit_theory.evaluate.point.enclose import Unresolved
 from bandit_theory.evaluate.ranges import value_range
 from bandit_theory.evaluate.simulate.batches import Draw, Floats, draw_batch
-from bandit_theory.evaluate.simulate.intervals import Estimate, estimate
+from bandit_theory.evaluate.simulate.intervals import Estimate, Moments, estimate
 from bandit_theory.evaluate.simulate.observe import Scene
 from bandit_theory.evaluate.simulate.sampling import Experiment, running_totals
 from bandit_theory.evaluate.simulate.values import run_values
@@ -15,6 +19,9 @@ from bandit_theory.evaluate.simulate.work import batch_size, needs_processes, si
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
+
+_MOST_DOUBT, _MOST_DOUBT_UNBOUNDED = 1e-2, 1e-5
+"""The share of runs that may be in doubt. With no known range, they cannot widen the interval."""
 
 
 def simulate(
@@ -52,6 +59,11 @@ def simulate(
     progress
         Is given the runs done and the runs asked for.
 
+    Raises
+    ------
+    Unresolved
+        Too many runs have a value that floats cannot tell.
+
     Examples
     --------
     >>> from bandit_theory.model.instances import Instance
@@ -71,10 +83,30 @@ def simulate(
         least, most = _numeric_range(minus, environment)
         low, high = low - most, high - least
     with closing(running_totals(experiment, jobs, scheduler, progress)) as totals:
-        for (moments,) in totals:
-            if until and until(estimate(moments, low, high, alpha)):
+        for known, doubtful in totals:
+            found = partial(_estimate, quantity, known, doubtful.count, low, high, alpha)
+            if until and until(found()):
                 break
-    return estimate(moments, low, high, alpha)
+    return found()
+
+
+def _estimate(
+    quantity: Quantity, known: Moments, doubtful: int, low: float, high: float, alpha: float
+) -> Estimate:
+    """Return an estimate whose interval holds whatever the values of the doubtful runs are."""
+    found, bounded = estimate(known, low, high, alpha), math.isfinite(high - low)
+    if doubtful > known.count * (_MOST_DOUBT if bounded else _MOST_DOUBT_UNBOUNDED):
+        raise Unresolved(
+            f"in {doubtful:,} of {known.count + doubtful:,} runs, {quantity} turns on the rounding "
+            "of a float or on a phase after the horizon; ask about a less extreme case"
+        )
+    if not doubtful:
+        return found
+    least, most = (
+        estimate(known + Moments(doubtful, end), low, high, alpha) if math.isfinite(end) else found
+        for end in (low, high)
+    )
+    return replace(found, lower=min(least.lower, found.lower), upper=max(most.upper, found.upper))
 
 
 def experiment_for(
@@ -100,7 +132,9 @@ def experiment_for(
 
 def _measure(quantity: Quantity, minus: Quantity | None, draw: Draw) -> list[Floats]:
     values = run_values(quantity, draw)
-    return [values if minus is None else values - run_values(minus, draw)]
+    values = values if minus is None else values - run_values(minus, draw)
+    doubt = np.isnan(values)
+    return [values[~doubt], np.zeros(doubt.sum())]
 
 
 def _numeric_range(quantity: Quantity, environment: Environment) -> tuple[float, float]:

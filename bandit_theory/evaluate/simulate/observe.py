@@ -4,22 +4,31 @@ No event is compiled, so a new one costs nothing but its evaluation.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 import sympy
+from sympy.core.relational import Relational
 
 from bandit_theory.evaluate.simulate.batches import Draw, Floats, Trace
 from bandit_theory.evaluate.simulate.endings import Ending
-from bandit_theory.evaluate.translate import evaluate
+from bandit_theory.evaluate.translate import TIE, evaluate
 from bandit_theory.formula.families import Member
+from bandit_theory.formula.numbers import Rounded
 from bandit_theory.model import events
+from bandit_theory.model.instances import Beta, Gaussian
 from bandit_theory.model.notation import gaps, means
+from bandit_theory.model.policies import Policy, SoftmaxPolicy
 from bandit_theory.model.quantities import Expectation
 from bandit_theory.runtime.errors import InputError
 
 _MOST_TERMS = 10_000
+_NUDGE = 64 * TIE
+"""More than rounding moves a mean or a chance, and enough to break a tie."""
+_ROUNDED = (events.Mean, events.TopMean, events.Chance, Rounded, sympy.exp)
+"""These may be rounded onto a value that they never take, as a chance is onto 0."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +37,35 @@ class Scene:
 
     draw: Draw
     shape: tuple[int, int]
-    words: Mapping[type, Callable[[], Any]] = field(repr=False)
-    """How to get each observable. One that takes an arm has a first axis of list positions."""
+    words: Mapping[type, Callable[[float], Any]] = field(repr=False)
+    """How to get each observable, given a nudge. One of an arm has a first axis of positions."""
+    rounded: tuple[type, ...] = _ROUNDED
+    unseen: Floats | None = None
+    """For each run, the first phase that an infinite ``ExitPhase`` may stand for."""
+    nudge: float = 0.0
+    """How far the rounded numbers are moved: away from the ends of their range, if positive."""
+    _unknown: list[Any] = field(default_factory=list, repr=False)
 
     def read(self, formula: sympy.Basic) -> Any:
         """Return a formula's values, which are NaN where it is undefined."""
         return np.broadcast_to(self._evaluate(formula, {}), self.shape)
+
+    def observe(self, formula: sympy.Basic) -> tuple[Any, Any]:
+        """Return a formula's values, and where they are in doubt.
+
+        A value is in doubt if it needs an exit phase that the run did not reach, or if it jumps
+        within the rounding of the numbers that it reads. A jump is a change that does not shrink
+        with the nudge that caused it.
+        """
+        fresh = replace(self, _unknown=[])
+        values = fresh.read(formula)
+        doubt = reduce(np.logical_or, fresh._unknown, np.zeros(self.shape, bool))
+        for nudge in (_NUDGE, -_NUDGE) if _may_jump(formula, self.rounded) else ():
+            near = _distance(values, replace(fresh, nudge=nudge).read(formula))
+            if near.any():
+                far = _distance(values, replace(fresh, nudge=64 * nudge).read(formula))
+                doubt |= (near > 0) & (2 * near >= far)
+        return values, doubt
 
     def _evaluate(self, formula: sympy.Basic, indices: Mapping[sympy.Symbol, Any]) -> Any:
         return evaluate(formula, lambda node: self._leaf(node, indices))
@@ -48,15 +80,41 @@ class Scene:
             # Label 0 stands for no commitment, which costs nothing.
             return np.where(label == 0, 0, self._of_arm(self.draw.gaps[:, None], label))
         if isinstance(node, events.Observable):
-            if type(node) not in self.words:
-                raise InputError(f"{node} cannot be observed there; ask at another round or policy")
-            value = self.words[type(node)]()
-            return (
-                self._of_arm(value, self._evaluate(node.args[0], indices)) if node.args else value
-            )
+            value = self._observable(node, indices)
+            if isinstance(node, events.ExitPhase):
+                self._unknown.append(np.isinf(value) & np.isfinite(self.unseen))
+            return value
+        if isinstance(node, Relational) and self.unseen is not None:
+            return self._exit_compared(node, indices)
+        if isinstance(node, Rounded):
+            return np.float64(node.centre) + self.nudge / _NUDGE * float(node.radius)
+        if isinstance(node, sympy.exp) and self.nudge > 0:
+            return np.maximum(np.exp(self._evaluate(node.args[0], indices)), 1e-300)
         if isinstance(node, sympy.Sum):
             return self._sum(node, indices)
         return self.draw.constant(node)
+
+    def _observable(self, node: events.Observable, indices: Mapping[sympy.Symbol, Any]) -> Any:
+        if type(node) not in self.words:
+            raise InputError(f"{node} cannot be observed there; ask at another round or policy")
+        value = self.words[type(node)](self.nudge)
+        return self._of_arm(value, self._evaluate(node.args[0], indices)) if node.args else value
+
+    def _exit_compared(self, relation: Relational, indices: Mapping[sympy.Symbol, Any]) -> Any:
+        """Compare an exit phase. One that was not reached is still above every earlier phase."""
+        exits = [side for side in relation.args if isinstance(side, events.ExitPhase)]
+        known = {side: self._observable(side, indices) for side in exits}
+
+        def leaf(node: sympy.Basic) -> Any:
+            if node in known or node is relation:
+                return known.get(node)
+            return self._leaf(node, indices)
+
+        for side, other in (relation.args, relation.args[::-1]):
+            if side in known:
+                beyond = evaluate(other, leaf) >= self.unseen * (1 - TIE)
+                self._unknown.append(np.isinf(known[side]) & np.isfinite(self.unseen) & beyond)
+        return evaluate(relation, leaf)
 
     def _of_arm(self, table: Floats, label: Any) -> Floats:
         exists = (label >= 1) & (label <= len(table)) & (label % 1 == 0)
@@ -86,43 +144,94 @@ def reads(quantity: Expectation, word: type[events.Observable]) -> bool:
     return any(each.has(word) for each in (quantity.value, quantity.given) if each is not None)
 
 
-def during(trace: Trace, draw: Draw, rewards_to_go: Callable[[], Floats] | None = None) -> Scene:
+def during(
+    trace: Trace, draw: Draw, policy: Policy, rewards_to_go: Callable[[], Floats] | None = None
+) -> Scene:
     """Return the scene of recorded rounds."""
     rounds = np.arange(len(trace.arm), dtype=float)[:, None] + trace.start + 1
+
+    def chances(nudge: float) -> Any:
+        exact = trace.chances
+        if not nudge:
+            return exact
+        if isinstance(policy, SoftmaxPolicy):
+            rounded = rounds > len(exact) * policy.each_arm_once
+        else:
+            rounded = ((exact > 0) & (exact < _NUDGE)).any(axis=0)
+        # Arms that tie for the lead, or that are in one state, have equal chances and move alike.
+        state = np.where(exact == exact.max(axis=0), 0, exact + trace.pulls + np.pi * trace.totals)
+        moved = np.maximum(exact + nudge * rounded * _scattered(state), 0)
+        return moved / moved.sum(axis=0)
+
     words = {
-        **_state_words(trace.pulls, trace.totals),
-        events.Round: lambda: rounds,
-        events.Arm: lambda: np.take_along_axis(_labels_by_position(draw), trace.arm, axis=0),
-        events.Chance: lambda: trace.chances,
+        **_state_words(trace.pulls, trace.totals, draw),
+        events.Round: lambda _: rounds,
+        events.Arm: lambda _: np.take_along_axis(_labels_by_position(draw), trace.arm, axis=0),
+        events.Chance: chances,
     }
     if rewards_to_go:
-        words[events.RewardToGo] = rewards_to_go
-    return Scene(draw, (len(trace.arm), trace.arm.shape[1]), words)
+        words[events.RewardToGo] = lambda _: rewards_to_go()
+    return Scene(draw, (len(trace.arm), trace.arm.shape[1]), words, _rounded_in(draw))
 
 
 def after(ending: Ending, draw: Draw) -> Scene:
     """Return the scene when exploration is over."""
-    words = _state_words(ending.pulls[:, None], ending.totals[:, None])
-    words[events.Round] = lambda: ending.pulls.sum(axis=0) + 1
+    words = _state_words(ending.pulls[:, None], ending.totals[:, None], draw)
+    words[events.Round] = lambda _: ending.pulls.sum(axis=0) + 1
     if ending.commitment is not None:
         passed = ending.commitment.cumsum(axis=0)
         chosen = (passed > draw.generator("commitment").random(passed.shape[1])).argmax(axis=0)
         label = _labels_by_position(draw)[chosen, np.arange(len(chosen))]
-        words[events.Committed] = lambda: np.where(passed[-1] > 0, label, 0)
-        words[events.StoppingTime] = lambda: ending.pulls.sum(axis=0)
+        words[events.Committed] = lambda _: np.where(passed[-1] > 0, label, 0)
+        words[events.StoppingTime] = lambda _: ending.pulls.sum(axis=0)
     if (phase := ending.phase) is not None:
-        words[events.StoppingPhase] = lambda: phase.astype(float)
+        words[events.StoppingPhase] = lambda _: phase.astype(float)
     if (exits := ending.exits) is not None:
-        words[events.ExitPhase] = lambda: exits[:, None]
-    return Scene(draw, (1, ending.pulls.shape[1]), words)
+        words[events.ExitPhase] = lambda _: exits[:, None]
+    return Scene(draw, (1, ending.pulls.shape[1]), words, _rounded_in(draw), ending.unseen)
 
 
-def _state_words(pulls: Floats, totals: Floats) -> dict[type, Callable[[], Any]]:
+def _state_words(pulls: Floats, totals: Floats, draw: Draw) -> dict[type, Callable[[float], Any]]:
+    def mean(nudge: float) -> Any:
+        exact = totals / pulls
+        if not nudge:
+            return exact
+        places = np.arange(draw.means.size).reshape(draw.means.shape)
+        step = nudge * (draw.is_continuous * _scattered(places))[:, None]
+        if isinstance(draw.rewards, Gaussian):
+            return exact + step * (1 + np.abs(exact))
+        return np.clip(exact + np.copysign(1, 0.5 - exact) * step, 0, 1)
+
     return {
-        events.Pulls: lambda: pulls,
-        events.Mean: lambda: totals / pulls,
-        events.TopMean: lambda: np.fmax.reduce(totals / pulls, axis=0),
+        events.Pulls: lambda _: pulls,
+        events.Mean: mean,
+        events.TopMean: lambda nudge: np.fmax.reduce(mean(nudge), axis=0),
     }
+
+
+def _rounded_in(draw: Draw) -> tuple[type, ...]:
+    return _ROUNDED if isinstance(draw.rewards, Beta | Gaussian) else _ROUNDED[2:]
+
+
+def _scattered(keys: Any) -> Any:
+    """Return numbers from 1 to 3, which differ where the keys do."""
+    return 2 + np.sin(1000 * keys)
+
+
+@lru_cache(maxsize=256)
+def _may_jump(formula: sympy.Basic, rounded: tuple[type, ...]) -> bool:
+    """Return whether a formula is anything but a polynomial in the rounded numbers."""
+    if isinstance(formula, (sympy.Add, sympy.Mul, sympy.Sum, *rounded)):
+        return any(_may_jump(part, rounded) for part in formula.args)
+    return bool(formula.has(*rounded))
+
+
+def _distance(values: Any, moved: Any) -> Any:
+    """Return how far values have moved, beyond the noise of evaluating them."""
+    values, moved = values * 1.0, moved * 1.0
+    with np.errstate(invalid="ignore"):
+        same = np.isclose(values, moved, rtol=TIE, atol=0, equal_nan=True)
+        return np.where(same, 0, np.nan_to_num(np.abs(values - moved), nan=np.inf, posinf=np.inf))
 
 
 def _labels_by_position(draw: Draw) -> Floats:

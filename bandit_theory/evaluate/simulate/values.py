@@ -1,5 +1,7 @@
 """The value that each run gives to a quantity. The quantity is their expectation."""
 
+from typing import Any
+
 import numpy as np
 import sympy
 
@@ -7,16 +9,18 @@ from bandit_theory.evaluate.point.enclose import Undefined
 from bandit_theory.evaluate.simulate.batches import Draw, Floats, Trace
 from bandit_theory.evaluate.simulate.compiled import CompiledBatch
 from bandit_theory.evaluate.simulate.endings import (
+    Ending,
     count,
     exploration_length,
     finish,
+    is_close_call,
     recommend,
     start,
 )
 from bandit_theory.evaluate.simulate.observe import after, during, reads
 from bandit_theory.evaluate.simulate.program import Gradient
-from bandit_theory.model.events import ExitPhase
-from bandit_theory.model.policies import CommitAfter, SoftmaxPolicy
+from bandit_theory.model.events import Committed, ExitPhase
+from bandit_theory.model.policies import CommitAfter, EliminationPolicy, Recommender, SoftmaxPolicy
 from bandit_theory.model.quantities import (
     CommitRegret,
     Expectation,
@@ -32,15 +36,22 @@ from bandit_theory.runtime.errors import InputError
 
 
 def run_values(quantity: Quantity, draw: Draw) -> Floats:
-    """Return one value for each run, or for each run that meets a quantity's condition."""
-    horizon = count(quantity.horizon, "horizon")
+    """Return one value for each run, or for each run that may meet a quantity's condition.
+
+    It is NaN where the run does not tell: see ``Scene.observe``.
+    """
+    horizon, doubt = count(quantity.horizon, "horizon"), np.False_
     match quantity:
         case Regret() | Reward() | SimpleRegret() | CommitRegret():
-            values = _cost(quantity, horizon, draw)
+            ending = finish(quantity.policy, horizon, draw)
+            values, doubt = (
+                _cost(quantity, horizon, ending, draw),
+                _chose_blindly(quantity, ending, draw),
+            )
         case Expectation():
-            values = _observation(quantity, horizon, draw)
+            values, doubt = _observation(quantity, horizon, draw)
         case SumOverRounds():
-            values = _sum_over_rounds(quantity, horizon, draw)
+            values, doubt = _sum_over_rounds(quantity, horizon, draw)
         case RewardGradient():
             # Any baseline gives the same expectation, and this one a small variance.
             same = ScoreGradient(quantity.policy, horizon, quantity.parameter, "opt")
@@ -49,13 +60,24 @@ def run_values(quantity: Quantity, draw: Draw) -> Floats:
             values = _gradient(quantity, horizon, draw)
         case _:
             raise InputError(f"{quantity} cannot be simulated")
-    if not np.isfinite(values).all():
+    if not (np.isfinite(values) | doubt).all():
         raise Undefined(f"{quantity} is undefined or infinite in some runs")
-    return values
+    return np.where(doubt, np.nan, values)
 
 
-def _cost(quantity: Quantity, horizon: int, draw: Draw) -> Floats:
-    ending, gaps = finish(quantity.policy, horizon, draw), draw.gaps
+def _chose_blindly(quantity: Quantity, ending: Ending, draw: Draw) -> Any:
+    """Return the runs in which rounding may have picked the arm that is recommended."""
+    policy = quantity.policy
+    recommender = getattr(
+        policy if isinstance(policy, CommitAfter) else quantity, "recommender", None
+    )
+    if isinstance(policy, EliminationPolicy) or recommender is Recommender.EBA:
+        return is_close_call(ending, draw)
+    return np.False_
+
+
+def _cost(quantity: Quantity, horizon: int, ending: Ending, draw: Draw) -> Floats:
+    gaps = draw.gaps
     exploring: Floats = (ending.pulls * gaps).sum(axis=0)
     if ending.commitment is not None:
         simple: Floats = (ending.commitment * gaps).sum(axis=0)
@@ -81,11 +103,13 @@ def _cost(quantity: Quantity, horizon: int, draw: Draw) -> Floats:
     return reward
 
 
-def _observation(quantity: Expectation, horizon: int, draw: Draw) -> Floats:
-    policy, condition = quantity.policy, quantity.given
+def _observation(quantity: Expectation, horizon: int, draw: Draw) -> tuple[Floats, Any]:
+    policy, condition, blind = quantity.policy, quantity.given, np.False_
     at = None if quantity.at is None else count(quantity.at, "round")
     if at is None or (at == horizon + 1 and not isinstance(policy, CommitAfter)):
-        scene = after(finish(policy, horizon, draw, reads(quantity, ExitPhase)), draw)
+        ending = finish(policy, horizon, draw, reads(quantity, ExitPhase))
+        scene = after(ending, draw)
+        blind = reads(quantity, Committed) and _chose_blindly(quantity, ending, draw)
     else:
         if isinstance(policy, CommitAfter):
             horizon = min(horizon, exploration_length(policy, horizon, draw))
@@ -94,18 +118,21 @@ def _observation(quantity: Expectation, horizon: int, draw: Draw) -> Floats:
             raise InputError(f"{quantity} asks for round {at} of {horizon}; ask for an earlier one")
         batch = start(policy, horizon, draw, records=True)
         batch.advance(at - 1)
-        scene = during(batch.record(at), draw)
-    values: Floats = scene.read(quantity.value)[0]
-    return values if condition is None else values[scene.read(condition)[0]]
+        scene = during(batch.record(at), draw, policy)
+    (values,), (doubt,) = scene.observe(quantity.value)
+    (meets,), (unsure,) = scene.observe(sympy.true if condition is None else condition)
+    kept = meets | unsure | blind
+    return values[kept], (doubt | unsure | blind)[kept]
 
 
-def _sum_over_rounds(quantity: SumOverRounds, horizon: int, draw: Draw) -> Floats:
+def _sum_over_rounds(quantity: SumOverRounds, horizon: int, draw: Draw) -> tuple[Floats, Any]:
     batch = start(quantity.policy, horizon, draw, records=True)
-    total = np.zeros(draw.means.shape[1])
+    total, doubt = np.zeros(draw.means.shape[1]), np.False_
     batch.advance(min(horizon, count(quantity.first, "first round") - 1))
     for trace in batch.stretches(horizon):
-        total += during(trace, draw).read(quantity.value).sum(axis=0)
-    return total
+        values, unsure = during(trace, draw, quantity.policy).observe(quantity.value)
+        total, doubt = total + values.sum(axis=0), doubt | unsure.any(axis=0)
+    return total, doubt
 
 
 def _gradient(quantity: ScoreGradient, horizon: int, draw: Draw) -> Floats:
@@ -122,7 +149,7 @@ def _gradient(quantity: ScoreGradient, horizon: int, draw: Draw) -> Floats:
     # A formula may read rewards that are still to come, so the whole run is recorded.
     trace = batch.record(horizon)
     table = _reward_table(trace, draw)
-    scene = during(trace, draw, lambda: table[:, ::-1].cumsum(axis=1)[:, ::-1])
+    scene = during(trace, draw, policy, lambda: table[:, ::-1].cumsum(axis=1)[:, ::-1])
     correction = np.where(trace.score == 0, 0, trace.score * scene.read(baseline)).sum(axis=0)
     values: Floats = batch.gradients(named)[0] - correction
     return values
