@@ -117,25 +117,29 @@ def _resolve(target: Target) -> list[Entry]:
 
 
 def _named(name: str, entries: Sequence[Entry]) -> list[Entry]:
-    claim, separator, step = name.partition(":")
-    if separator:
-        owners = [each for each in entries if each.claim.id == claim]
-        if not owners:
-            raise unknown_name("claim", claim, [each.id for each in entries])
+    exact = [each for each in entries if name in (each.id, each.paper.id)]
+    parts = [each for each in entries if re.fullmatch(rf"{re.escape(name)}[a-z]", each.id)]
+    if exact:
+        return exact
+    # Ids may have colons of their own, as LaTeX labels do, so the longest id that fits is meant.
+    if owners := [each for each in entries if name.startswith(f"{each.id}:")]:
+        owner = max(owners, key=lambda each: len(each.id))
+        claim, step = owner.id, name.removeprefix(f"{owner.id}:")
         # A chain's links are eq-7.1, eq-7.2 and so on, and eq-7 means them all.
-        proof = owners[0].claim.proof
+        proof = owner.claim.proof
         links = [each for each in proof if each.id.startswith(f"{step}.")]
         if not proof:
             raise InputError(f"{claim} has no proof steps, so none is {step!r}; drop ':{step}'")
         if not links or any(each.id == step for each in proof):
-            links = [owners[0].claim.find(step)]
-        return [replace(owners[0], step=each.id) for each in links]
-    exact = [each for each in entries if name in (each.id, each.paper.id)]
-    parts = [each for each in entries if re.fullmatch(rf"{re.escape(name)}[a-z]", each.id)]
-    if not (exact or parts):
-        known = {each.id for each in entries} | {each.paper.id for each in entries}
-        raise unknown_name("claim, paper or path", name, known)
-    return exact or parts
+            links = [owner.claim.find(step)]
+        return [replace(owner, step=each.id) for each in links]
+    if parts:
+        return parts
+    ids = {each.id for each in entries}
+    if ":" in name:
+        has_colons = any(":" in each for each in ids)
+        raise unknown_name("claim", name if has_colons else name.partition(":")[0], ids)
+    raise unknown_name("claim, paper or path", name, ids | {each.paper.id for each in entries})
 
 
 def _from_path(path: Path) -> list[Entry]:

@@ -109,3 +109,23 @@ def test_an_edit_is_seen_and_a_users_class_travels_whole(write):
 def test_a_bundled_claim_that_a_file_imports_is_not_its_own(write):
     write("mine.py", f"from bandit_theory.papers.gradband.lemma_3 import lemma_3\n{CLAIMS}")
     assert "gradband/lemma-3" not in ids("mine.py")
+
+
+def test_ids_may_have_colons(tmp_path):
+    file = tmp_path / "labels.py"
+    file.write_text(
+        "from sympy import Symbol\n"
+        "from bandit_theory.vocabulary import Claim, Step\n"
+        "holds = Symbol('x') ** 2 >= 0\n"
+        "short = Claim('thm', title='', states=holds, proof=[Step('eq:1', holds)])\n"
+        "long = Claim('thm:main', title='', states=holds, proof=[Step('eq:2', holds)])\n"
+    )
+    for name, claim, step in [
+        ("thm:main", "thm:main", None),
+        ("thm:main:eq:2", "thm:main", "eq:2"),
+        ("thm:eq:1", "thm", "eq:1"),
+    ]:
+        (entry,) = catalog.select([f"{file}::{name}"])
+        assert (entry.claim.id, entry.step) == (claim, step)
+    with pytest.raises(InputError, match="did you mean 'thm:main'"):
+        catalog.select([f"{file}::th:main"])
