@@ -1,28 +1,26 @@
 """Runs a pool's work on a Dask cluster, whose machines need this package installed."""
 
 import pickle
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.runtime.messages import Failure, dumps, failure_of
-from bandit_theory.runtime.workers import Pool
 
 _CONNECT_SECONDS = 10
-_pools = threading.local()
 
 
 def on_cluster(
     address: str,
+    run: Callable[..., Any],
     function: Callable[[Any], Any],
     items: Iterable[Any],
-    *,
-    timeout: float | None,
-    retries: int,
 ) -> Iterator[tuple[int, Any]]:
-    """Do as ``Pool.as_completed`` does, on the cluster whose scheduler has this address."""
+    """Do as ``Pool.as_completed`` does, on the cluster whose scheduler has this address.
+
+    There, ``run(function, item)`` gives a result or a Failure.
+    """
     try:
         import distributed
     except ImportError as error:
@@ -42,7 +40,7 @@ def on_cluster(
         window = 2 * max(1, sum(client.nthreads().values()))
         while True:
             while len(places) < window and (entry := next(waiting, None)):
-                future = client.submit(_remote, work, dumps(entry[1]), timeout, retries, pure=False)
+                future = client.submit(_remote, run, work, dumps(entry[1]), pure=False)
                 places[future] = entry[0]
                 running.add(future)
             if not places:
@@ -56,14 +54,8 @@ def on_cluster(
             yield places.pop(future), result
 
 
-def _remote(work: bytes, item: bytes, timeout: float | None, retries: int) -> bytes | Failure:
-    # Each of Dask's threads hands its items to a worker of our own kind, so the hash seed, the
-    # timeouts and hence the results are those of a local run.
-    if not hasattr(_pools, "pool"):
-        _pools.pool = Pool(1)
-    function = partial(_apply, _Pickled(work))
-    ((_, result),) = _pools.pool.as_completed(function, [item], timeout=timeout, retries=retries)
-    return result  # type: ignore[no-any-return]
+def _remote(run: Callable[..., Any], work: bytes, item: bytes) -> Any:
+    return run(partial(_apply, _Pickled(work)), item)
 
 
 class _Pickled:

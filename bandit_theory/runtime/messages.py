@@ -6,11 +6,16 @@ import sys
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import IO, Any, Literal
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 
+STARTED = b""
+"""Sent once the function's imports are done, so that they do not count against a timeout."""
 _LENGTH_BYTES = 8
+_CACHED = type(lru_cache(abs))
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,15 @@ def _unevaluated(kind: type, *args: Any) -> Any:
     return kind(*args, evaluate=False)
 
 
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
+def _is_importable(value: Any) -> bool:
+    module = sys.modules.get(value.__module__)
+    return value.__module__ != "__main__" and getattr(module, value.__qualname__, None) is value
+
+
 class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         # sympy evaluates a formula as it unpickles it, so x/x would arrive as 1.
@@ -47,6 +61,14 @@ class _Pickler(cloudpickle.Pickler):
             operations = (sympy.Add, sympy.Mul, sympy.Pow, sympy.Min, sympy.Max, sympy.Rel)
             if isinstance(value, (*operations, sympy.Function)):
                 return _unevaluated, (type(value), *value.args)
+        # A worker cannot import a user's file, so what functools adds to its helpers goes by value:
+        # lru_cache, cached_property, and the table of a singledispatch.
+        if type(value) is _CACHED and not _is_importable(value):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        if type(value) is cached_property:
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        if type(value) is WeakKeyDictionary:
+            return WeakKeyDictionary, (dict(value),)
         return super().reducer_override(value)
 
 

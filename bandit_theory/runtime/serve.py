@@ -9,10 +9,7 @@ from functools import lru_cache
 from queue import SimpleQueue
 from typing import IO, Any
 
-from bandit_theory.runtime.messages import dumps, failure_of, receive, send
-
-STARTED = b""
-"""Sent once the function's imports are done, so that they do not count against a timeout."""
+from bandit_theory.runtime.messages import STARTED, dumps, failure_of, receive, send
 
 
 def serve() -> None:

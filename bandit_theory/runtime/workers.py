@@ -14,13 +14,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
+from bandit_theory.runtime.cluster import on_cluster
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.runtime.messages import Failure, dumps, failure_of, receive, send
-from bandit_theory.runtime.serve import STARTED
+from bandit_theory.runtime.messages import STARTED, Failure, dumps, failure_of, receive, send
 
 __all__ = ["Failure", "ModuleInWorker", "Pool", "WorkerError", "count_jobs", "run_each", "unwrap"]
 
@@ -32,6 +33,7 @@ _BOOT = (
 )
 _POLL_SECONDS = 0.1
 """On Windows, Ctrl-C cannot interrupt a wait on a queue, so each wait is short."""
+_pools = threading.local()
 
 
 class WorkerError(RuntimeError):
@@ -165,9 +167,8 @@ class Pool:
         if timeout is not None and not timeout > 0:
             raise InputError(f"a timeout of {timeout} s leaves no time; give a positive number")
         if self.scheduler is not None:
-            from bandit_theory.runtime.cluster import on_cluster
-
-            yield from on_cluster(self.scheduler, function, items, timeout=timeout, retries=retries)
+            run = partial(_in_own_worker, timeout=timeout, retries=retries)
+            yield from on_cluster(self.scheduler, run, function, items)
             return
         work, waiting = dumps(function), enumerate(items)
         try:
@@ -226,6 +227,15 @@ class Pool:
     def _stop_busy(self) -> None:
         while self._busy:
             self._busy.popitem()[0].stop()
+
+
+def _in_own_worker(function: Callable[[Any], Any], item: Any, **limits: Any) -> Any:
+    # Each of Dask's threads hands its items to a worker of our own kind, so the hash seed, the
+    # timeouts and hence the results are those of a local run.
+    if not hasattr(_pools, "pool"):
+        _pools.pool = Pool(1)
+    ((_, result),) = _pools.pool.as_completed(function, [item], **limits)
+    return result
 
 
 def run_each(

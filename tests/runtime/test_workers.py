@@ -9,6 +9,7 @@ import pytest
 
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.runtime.messages import dumps
+from bandit_theory.runtime.modules import load_modules
 from bandit_theory.runtime.workers import Pool, WorkerError, run_each, unwrap
 
 
@@ -96,3 +97,22 @@ def test_formulas_arrive_unevaluated():
 def test_impossible_options_are_bad_input(options):
     with pytest.raises(InputError):
         list(run_each(abs, [1], **options))
+
+
+def test_a_users_cached_helpers_reach_a_worker(tmp_path):
+    (tmp_path / "helpers.py").write_text(
+        "import functools as f\n"
+        "@f.cache\n"
+        "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\n"
+        "@f.singledispatch\n"
+        "def twice(x): return 2 * x\n"
+        "twice.register(str, len)\n"
+        "class Box:\n"
+        "    @f.cached_property\n"
+        "    def one(self): return 1\n"
+        "    @f.lru_cache(8)\n"
+        "    def two(self): return 2\n"
+        "def work(n): return fib(n), twice(n), twice('abc'), Box().one, Box().two()\n"
+    )
+    (module,) = load_modules(tmp_path / "helpers.py")
+    assert list(run_each(module.work, [80], jobs=1)) == [(23416728348467685, 160, 3, 1, 2)]
