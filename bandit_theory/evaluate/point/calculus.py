@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from bandit_theory.evaluate.point import arithmetic as real
 from bandit_theory.evaluate.point.arithmetic import ONE, ZERO, Number, TooHard, Unresolved
-from bandit_theory.evaluate.point.evaluator import Evaluator
+from bandit_theory.evaluate.point.base import BaseEvaluator
 from bandit_theory.evaluate.point.quadrature import Quadrature
 from bandit_theory.evaluate.point.taylor import Taylor, depends
 from bandit_theory.formula.families import Member
@@ -24,7 +24,7 @@ _STEPS = (Indicator, sympy.sign, sympy.Mod, sympy.KroneckerDelta)
 """sympy does not differentiate these, but it takes an integral of one for smooth."""
 
 
-def value_of(expr: sympy.Expr, evaluator: Evaluator) -> Number:
+def value_of(expr: sympy.Expr, evaluator: BaseEvaluator) -> Number:
     """Return the value of a node that binds a variable."""
     if isinstance(expr, sympy.Derivative):
         return _derivative(expr, evaluator)
@@ -44,7 +44,11 @@ def value_of(expr: sympy.Expr, evaluator: Evaluator) -> Number:
 
 
 def _sum(
-    term: sympy.Expr, index: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, evaluator: Evaluator
+    term: sympy.Expr,
+    index: sympy.Symbol,
+    low: sympy.Expr,
+    high: sympy.Expr,
+    evaluator: BaseEvaluator,
 ) -> Number:
     adder = Quadrature(term, index, evaluator, discrete=True)
     first, last = (
@@ -65,7 +69,11 @@ def _sum(
 
 
 def _product(
-    term: sympy.Expr, index: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, evaluator: Evaluator
+    term: sympy.Expr,
+    index: sympy.Symbol,
+    low: sympy.Expr,
+    high: sympy.Expr,
+    evaluator: BaseEvaluator,
 ) -> Number:
     if low not in _INFINITIES and high not in _INFINITIES:
         first, last = (evaluator.integer(end, "a limit of a product") for end in (low, high))
@@ -81,7 +89,7 @@ def _product(
 
 
 def _integral(
-    term: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, evaluator: Evaluator
+    term: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, evaluator: BaseEvaluator
 ) -> Number:
     adder = Quadrature(term, x, evaluator, discrete=False)
     ends = [None if end in _INFINITIES else evaluator.value(end) for end in (low, high)]
@@ -105,7 +113,7 @@ def _integral(
     return total
 
 
-def _derivative(expr: sympy.Derivative, evaluator: Evaluator) -> Number:
+def _derivative(expr: sympy.Derivative, evaluator: BaseEvaluator) -> Number:
     (variable, order), *others = expr.variable_count
     if not others and order.is_Integer and order <= _HIGHEST_DERIVATIVE:
         try:

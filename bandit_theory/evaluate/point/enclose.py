@@ -14,9 +14,9 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from bandit_theory.evaluate.point.arithmetic import TooHard, Undefined, Unresolved
+from bandit_theory.evaluate.point.base import Atom
 from bandit_theory.evaluate.point.evaluator import (
     DEFAULT_WORK,
-    Atom,
     Evaluator,
     exported,
     imported,

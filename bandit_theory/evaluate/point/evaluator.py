@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import sympy
 from flint import arb, ctx, fmpq
@@ -18,6 +17,7 @@ from bandit_theory.evaluate.point.arithmetic import (
     Undefined,
     Unresolved,
 )
+from bandit_theory.evaluate.point.base import BaseEvaluator, exported, imported
 from bandit_theory.evaluate.point.function_table import (
     CONSTANTS,
     FUNCTIONS,
@@ -29,30 +29,17 @@ from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator, Phi
 from bandit_theory.formula.numbers import Rounded
 
-Atom: TypeAlias = Callable[[sympy.Expr, Any], Any]
+__all__ = ["DEFAULT_WORK", "Evaluator", "exported", "imported"]
 
 DEFAULT_WORK = 3_000_000
 """The nodes that one evaluation may visit: a few seconds."""
 _WORK_OF_A_TIE = 1500
 
 
-class Evaluator:
+class Evaluator(BaseEvaluator):
     """Evaluates formulas at a point, at Arb's current precision, within a budget of work."""
 
-    def __init__(self, point: Mapping[Any, Any], atom: Atom | None, work: int) -> None:
-        self.point = dict(point)
-        self.atom = atom
-        self.work = work
-        self._members: dict[tuple[str, int], Any] | None = None
-
-    @property
-    def precision(self) -> int:
-        return int(ctx.prec)
-
-    def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0:
-            raise TooHard("the formula takes too many operations to evaluate")
+    _members: dict[tuple[str, int], Any] | None = None
 
     def value(self, expr: sympy.Expr) -> Number:
         """Return a formula's value, or raise Undefined or Unresolved."""
@@ -73,22 +60,6 @@ class Evaluator:
         if expr in (sympy.nan, sympy.zoo, sympy.I):
             raise Undefined("a division by zero, or a number that is not real")
         return self.foreign(expr)
-
-    def at(self, expr: sympy.Expr, symbol: sympy.Symbol, value: Number) -> Number:
-        """Return the value of a formula with one more symbol bound."""
-        outer = self.point
-        self.point = {**outer, symbol: value}
-        try:
-            return self.value(expr)
-        finally:
-            self.point = outer
-
-    def foreign(self, expr: sympy.Expr) -> Number:
-        """Return the caller's value for a node that is no part of the formula language."""
-        if self.atom is None:
-            raise TooHard(f"no value for {expr if expr.is_Symbol else type(expr).__name__}")
-        point = {key: exported(value) for key, value in self.point.items()}
-        return imported(self.atom(expr, point))
 
     def settled(self, expr: sympy.Expr, *, near_integer: bool = False) -> Number:
         """Return a value, exactly if it is zero (or an integer) in disguise: log(8)/log(2)."""
@@ -236,7 +207,7 @@ class Evaluator:
         raise Undefined("a definition by cases, none of which applies")
 
     def _calculus(self, expr: sympy.Expr) -> Number:
-        # Imported here, because it calls back into this module.
+        # Imported here, because the formula layer, which it needs, imports this module.
         from bandit_theory.evaluate.point import calculus
 
         return calculus.value_of(expr, self)
@@ -273,15 +244,3 @@ def _sign_of_difference(expr: sympy.Expr) -> sympy.Expr:
 
 def _is_narrow(ball: arb) -> bool:
     return bool(ball.rad() < 2.0 ** -min(ctx.prec // 2, 1000))
-
-
-def imported(value: Any) -> Number:
-    """Return a caller's fraction, integer or ball as a Number."""
-    if type(value) is arb or type(value) is fmpq:
-        return value
-    return fmpq(value.numerator, value.denominator)
-
-
-def exported(value: Number) -> Any:
-    """Return a Number as callers see it: a Fraction or a ball."""
-    return Fraction(int(value.p), int(value.q)) if type(value) is fmpq else value

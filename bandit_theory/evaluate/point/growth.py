@@ -16,7 +16,7 @@ from flint import arb, fmpq
 
 from bandit_theory.evaluate.point import arithmetic as real
 from bandit_theory.evaluate.point.arithmetic import HALF, ONE, ZERO, Number, TooHard, Unresolved
-from bandit_theory.evaluate.point.evaluator import Evaluator
+from bandit_theory.evaluate.point.base import BaseEvaluator
 from bandit_theory.evaluate.point.taylor import as_repetition, depends
 from bandit_theory.formula.functions import Phi, kl
 
@@ -61,7 +61,7 @@ class Growth:
         variable: sympy.Symbol,
         start: int,
         direction: int,
-        evaluator: Evaluator,
+        evaluator: BaseEvaluator,
         *,
         discrete: bool,
     ) -> None:

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 
 from bandit_theory.evaluate.point import arithmetic as real
 from bandit_theory.evaluate.point.arithmetic import ZERO, Number, TooHard, Unresolved
-from bandit_theory.evaluate.point.evaluator import Evaluator
+from bandit_theory.evaluate.point.base import BaseEvaluator
 from bandit_theory.evaluate.point.growth import Growth
 from bandit_theory.evaluate.point.tails import tail
 from bandit_theory.evaluate.point.taylor import Taylor
@@ -23,7 +23,7 @@ class Quadrature:
     """Adds up a term over the integers of a range, or integrates it."""
 
     def __init__(
-        self, term: sympy.Expr, variable: sympy.Symbol, evaluator: Evaluator, *, discrete: bool
+        self, term: sympy.Expr, variable: sympy.Symbol, evaluator: BaseEvaluator, *, discrete: bool
     ) -> None:
         self.term, self.variable, self.evaluator = term, variable, evaluator
         self.discrete = discrete

@@ -11,7 +11,7 @@ from flint import arb, arb_series, ctx, fmpq
 
 from bandit_theory.evaluate.point import arithmetic as real
 from bandit_theory.evaluate.point.arithmetic import Number, TooHard, Unresolved
-from bandit_theory.evaluate.point.evaluator import Evaluator
+from bandit_theory.evaluate.point.base import BaseEvaluator
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator, Phi, kl
 from bandit_theory.formula.relations import variables
@@ -34,7 +34,7 @@ def depends(expr: sympy.Basic, variable: sympy.Expr) -> bool:
 
 
 def as_repetition(
-    expr: sympy.Expr, variable: sympy.Expr, evaluator: Evaluator
+    expr: sympy.Expr, variable: sympy.Expr, evaluator: BaseEvaluator
 ) -> tuple[sympy.Expr, sympy.Expr] | None:
     """Return the count and the term of a sum of equal terms, whose ends move with an integer."""
     if not isinstance(expr, sympy.Sum):
@@ -67,7 +67,7 @@ class Taylor:
     """
 
     def __init__(
-        self, variable: sympy.Expr, evaluator: Evaluator, *, discrete: bool = False
+        self, variable: sympy.Expr, evaluator: BaseEvaluator, *, discrete: bool = False
     ) -> None:
         self.variable, self.discrete = variable, discrete
         self.evaluator = evaluator
