@@ -1,4 +1,4 @@
-"""The value of a sympy formula, on NumPy arrays or on a kernel's vectors."""
+"""The value of a sympy formula, on NumPy arrays or on a routine's vectors."""
 
 import math
 import operator
@@ -24,7 +24,7 @@ not arise from counts of the size that can be simulated.
 
 
 @dataclass(frozen=True)
-class Arithmetic:
+class Operations:
     """What a formula needs besides Python's operators."""
 
     number: Callable[[float], Any]
@@ -36,7 +36,7 @@ class Arithmetic:
     power: Callable[[Any, Any], Any]
 
 
-NUMPY = Arithmetic(np.float64, np.where, np.sqrt, np.floor, np.exp, np.log, np.power)
+NUMPY = Operations(np.float64, np.where, np.sqrt, np.floor, np.exp, np.log, np.power)
 
 
 class Translator:
@@ -46,7 +46,7 @@ class Translator:
     returns None.
     """
 
-    def __init__(self, arithmetic: Arithmetic, leaf: Callable[[sympy.Basic], Any]) -> None:
+    def __init__(self, arithmetic: Operations, leaf: Callable[[sympy.Basic], Any]) -> None:
         self._with = arithmetic
         self._leaf = leaf
         self._known: dict[sympy.Basic, Any] = {}

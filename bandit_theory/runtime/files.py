@@ -126,7 +126,7 @@ def _private_temporary_folder() -> Path:
     user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
     folder = Path(tempfile.gettempdir(), f"bandit-theory-{user}")
     folder.mkdir(mode=0o700, exist_ok=True)
-    # Kernels are code, so a folder that another user could have filled will not do.
+    # Routines are code, so a folder that another user could have filled will not do.
     status = folder.lstat()
     if hasattr(os, "getuid") and (status.st_uid != user or status.st_mode & 0o077):
         raise InputError(

@@ -27,8 +27,8 @@ def test_a_folder_is_not_overwritten(tmp_path):
 
 def test_the_cache_follows_the_variable(tmp_path, monkeypatch):
     monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path))
-    assert cache_folder("kernels") == tmp_path / "kernels"
-    assert (tmp_path / "kernels").is_dir()
+    assert cache_folder("routines") == tmp_path / "routines"
+    assert (tmp_path / "routines").is_dir()
 
 
 def test_an_unwritable_home_sends_the_cache_to_a_temporary_folder(tmp_path, monkeypatch):
@@ -36,7 +36,7 @@ def test_an_unwritable_home_sends_the_cache_to_a_temporary_folder(tmp_path, monk
     monkeypatch.delenv(CACHE_VARIABLE, raising=False)
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "home" / "c")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    folder = cache_folder("kernels")
+    folder = cache_folder("routines")
     assert folder.is_dir()
     assert folder.parent.parent == tmp_path
 

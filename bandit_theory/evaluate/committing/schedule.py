@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from bandit_theory.evaluate.exact.arrays import Array, Ball, ball
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.evaluate.translate import NUMPY, Translator
 from bandit_theory.model import state
@@ -150,7 +150,9 @@ class Schedule:
                 word: Ball(each[rows], each[rows]) for word, each in zip(KNOWN, known, strict=True)
             }
             frame = Frame(
-                Scope({}, {}), {**columns, state.phase: ahead, state.pulls: ahead}, settles=False
+                Constants({}, {}),
+                {**columns, state.phase: ahead, state.pulls: ahead},
+                settles=False,
             )
             least = ball(frame.rough(self.threshold_formula)).lo
             safe = np.minimum(np.floor((least - worst[rows]) / growth[rows]), span[rows])

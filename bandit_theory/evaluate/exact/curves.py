@@ -15,7 +15,7 @@ from bandit_theory.evaluate.exact.plans import point_of
 from bandit_theory.evaluate.exact.reachable_states import Layer
 from bandit_theory.evaluate.exact.round_robin import is_round_robin
 from bandit_theory.evaluate.exact.rounds import layers_at, mass_of, mean_of, regret_or_reward
-from bandit_theory.evaluate.exact.rules import Rule
+from bandit_theory.evaluate.exact.rules import ChoiceRule
 from bandit_theory.evaluate.point.enclose import Undefined, Value
 from bandit_theory.model.instances import Environment, Instance, Shuffled
 from bandit_theory.model.policies import IndexPolicy, Policy, SoftmaxPolicy
@@ -56,7 +56,7 @@ def exact_curve(policy: Policy, environment: Environment, horizon: int) -> Curve
             return None
         if base is not environment and getattr(policy, "ties", "random") != "random":
             return None
-        rule = Rule.of(policy, base.arms, point_of(base, horizon))
+        rule = ChoiceRule.of(policy, base.arms, point_of(base, horizon))
         coins = coins_of(base)
         regrets: list[Value] = []
         for layer in _layers(rule, supports_of(coins), times):
@@ -70,7 +70,7 @@ def exact_curve(policy: Policy, environment: Environment, horizon: int) -> Curve
     return Curve(times, tuple(regrets), pulls if isinstance(environment, Instance) else None)
 
 
-def _layers(rule: Rule, supports: Supports, times: Sequence[int]) -> Iterator[Layer]:
+def _layers(rule: ChoiceRule, supports: Supports, times: Sequence[int]) -> Iterator[Layer]:
     if two_arms.applies(rule, supports, times[-1]):
         # A grid also holds states that no run reaches, where the formula may have no value.
         with suppress(Undefined):

@@ -12,8 +12,14 @@ from bandit_theory.evaluate.custom_choice import checked_choice
 from bandit_theory.evaluate.exact import arm_symbols, arrays, sums
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
 from bandit_theory.evaluate.exact.binomials import Coin, coins_of
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
-from bandit_theory.evaluate.exact.plans import Plan, combined, point_of, weighted, within_memory
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
+from bandit_theory.evaluate.exact.plans import (
+    Computation,
+    combined,
+    point_of,
+    weighted,
+    within_memory,
+)
 from bandit_theory.evaluate.exact.reachable_states import count_columns
 from bandit_theory.evaluate.exact.rounds import Process, States, plan_rounds
 from bandit_theory.evaluate.point.enclose import Value
@@ -79,7 +85,7 @@ class _Chain:
             return [arrays.whole(each, 1) for each in self.chance.T]
         return [arrays.near(each, 1, arrays.TINY * (each > 0)) for each in self.chance.T]
 
-    def frame(self, scope: Scope, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame:
+    def frame(self, scope: Constants, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame:
         return Frame(scope, {**count_columns(self.t, self.pulls, self.totals), **(more or {})})
 
 
@@ -148,7 +154,7 @@ def plan_custom(
     environment: Instance | BetaPrior,
     horizon: int,
     recommender: Recommender | None = None,
-) -> Plan | None:
+) -> Computation | None:
     """Return the plan for a quantity. ``Committed`` is the recommender's arm at the horizon."""
     assert isinstance(quantity.policy, CustomPolicy)
     machine = _Machine(quantity.policy, coins_of(environment), horizon)
@@ -157,7 +163,9 @@ def plan_custom(
     if isinstance(environment, Instance):
         if isinstance(quantity, Regret | Reward):
             worth = environment.gaps if isinstance(quantity, Regret) else environment.means
-            return Plan(*_size(machine, 0, horizon), lambda: _summed(machine, worth, horizon))
+            return Computation(
+                *_size(machine, 0, horizon), lambda: _summed(machine, worth, horizon)
+            )
         if isinstance(quantity, SimpleRegret) and picker is Recommender.EDP and horizon:
             regret = plan_custom(Regret(quantity.policy, horizon), environment, horizon)
             return combined([(Fraction(1, horizon), regret)])
@@ -172,7 +180,7 @@ def plan_custom(
     else:
         kept = int(picker is not None or events.Pulls in read)
     point = point_of(environment, horizon)
-    scope = Scope(point, arm_symbols.standard_definitions(environment.arms))
+    scope = Constants(point, arm_symbols.standard_definitions(environment.arms))
     process = Process(
         environment,
         lambda first, last: _laws(machine, kept, first, last),

@@ -12,7 +12,7 @@ from bandit_theory.evaluate.exact.binomials import FAINT
 from bandit_theory.evaluate.exact.exit_events import named_phases, plan_exit_event
 from bandit_theory.evaluate.exact.exits import exit_size, walls_of
 from bandit_theory.evaluate.exact.phases import Phases, Summary
-from bandit_theory.evaluate.exact.plans import Plan, weighted
+from bandit_theory.evaluate.exact.plans import Computation, weighted
 from bandit_theory.evaluate.point.enclose import Value
 from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.model import events, state
@@ -31,7 +31,7 @@ _NEGLIGIBLE = 1e-14
 _CHEAP_DEPTH = 2048
 
 
-def plan_elimination(quantity: Quantity, phases: Phases) -> Plan | None:
+def plan_elimination(quantity: Quantity, phases: Phases) -> Computation | None:
     if not isinstance(quantity, Regret | Reward | SimpleRegret | CommitRegret | Expectation):
         return None
     if isinstance(quantity, Expectation) and quantity.at is not None:
@@ -58,7 +58,7 @@ def _from_summary(quantity: Quantity, phases: Phases) -> Callable[[Summary], Val
     )
 
 
-def _joint(quantity: Quantity, phases: Phases) -> Plan | None:
+def _joint(quantity: Quantity, phases: Phases) -> Computation | None:
     target = phases.policy.target
     if not (
         target.xreplace({state.phase: sympy.Dummy(integer=True)}).is_integer
@@ -71,7 +71,7 @@ def _joint(quantity: Quantity, phases: Phases) -> Plan | None:
         shallow = math.exp(-_rarity(phases)) / 1e6
         floor = survivors.DEEPEST_FLOOR if isinstance(quantity, SimpleRegret) else shallow
         work, states = survivors.joint_size(phases, floor)
-        return Plan(work, states, lambda: summary(survivors.joint_summary(phases, floor)))
+        return Computation(work, states, lambda: summary(survivors.joint_summary(phases, floor)))
     assert isinstance(quantity, Expectation)
     if arm_symbols.observed(quantity.value, quantity.given) - arm_symbols.OF_AN_ENDING:
         return None
@@ -80,7 +80,7 @@ def _joint(quantity: Quantity, phases: Phases) -> Plan | None:
         endings = survivors.joint_endings(phases, survivors.DEEPEST_FLOOR)
         return endings.expect(phases, quantity.value, quantity.given)
 
-    return Plan(*survivors.joint_size(phases, survivors.DEEPEST_FLOOR), compute)
+    return Computation(*survivors.joint_size(phases, survivors.DEEPEST_FLOOR), compute)
 
 
 def _rarity(phases: Phases) -> float:
@@ -94,7 +94,7 @@ def _depth(phases: Phases, rarity: float) -> float:
     return float(phases.grid[0][over.argmax()]) if over.any() else math.inf
 
 
-def _independent(quantity: Quantity, phases: Phases) -> Plan | None:
+def _independent(quantity: Quantity, phases: Phases) -> Computation | None:
     arms, horizon, rarity = phases.instance.arms, phases.horizon, _rarity(phases)
     kinds, summary = len(set(phases.instance.means)), _from_summary(quantity, phases)
     depth = _depth(phases, rarity)
@@ -134,4 +134,4 @@ def _independent(quantity: Quantity, phases: Phases) -> Plan | None:
             phases, quantity.value, quantity.given
         )
 
-    return Plan(kinds * work + each * (rounds + 1000), kinds * states, compute)
+    return Computation(kinds * work + each * (rounds + 1000), kinds * states, compute)

@@ -13,7 +13,7 @@ from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
 from bandit_theory.evaluate.exact.exits import ExitLaw, exit_law, exit_size
 from bandit_theory.evaluate.exact.formulas import Frame
 from bandit_theory.evaluate.exact.phases import Endings, Phases
-from bandit_theory.evaluate.exact.plans import Plan, within_memory
+from bandit_theory.evaluate.exact.plans import Computation, within_memory
 from bandit_theory.evaluate.exact.tally import Tally
 from bandit_theory.evaluate.point.enclose import Value, bounds
 from bandit_theory.evaluate.turns import pulls_in_turn
@@ -51,7 +51,7 @@ def named_phases(quantity: Expectation, phases: Phases, word: type) -> list[int]
     return sorted(named)
 
 
-def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
+def plan_exit_event(quantity: Expectation, phases: Phases) -> Computation | None:
     read, horizon = arm_symbols.observed(quantity.value, quantity.given), phases.horizon
     if read - arm_symbols.OF_AN_ENDING - {events.ExitPhase} or horizon == 0:
         return None
@@ -68,7 +68,7 @@ def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
     if read != {events.ExitPhase}:
         work, cells = exit_size(horizon)[0], float(min((horizon + 1) ** len(labels), 10**100))
         wanted = frozenset(symbols - phases.scope.point.keys())
-        return Plan(
+        return Computation(
             within_memory(kinds * work + 8 * len(labels) * cells, 50 * len(labels) * cells),
             cells,
             lambda: _marginal(phases, wanted).expect(phases, quantity.value, quantity.given),
@@ -86,7 +86,7 @@ def plan_exit_event(quantity: Expectation, phases: Phases) -> Plan | None:
         else sorted({0, depth, *(m for m in named if 0 < m < depth)})
     )
     (work, states), cells = exit_size(depth), float(min(len(edges) ** len(arms), 10**100))
-    return Plan(
+    return Computation(
         within_memory(min(kinds, len(arms)) * work + 5 * len(arms) * cells, 50 * len(arms) * cells),
         states + cells,
         lambda: _expect_exits(quantity, phases, arms, np.array(edges)),

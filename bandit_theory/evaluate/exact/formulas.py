@@ -51,7 +51,7 @@ def symbols_in(formula: sympy.Basic) -> frozenset[sympy.Symbol]:
     return frozenset(formula.free_symbols)
 
 
-class Scope:
+class Constants:
     """What is the same in every state: constants, and the symbols that stand for formulas."""
 
     def __init__(
@@ -110,13 +110,13 @@ class Frame:
     """An array of states. With ``settles`` off, what the arrays leave open stays open.
 
     >>> x = sympy.Symbol("x")
-    >>> frame = Frame(Scope({}, {}), {x: arrays.whole([3, 4, 5])})
+    >>> frame = Frame(Constants({}, {}), {x: arrays.whole([3, 4, 5])})
     >>> frame.decide(sympy.log(x) <= 2 * sympy.log(2))
     array([ True,  True, False])
     """
 
     def __init__(
-        self, scope: Scope, columns: Mapping[sympy.Symbol, Numbers], *, settles: bool = True
+        self, scope: Constants, columns: Mapping[sympy.Symbol, Numbers], *, settles: bool = True
     ) -> None:
         self.scope, self.columns, self.settles = scope, columns, settles
         self._values: dict[sympy.Basic, Numbers] = dict(columns)

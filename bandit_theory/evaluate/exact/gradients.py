@@ -9,7 +9,7 @@ import sympy
 from bandit_theory.evaluate.exact import arm_symbols, arrays, sums
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
 from bandit_theory.evaluate.exact.binomials import Coin, coins_of, likelihood, supports_of
-from bandit_theory.evaluate.exact.plans import Plan, weighted, within_memory
+from bandit_theory.evaluate.exact.plans import Computation, weighted, within_memory
 from bandit_theory.evaluate.exact.reachable_states import (
     Layer,
     advance,
@@ -18,7 +18,7 @@ from bandit_theory.evaluate.exact.reachable_states import (
     sweep,
 )
 from bandit_theory.evaluate.exact.rounds import Process, formula_process
-from bandit_theory.evaluate.exact.rules import Rule
+from bandit_theory.evaluate.exact.rules import ChoiceRule
 from bandit_theory.evaluate.point.enclose import Value
 from bandit_theory.model import events
 from bandit_theory.model.instances import BetaPrior, Instance
@@ -27,17 +27,19 @@ from bandit_theory.model.quantities import RewardGradient, ScoreGradient
 
 def plan_gradient(
     quantity: RewardGradient | ScoreGradient,
-    rule: Rule,
+    rule: ChoiceRule,
     environment: Instance | BetaPrior,
     horizon: int,
-) -> Plan | None:
+) -> Computation | None:
     process, coins = formula_process(rule, environment, horizon), coins_of(environment)
     if isinstance(quantity, RewardGradient):
-        return Plan(*process.size(horizon, horizon), lambda: _reward_gradient(process, horizon))
+        return Computation(
+            *process.size(horizon, horizon), lambda: _reward_gradient(process, horizon)
+        )
     work, states = process.size(0, horizon)
     baseline = quantity.baseline
     if baseline == "none":
-        return Plan(2 * work, states, lambda: _scored_rewards(rule, coins, horizon))
+        return Computation(2 * work, states, lambda: _scored_rewards(rule, coins, horizon))
     if not isinstance(environment, Instance):
         return None
     if baseline == "self":
@@ -58,7 +60,7 @@ def plan_gradient(
             subtracted = _scored_baseline(rule, process, baseline, horizon)
         return weighted([(1, _scored_rewards(rule, coins, horizon)), (-1, subtracted)])
 
-    return Plan(2 * work, states, compute)
+    return Computation(2 * work, states, compute)
 
 
 def _sum(*factors: Numbers) -> Value:
@@ -83,7 +85,7 @@ def _reward_gradient(process: Process, horizon: int) -> Value:
     )
 
 
-def _scored_rewards(rule: Rule, coins: tuple[Coin, ...], horizon: int) -> Value:
+def _scored_rewards(rule: ChoiceRule, coins: tuple[Coin, ...], horizon: int) -> Value:
     """Return the sum over rounds of E[reward · the scores up to that round]."""
     terms = []
     for layer in sweep(rule, supports_of(coins), horizon - 1):
@@ -94,7 +96,9 @@ def _scored_rewards(rule: Rule, coins: tuple[Coin, ...], horizon: int) -> Value:
     return weighted(terms)
 
 
-def _scored_baseline(rule: Rule, process: Process, baseline: sympy.Expr, horizon: int) -> Value:
+def _scored_baseline(
+    rule: ChoiceRule, process: Process, baseline: sympy.Expr, horizon: int
+) -> Value:
     """Return the sum over rounds of E[score · baseline].
 
     The rewards to go are independent of the history and of the arm pulled, so they are binomial.
@@ -119,7 +123,7 @@ def _scored_baseline(rule: Rule, process: Process, baseline: sympy.Expr, horizon
     return weighted(terms)
 
 
-def _scored_twin(rule: Rule, coins: tuple[Coin, ...], horizon: int) -> Value:
+def _scored_twin(rule: ChoiceRule, coins: tuple[Coin, ...], horizon: int) -> Value:
     """Return the sum over rounds of E[a second run's reward · the first run's scores so far].
 
     Both runs read one table of rewards, so the law is that of the pair of their states.

@@ -17,7 +17,14 @@ from bandit_theory.evaluate.exact.elimination import plan_elimination
 from bandit_theory.evaluate.exact.gradients import plan_gradient
 from bandit_theory.evaluate.exact.optimal import plan_optimal
 from bandit_theory.evaluate.exact.phases import phases_of
-from bandit_theory.evaluate.exact.plans import Plan, combined, count, known, point_of, weighted
+from bandit_theory.evaluate.exact.plans import (
+    Computation,
+    combined,
+    count,
+    known,
+    point_of,
+    weighted,
+)
 from bandit_theory.evaluate.exact.round_robin import is_round_robin, plan_round_robin
 from bandit_theory.evaluate.exact.rounds import formula_process, plan_rounds
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, Value, as_arb, enclose
@@ -61,7 +68,7 @@ from bandit_theory.model.quantities import (
 _MOST_ORDERS = 720
 
 
-def plan(quantity: Quantity, environment: Environment) -> Plan | None:
+def plan(quantity: Quantity, environment: Environment) -> Computation | None:
     """Return the cheapest way to a quantity, or None if there is none."""
     joint = _restricted(quantity, environment)
     if joint is None or not isinstance(quantity, Expectation) or quantity.given is None:
@@ -80,10 +87,10 @@ def plan(quantity: Quantity, environment: Environment) -> Plan | None:
         inverse = 1 / below if isinstance(below, Fraction) else 1 / as_arb(below)
         return weighted([(joint.compute(), inverse)])
 
-    return Plan(joint.work + chance.work, joint.states, compute)
+    return Computation(joint.work + chance.work, joint.states, compute)
 
 
-def _restricted(quantity: Quantity, environment: Environment) -> Plan | None:
+def _restricted(quantity: Quantity, environment: Environment) -> Computation | None:
     """Return the plan for a quantity, with E[value; condition] in place of a conditional."""
     policy = quantity.policy
     if isinstance(policy.explore if isinstance(policy, CommitAfter) else policy, BayesOptimal):
@@ -142,7 +149,7 @@ def _ignores_order(quantity: Quantity, instance: Instance) -> bool:
     return False
 
 
-def _ordered(quantity: Quantity, environment: Instance | BetaPrior) -> Plan | None:
+def _ordered(quantity: Quantity, environment: Instance | BetaPrior) -> Computation | None:
     point = point_of(environment)
     if isinstance(environment, BetaPrior) and quantity.free_symbols & {best_mean, min_gap}:
         return None
@@ -166,7 +173,7 @@ def _exploring(
     environment: Instance | BetaPrior,
     horizon: int,
     recommender: Recommender | None = None,
-) -> Plan | None:
+) -> Computation | None:
     """Return the plan for a policy that pulls until the horizon."""
     policy, point = quantity.policy, point_of(environment, horizon)
     if is_round_robin(policy) and isinstance(environment, Instance):
@@ -187,9 +194,11 @@ def _exploring(
         if not isinstance(policy, SoftmaxPolicy):
             return None
         score = getattr(quantity, "score", None)
-        rule = rules.Rule.of(policy, environment.arms, point, quantity.parameter, score)
+        rule = rules.ChoiceRule.of(policy, environment.arms, point, quantity.parameter, score)
         return plan_gradient(quantity, rule, environment, horizon)
-    process = formula_process(rules.Rule.of(policy, environment.arms, point), environment, horizon)
+    process = formula_process(
+        rules.ChoiceRule.of(policy, environment.arms, point), environment, horizon
+    )
     return plan_rounds(quantity, process, horizon, recommender)
 
 
@@ -205,7 +214,7 @@ def _commit_after(
     recommender: Recommender,
     wanted: int,
     phase: int | None = None,
-) -> Plan | None:
+) -> Computation | None:
     """Return the plan for making the pulls wanted and committing, if the horizon allows.
 
     The policy that explores takes the length of the exploration for its horizon.
@@ -249,7 +258,7 @@ def _commit_after(
 
 def _eliminating(
     quantity: Quantity, policy: EliminationPolicy, environment: Instance | BetaPrior, horizon: int
-) -> Plan | None:
+) -> Computation | None:
     if (policy.deviation, policy.threshold, policy.last_phase) != (0, 0, policy.first_phase):
         if not isinstance(environment, Instance) or not isinstance(environment.rewards, Bernoulli):
             return None

@@ -17,7 +17,14 @@ import numpy as np
 from bandit_theory.evaluate.exact import arrays
 from bandit_theory.evaluate.exact.arrays import Array
 from bandit_theory.evaluate.exact.binomials import FAINT, expected_best_mean
-from bandit_theory.evaluate.exact.plans import Plan, count, known, point_of, weighted, within_memory
+from bandit_theory.evaluate.exact.plans import (
+    Computation,
+    count,
+    known,
+    point_of,
+    weighted,
+    within_memory,
+)
 from bandit_theory.evaluate.point.enclose import Undefined, Value, enclose
 from bandit_theory.model import state
 from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment, Instance, Shuffled
@@ -38,7 +45,7 @@ class _Game:
     may_stop: bool = False
 
 
-def plan_optimal(quantity: Quantity, environment: Environment) -> Plan | None:
+def plan_optimal(quantity: Quantity, environment: Environment) -> Computation | None:
     """Return the plan for the best value of a quantity that any policy reaches.
 
     The recommendation is optimal too, whichever recommender the quantity names.
@@ -74,7 +81,7 @@ def plan_optimal(quantity: Quantity, environment: Environment) -> Plan | None:
     if isinstance(environment, Instance):
         # A policy that knows the instance pays only for the pulls that it is made to take.
         return known(weighted([(game.b, scale * best * pulls * (not game.may_stop)), (1, offset)]))
-    return Plan(
+    return Computation(
         *_size(environment, pulls),
         lambda: weighted([(scale, _least_cost(environment, game)), (1, offset)]),
     )

@@ -11,7 +11,7 @@ import sympy
 from bandit_theory.evaluate.exact import arm_symbols, arrays, sums
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.exact.plans import point_of, weighted
 from bandit_theory.evaluate.exact.tally import Tally
 from bandit_theory.evaluate.point.enclose import Value, enclose
@@ -37,9 +37,9 @@ class Phases:
     horizon: int
 
     @cached_property
-    def scope(self) -> Scope:
+    def scope(self) -> Constants:
         point = point_of(self.instance, self.horizon)
-        return Scope(
+        return Constants(
             point, {**arm_symbols.standard_definitions(self.instance.arms), **self.policy.values}
         )
 

@@ -18,7 +18,7 @@ _MOST_MEMORY = 2e9
 
 
 @dataclass(frozen=True)
-class Plan:
+class Computation:
     """A way to a value. Work is in visits of about 10 ns."""
 
     work: float
@@ -31,18 +31,18 @@ def within_memory(work: float, memory: float) -> float:
     return work if memory <= _MOST_MEMORY else max(work, 1e4 * memory)
 
 
-def known(value: Value) -> Plan:
-    return Plan(100, 1, lambda: value)
+def known(value: Value) -> Computation:
+    return Computation(100, 1, lambda: value)
 
 
-def combined(parts: Iterable[tuple[Value | int, Plan | None]]) -> Plan | None:
+def combined(parts: Iterable[tuple[Value | int, Computation | None]]) -> Computation | None:
     """Return the plan for a weighted sum, if each term has one."""
     terms = []
     for weight, plan in parts:
         if plan is None:
             return None
         terms.append((weight, plan))
-    return Plan(
+    return Computation(
         sum(plan.work for _, plan in terms),
         sum(plan.states for _, plan in terms),
         lambda: weighted((weight, plan.compute()) for weight, plan in terms),

@@ -18,8 +18,8 @@ from bandit_theory.evaluate.exact import arrays, sums
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers, Ratio
 from bandit_theory.evaluate.exact.binomials import Supports
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
-from bandit_theory.evaluate.exact.rules import Rule, slope_of
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
+from bandit_theory.evaluate.exact.rules import ChoiceRule, slope_of
 from bandit_theory.model import state
 
 _REMEMBERED_CELLS = 4_000_000
@@ -45,7 +45,7 @@ def possible_rows(chance: Numbers, size: int) -> Array:
 class Layer:
     """The states after t pulls. Counts go by [arm, state]."""
 
-    rule: Rule
+    rule: ChoiceRule
     t: int
     pulls: Array
     totals: Array
@@ -58,7 +58,7 @@ class Layer:
     def size(self) -> int:
         return int(self.pulls.shape[1])
 
-    def frame(self, scope: Scope, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame:
+    def frame(self, scope: Constants, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame:
         columns = count_columns(self.t, self.pulls, self.totals)
         return Frame(scope, {**columns, **self.carried, **(more or {})})
 
@@ -103,7 +103,7 @@ class Moves:
     targets: Array
 
 
-def first_layer(rule: Rule) -> Layer:
+def first_layer(rule: ChoiceRule) -> Layer:
     none, zero = np.zeros((rule.arms, 1), dtype=np.int32), Ball(np.zeros(1), np.zeros(1))
     symbols = [of(each.symbol, arm) for each in rule.carried for arm in range(rule.arms)]
     symbols += map(slope_of, symbols.copy()) if rule.parameter else ()
@@ -178,10 +178,10 @@ class _Memo:
     """The first layers of recent sweeps. It changes how long a value takes, never the value."""
 
     def __init__(self) -> None:
-        self._sweeps: OrderedDict[tuple[Rule, Supports], list[Layer]] = OrderedDict()
-        self._cells: dict[tuple[Rule, Supports], int] = {}
+        self._sweeps: OrderedDict[tuple[ChoiceRule, Supports], list[Layer]] = OrderedDict()
+        self._cells: dict[tuple[ChoiceRule, Supports], int] = {}
 
-    def sweep(self, rule: Rule, supports: Supports, last: int) -> Iterator[Layer]:
+    def sweep(self, rule: ChoiceRule, supports: Supports, last: int) -> Iterator[Layer]:
         key = (rule, supports)
         if key not in self._sweeps:
             self._sweeps[key], self._cells[key] = [first_layer(rule)], _LAYER_OVERHEAD
@@ -193,7 +193,7 @@ class _Memo:
                 known.append(layer)
             yield layer
 
-    def _admit(self, key: tuple[Rule, Supports], cells: int) -> bool:
+    def _admit(self, key: tuple[ChoiceRule, Supports], cells: int) -> bool:
         if key not in self._cells or self._cells[key] + cells > _REMEMBERED_CELLS:
             return False
         self._cells[key] += cells
@@ -207,7 +207,7 @@ sweep = _Memo().sweep
 """``sweep(rule, supports, last)`` yields the layers after 0 to ``last`` pulls."""
 
 
-def layer_size(rule: Rule, supports: Supports, t: int) -> float:
+def layer_size(rule: ChoiceRule, supports: Supports, t: int) -> float:
     """Return a bound on the number of states after t pulls."""
     forced = min(t, rule.arms) if rule.policy.each_arm_once else 0
     opening = sum(len(each) - 1 for each in supports[:forced])
@@ -219,7 +219,7 @@ def layer_size(rule: Rule, supports: Supports, t: int) -> float:
     return min(_ways(t, outcomes), 2.0 ** min(opening, 100) * _ways(t - forced, outcomes))
 
 
-def sweep_size(rule: Rule, supports: Supports, last: int) -> float:
+def sweep_size(rule: ChoiceRule, supports: Supports, last: int) -> float:
     """Return an estimate of the number of states in all the layers up to ``last``."""
     size, before = (layer_size(rule, supports, t) for t in (last, max(last - 1, 0)))
     growth = min(last + 1, size / (size - before)) if size > before else last + 1

@@ -15,9 +15,9 @@ from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Ball, Numbers
 from bandit_theory.evaluate.exact.binomials import Window, binomial_window, window_reach
 from bandit_theory.evaluate.exact.draws import quadrature
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.exact.plans import (
-    Plan,
+    Computation,
     combined,
     known,
     point_of,
@@ -46,7 +46,7 @@ def round_robin_pulls(arms: int, rounds: int) -> tuple[int, ...]:
 
 def plan_round_robin(
     quantity: Quantity, instance: Instance, horizon: int, recommender: Recommender | None = None
-) -> Plan | None:
+) -> Computation | None:
     """Return the plan for a quantity. ``Committed`` is the recommender's arm at the horizon."""
     if isinstance(quantity, Regret | Reward):
         worth = instance.gaps if isinstance(quantity, Regret) else instance.means
@@ -76,7 +76,7 @@ def plan_round_robin(
         if chance is None or value is None:
             return None
         parts.append((chance, value))
-    return Plan(
+    return Computation(
         sum(chance.work + value.work for chance, value in parts),
         sum(chance.states for chance, _ in parts),
         lambda: weighted(
@@ -96,7 +96,7 @@ def _representatives(instance: Instance, pulls: tuple[int, ...]) -> Counter[int]
 
 def _recommended(
     instance: Instance, pulls: tuple[int, ...], recommender: Recommender, arm: int
-) -> Plan | None:
+) -> Computation | None:
     """Return the plan for the probability that an arm is recommended."""
     most = max(pulls)
     if recommender is Recommender.MPA or most == 0:
@@ -110,12 +110,12 @@ def _recommended(
         return known(Fraction(1))
     if isinstance(instance.rewards, Gaussian):
         work = 1e4 if instance.arms == 2 else 2e6 * len(rivals)
-        return Plan(work, 1, lambda: _best_normal(own, rivals))
+        return Computation(work, 1, lambda: _best_normal(own, rivals))
     if not isinstance(instance.rewards, Bernoulli):
         return None
     width = min(most + 1, 2 * window_reach(most, Fraction(1, 2)))
     work = len(rivals) * (3e4 + width * (8 + 2 * instance.arms))
-    return Plan(
+    return Computation(
         within_memory(work, width * (150 + 32 * len(rivals))),
         width,
         lambda: _best_binomial(own, rivals),
@@ -198,14 +198,14 @@ class _View:
     def pulls(self) -> tuple[int, ...]:
         return round_robin_pulls(self.instance.arms, self.made)
 
-    def plan(self, label: int | None) -> Plan | None:
+    def plan(self, label: int | None) -> Computation | None:
         """Return the plan with that arm chosen, or with None, the arm with the best mean."""
         arms, labels = self.instance.arms, self.instance.labels
         point = {**point_of(self.instance, self.horizon), state.t: Fraction(self.made)}
         for arm, pulls in enumerate(self.pulls):
             point[of(state.pulls, arm)] = Fraction(pulls)
             point[of(state.chance, arm)] = Fraction(arm == self.made % arms)
-        scope = Scope(point, arm_symbols.standard_definitions(arms))
+        scope = Constants(point, arm_symbols.standard_definitions(arms))
         value, given = (
             each if each is None or label is None else arm_symbols.for_run(each, labels, label)
             for each in (self.value, self.given)
@@ -219,7 +219,7 @@ class _View:
         random = [arm for arm in range(arms) if label is None or of(state.total, arm) in read]
         if isinstance(self.instance.rewards, Bernoulli) or not random:
             cells = math.prod(float(self.pulls[arm] + 1) for arm in random[:50])
-            return Plan(
+            return Computation(
                 within_memory(3e4 + 10 * arms * cells, 60 * arms * cells),
                 cells,
                 lambda: self._on_grid(scope, random, label),
@@ -228,7 +228,7 @@ class _View:
             return self._normal_event(scope, value, random)
         return None
 
-    def _on_grid(self, scope: Scope, random: list[int], label: int | None) -> Value:
+    def _on_grid(self, scope: Constants, random: list[int], label: int | None) -> Value:
         laws = [_whole_law(self.pulls[arm], self.instance.means[arm]) for arm in random]
         cells = np.indices([len(law.mass.lo) for law in laws]).reshape(len(laws), -1 if laws else 1)
         masses = (arrays.take(law.mass, at) for law, at in zip(laws, cells, strict=True))
@@ -243,7 +243,9 @@ class _View:
             chances = [arrays.whole(arm == chosen, 1) for arm in range(self.instance.arms)]
         return expect_by_arm(frame, mass, chances, self.instance, self.value, self.given)
 
-    def _normal_event(self, scope: Scope, value: sympy.Expr, random: list[int]) -> Plan | None:
+    def _normal_event(
+        self, scope: Constants, value: sympy.Expr, random: list[int]
+    ) -> Computation | None:
         """Return the plan for the probability of an inequality that is linear in the means."""
         relation = value.args[0] if isinstance(value, Indicator) else None
         if getattr(relation, "rel_op", None) not in ("<", "<=", ">", ">="):
@@ -264,7 +266,7 @@ class _View:
                 enclose(side, {**scope.point, **expected}), enclose(spread, scope.point)
             )
 
-        return Plan(1e5, 1, compute)
+        return Computation(1e5, 1, compute)
 
 
 def _whole_law(pulls: int, mean: Fraction) -> Window:

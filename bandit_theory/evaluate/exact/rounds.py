@@ -20,8 +20,8 @@ from bandit_theory.evaluate.exact.binomials import (
     likelihood,
     supports_of,
 )
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
-from bandit_theory.evaluate.exact.plans import Plan, count, point_of, weighted, within_memory
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
+from bandit_theory.evaluate.exact.plans import Computation, count, point_of, weighted, within_memory
 from bandit_theory.evaluate.exact.reachable_states import (
     Layer,
     layer_size,
@@ -29,7 +29,7 @@ from bandit_theory.evaluate.exact.reachable_states import (
     sweep,
     sweep_size,
 )
-from bandit_theory.evaluate.exact.rules import Rule, formulas_of, shares
+from bandit_theory.evaluate.exact.rules import ChoiceRule, formulas_of, shares
 from bandit_theory.evaluate.exact.tally import Tally
 from bandit_theory.evaluate.point.enclose import Undefined, Value
 from bandit_theory.model import events, state
@@ -56,7 +56,9 @@ class States(Protocol):
     def totals(self) -> Array: ...
     @property
     def chances(self) -> list[Numbers]: ...
-    def frame(self, scope: Scope, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame: ...
+    def frame(
+        self, scope: Constants, more: Mapping[sympy.Symbol, Numbers] | None = None
+    ) -> Frame: ...
 
 
 @dataclass(frozen=True)
@@ -68,14 +70,14 @@ class Process:
     """Yields the states and their probabilities after each number of pulls from first to last."""
     size: Callable[[int, int], tuple[float, float]]
     """The work and the states that those laws take."""
-    scope: Callable[[int | None], Scope]
+    scope: Callable[[int | None], Constants]
     """The constants and definitions for events. Given t, the chances after t pulls are defined."""
 
     def law(self, t: int) -> tuple[States, Ball]:
         return deque(self.laws(t, t), maxlen=1)[0]
 
 
-def layers_at(rule: Rule, supports: Supports, times: Sequence[int]) -> Iterator[Layer]:
+def layers_at(rule: ChoiceRule, supports: Supports, times: Sequence[int]) -> Iterator[Layer]:
     """Return the layers after each of these rising numbers of pulls."""
     if len(times) == 1 and two_arms.applies(rule, supports, times[0]):
         # A grid also holds states that no run reaches, where the formula may have no value.
@@ -88,11 +90,11 @@ def mass_of(layer: Layer, coins: tuple[Coin, ...]) -> Ball:
     return arrays.times(layer.weight, likelihood(coins, layer.pulls, layer.totals, layer.t))
 
 
-def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int) -> Process:
+def formula_process(rule: ChoiceRule, environment: Instance | BetaPrior, horizon: int) -> Process:
     coins = coins_of(environment)
     supports = supports_of(coins)
     point = point_of(environment, horizon)
-    scopes: dict[bool, Scope] = {}
+    scopes: dict[bool, Constants] = {}
 
     def laws(first: int, last: int) -> Iterator[tuple[States, Ball]]:
         for layer in layers_at(rule, supports, range(first, last + 1)):
@@ -114,11 +116,11 @@ def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int)
         memory = 4 * min(each, 100 * rule.arms) * layer_size(rule, supports, last) + 8 * last**2
         return within_memory(work, memory), states
 
-    def scope(t: int | None) -> Scope:
+    def scope(t: int | None) -> Constants:
         spelled = t is not None and not rule.forced(t)
         if spelled not in scopes:
             chances = rule.chance_formulas() if spelled else {}
-            scopes[spelled] = Scope(point, {**rule.scope.definitions, **chances})
+            scopes[spelled] = Constants(point, {**rule.scope.definitions, **chances})
         return scopes[spelled]
 
     return Process(environment, laws, size, scope)
@@ -126,7 +128,7 @@ def formula_process(rule: Rule, environment: Instance | BetaPrior, horizon: int)
 
 def plan_rounds(
     quantity: Quantity, process: Process, horizon: int, recommender: Recommender | None = None
-) -> Plan | None:
+) -> Computation | None:
     """Return the plan for a regret, a reward or an expectation. A condition only restricts.
 
     With a recommender, ``Committed`` is the arm that it picks.
@@ -164,7 +166,7 @@ def plan_rounds(
     else:
         return None
     work, states = process.size(first, last)
-    return Plan(work * (1 if first == last else 1.5), states, compute)
+    return Computation(work * (1 if first == last else 1.5), states, compute)
 
 
 def rounds_read(

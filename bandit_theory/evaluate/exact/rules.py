@@ -14,7 +14,7 @@ from bandit_theory.evaluate.exact import arm_symbols, arrays
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers, Ratio
 from bandit_theory.evaluate.exact.draws import largest_draw
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved
 from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.model import state
@@ -56,7 +56,7 @@ def is_supported(policy: FormulaPolicy) -> bool:
 
 
 @dataclass(frozen=True)
-class Rule:
+class ChoiceRule:
     """A policy on so many arms, with the constants that its formulas read."""
 
     policy: FormulaPolicy
@@ -75,7 +75,7 @@ class Rule:
         point: dict[Any, Fraction],
         parameter: str | None = None,
         score: sympy.Expr | None = None,
-    ) -> "Rule":
+    ) -> "ChoiceRule":
         names = [symbol.name for symbol in policy.values]
         if parameter is not None and parameter not in names:
             raise unknown_name(f"parameter of {policy}", parameter, names)
@@ -93,13 +93,13 @@ class Rule:
         return arm_symbols.for_arm(formula, arm, tuple(range(self.arms)), statistics)
 
     @cached_property
-    def scope(self) -> Scope:
+    def scope(self) -> Constants:
         definitions = {**arm_symbols.standard_definitions(self.arms), **self.policy.values}
         for each in set(self.policy.statistics) - set(self.carried):
             lose, win = (replaced(each.increment, {state.reward: sympy.Integer(y)}) for y in (0, 1))
             summed = win * state.total + lose * (state.pulls - state.total)
             definitions |= {of(each.symbol, j): self.read(summed, j) for j in range(self.arms)}
-        return Scope(dict(self.constants), definitions)
+        return Constants(dict(self.constants), definitions)
 
     def forced(self, t: int) -> bool:
         return self.policy.each_arm_once and t < self.arms

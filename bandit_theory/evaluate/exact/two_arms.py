@@ -22,7 +22,7 @@ from bandit_theory.evaluate.exact.binomials import Supports
 from bandit_theory.evaluate.exact.formulas import Frame
 from bandit_theory.evaluate.exact.plans import within_memory
 from bandit_theory.evaluate.exact.reachable_states import Layer
-from bandit_theory.evaluate.exact.rules import Rule, formulas_of
+from bandit_theory.evaluate.exact.rules import ChoiceRule, formulas_of
 from bandit_theory.evaluate.point.enclose import Unresolved
 from bandit_theory.model import state
 from bandit_theory.model.policies import IndexPolicy, SoftmaxPolicy
@@ -35,7 +35,7 @@ _STEEPEST = 700.0
 """A difference of logits beyond this leaves the other arm a chance of less than 1e-304."""
 
 
-def applies(rule: Rule, supports: Supports, last: int) -> bool:
+def applies(rule: ChoiceRule, supports: Supports, last: int) -> bool:
     """Return whether this method can make so many pulls, and is the faster one."""
     policy = rule.policy
     if supports != ((0, 1), (0, 1)) or rule.carried or rule.score is not None:
@@ -58,7 +58,7 @@ def applies(rule: Rule, supports: Supports, last: int) -> bool:
     return alike and 30 < last <= _LONGEST
 
 
-def size(rule: Rule, last: int) -> tuple[float, float]:
+def size(rule: ChoiceRule, last: int) -> tuple[float, float]:
     """Return the work and the states."""
     states = math.comb(last + 4, 4)
     work = (1.5 * states + 1000 * last**2 + 3e4 * last) * (2 if rule.parameter else 1)
@@ -77,7 +77,7 @@ class _Choice:
     """At least the size of the push. The push is off by at most 4·error times this."""
 
 
-def _frame(rule: Rule, firsts: range, second: int) -> Frame:
+def _frame(rule: ChoiceRule, firsts: range, second: int) -> Frame:
     pulls = np.repeat(firsts, np.add(firsts, 1))[:, None]
     totals = np.concatenate([np.arange(first + 1.0) for first in firsts])[:, None]
     columns = {
@@ -111,7 +111,7 @@ def _approximate(frame: Frame, factor: sympy.Expr, rest: sympy.Expr) -> tuple[Ar
 
 
 class _Chooser:
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: ChoiceRule) -> None:
         self.rule = rule
         if isinstance(rule.policy, SoftmaxPolicy):
             constants = frozenset({*rule.policy.values, *dict(rule.constants)})
@@ -182,12 +182,12 @@ def _spanning(choice: _Choice, shape: tuple[int, ...]) -> _Choice:
 
 
 @lru_cache(maxsize=2)
-def last_layer(rule: Rule, last: int) -> Layer:
+def last_layer(rule: ChoiceRule, last: int) -> Layer:
     """Return the layer after so many pulls."""
     return next(layers_at(rule, [last]))
 
 
-def layers_at(rule: Rule, times: Sequence[int]) -> Iterator[Layer]:
+def layers_at(rule: ChoiceRule, times: Sequence[int]) -> Iterator[Layer]:
     """Return the layers after each of these rising numbers of pulls, which start at 2 or more."""
     choose, opened, last = _Chooser(rule), int(rule.policy.each_arm_once), times[-1]
     ends: dict[int, dict[int, Array]] = {t: {} for t in times}
@@ -226,7 +226,7 @@ def layers_at(rule: Rule, times: Sequence[int]) -> Iterator[Layer]:
 
 
 def _flattened(
-    rule: Rule, t: int, blocks: dict[int, Array], error: float, steepest: float
+    rule: ChoiceRule, t: int, blocks: dict[int, Array], error: float, steepest: float
 ) -> Layer:
     sure = isinstance(rule.policy, IndexPolicy) and not isinstance(
         rule.policy.index, state.BetaDraw

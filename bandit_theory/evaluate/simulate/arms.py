@@ -1,4 +1,4 @@
-"""How a kernel keeps the arms' state, and reads formulas from it."""
+"""How a routine keeps the arms' state, and reads formulas from it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -10,13 +10,13 @@ from llvmlite import ir
 from bandit_theory.evaluate.simulate.native import elementary, lanes
 from bandit_theory.evaluate.simulate.native.code import Cell, Code
 from bandit_theory.evaluate.simulate.native.lanes import F64, WIDTH, Lanes, where
-from bandit_theory.evaluate.translate import Arithmetic, Translator
+from bandit_theory.evaluate.translate import Operations, Translator
 
 
 class Arms:
     """Any number of arms, in memory: for each column in turn, one vector for each arm.
 
-    An arm is named by an integer of the kernel or, where lanes differ, by a vector of integers.
+    An arm is named by an integer of the routine or, where lanes differ, by a vector of integers.
     """
 
     def __init__(self, code: Code, array: ir.Value, columns: Sequence[Any], count: Any) -> None:
@@ -89,4 +89,4 @@ def translator(
 ) -> Translator:
     """Return a translator that emits a formula's instructions."""
     functions = (lanes.sqrt, lanes.floor, elementary.exp, elementary.log, elementary.power)
-    return Translator(Arithmetic(partial(code.full, kind=kind), where, *functions), leaf)
+    return Translator(Operations(partial(code.full, kind=kind), where, *functions), leaf)

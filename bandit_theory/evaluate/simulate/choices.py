@@ -43,7 +43,7 @@ class Chooser:
     stream: Stream
     keeps_weights: bool
     fail_if: Callable[[Lanes], None]
-    """Ends the kernel if the keys give no choice in some lane."""
+    """Ends the routine if the keys give no choice in some lane."""
 
     def draw_from_softmax(self, uniform_share: Lanes | None) -> Choice:
         if isinstance(self.arms, TwoArms):

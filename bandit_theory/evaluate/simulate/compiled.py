@@ -1,4 +1,4 @@
-"""Runs of a formula policy, played by its kernel."""
+"""Runs of a formula policy, played by its routine."""
 
 import math
 from functools import lru_cache, partial
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from bandit_theory.evaluate.simulate import layout
 from bandit_theory.evaluate.simulate.batches import Batch, Draw, Floats, Trace
 from bandit_theory.evaluate.simulate.gittins import index_table
-from bandit_theory.evaluate.simulate.kernel import compile_kernel
 from bandit_theory.evaluate.simulate.native.lanes import WIDTH
 from bandit_theory.evaluate.simulate.program import Gradient, Program, law_constants, plan
+from bandit_theory.evaluate.simulate.routine import compile_routine
 from bandit_theory.evaluate.simulate.screening import tolerances
 from bandit_theory.evaluate.translate import evaluate
 from bandit_theory.model import state
@@ -27,7 +27,7 @@ _ROUNDS_PER_CALL = 2**15
 
 
 class CompiledBatch(Batch):
-    """The arrays that a kernel works on."""
+    """The arrays that a routine works on."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class CompiledBatch(Batch):
         self._policy = policy
         self._arm_count, self._run_count = draw.means.shape
         program = plan(policy, self._arm_count, draw.rewards, horizon, gradient, records)
-        self._program, self._kernel = program, compile_kernel(program)
+        self._program, self._routine = program, compile_routine(program)
         constants = {K: self._arm_count, state.horizon: horizon, **policy.values}
         constants |= law_constants(draw.rewards)
         self._table = partial(_table, program, tuple(constants.items()))
@@ -70,6 +70,7 @@ class CompiledBatch(Batch):
             self._field(symbol)[:] = self._in_blocks(draw.constant(symbol))
         # Two lanes' 32-bit words fill one float, so these rows use half of their room.
         shape = len(self._runs), len(layout.random_fields()), WIDTH // 2
+        # The name of a stream is part of its seed, so stored results depend on this one.
         words = draw.generator("kernel").bit_generator.random_raw(shape)
         self._runs.view(np.uint64)[:, : shape[1], : shape[2]] = words
         if program.cached and not program.each_arm_once:
@@ -110,7 +111,7 @@ class CompiledBatch(Batch):
 
     def _play(self, stop: int, trace: Floats) -> None:
         self.draw.pause()
-        failure = self._kernel(
+        failure = self._routine(
             runs=self._runs,
             arms=self._arms,
             table=self._table(self.now, stop),

@@ -77,7 +77,7 @@ def _induction() -> NativeFunction:
 
 
 def emit_lookup(code: Code, wins: Lanes, losses: Lanes, rounds: Lanes) -> Lanes:
-    """Emit a kernel's look-up of an index. It is NaN for a state that the table lacks."""
+    """Emit a routine's look-up of an index. It is NaN for a state that the table lacks."""
     pulls = wins + losses
     end = pulls + rounds
     listed = (rounds >= 1) & (end <= code.real(code.arguments["longest_index"]))

@@ -39,7 +39,7 @@ def run_gradients(
 ) -> GradientRuns:
     """Simulate runs, and return the score-function estimates of each.
 
-    New values of the policy's parameters need no new kernel.
+    New values of the policy's parameters need no new routine.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""The arrays that a kernel and its caller share. The last axis has one run for each lane.
+"""The arrays that a routine and its caller share. The last axis has one run for each lane.
 
 ``runs``     (block, run field)
 ``arms``     (block, arm column, arm)
@@ -34,7 +34,7 @@ def random_fields() -> list[Any]:
 
 
 def run_fields(program: Program) -> list[Any]:
-    """Return what a kernel keeps for each run."""
+    """Return what a routine keeps for each run."""
     sums = ("so far", *program.baselines)
     return [
         *random_fields(),
@@ -56,7 +56,7 @@ def own_columns(program: Program) -> list[Any]:
 
 
 def arm_columns(program: Program) -> list[Any]:
-    """Return what a kernel keeps for each arm of each run."""
+    """Return what a routine keeps for each arm of each run."""
     return [*law_columns(program), *own_columns(program), WEIGHT, LEVEL]
 
 

@@ -2,7 +2,7 @@
 
 A part that reads only the time and the parameters is the same in every run, so NumPy tabulates
 it. A costly part that reads only one arm's state is cached, and changes when that arm is pulled.
-The kernel computes the rest. No parameter's value is left in it, so one kernel serves them all.
+The routine computes the rest. No parameter's value is left in it, so one routine serves them all.
 """
 
 from dataclasses import dataclass, replace
@@ -43,7 +43,7 @@ concentration = sympy.Symbol("concentration()")
 
 @dataclass(frozen=True)
 class Gradient:
-    """Asks a kernel for score-function estimates of the reward's gradient."""
+    """Asks a routine for score-function estimates of the reward's gradient."""
 
     parameters: tuple[str, ...]
     baselines: tuple[str, ...] = ()
@@ -54,7 +54,7 @@ class Gradient:
 
 @dataclass(frozen=True)
 class Program:
-    """All that a kernel's code depends on."""
+    """All that a routine's code depends on."""
 
     choice: Literal["random", "first", "softmax"]
     """The largest key with ties broken in that way, or a draw from the softmax of the keys."""
@@ -71,7 +71,7 @@ class Program:
     support: tuple[sympy.Symbol, ...]
     """The tabulated values of finite rewards."""
     two_arms: bool
-    """Two arms have a kernel of their own. One more serves every larger number."""
+    """Two arms have a routine of their own. One more serves every larger number."""
     records: bool
     precise: bool
     """Whether random draws and softmax weights are computed in float64, as all else is."""
@@ -80,7 +80,7 @@ class Program:
 
     @property
     def kind(self) -> ir.VectorType:
-        """The type in which the kernel keeps the arms' state."""
+        """The type in which the routine keeps the arms' state."""
         return F32 if self.screened else F64
 
     @cached_property
@@ -103,7 +103,7 @@ class Program:
 
     @cached_property
     def symbols(self) -> set[sympy.Symbol]:
-        """The symbols that the kernel reads."""
+        """The symbols that the routine reads."""
         formulas = (formula for _, formula in self.statistics + self.scores)
         return set(sympy.Tuple(self.key, self.uniform_share, *formulas).free_symbols)
 
@@ -185,7 +185,7 @@ def _plan(
 
 
 def law_constants(rewards: Rewards) -> dict[sympy.Symbol, Fraction]:
-    """Return the numbers of a reward law that a kernel reads from its table."""
+    """Return the numbers of a reward law that a routine reads from its table."""
     if isinstance(rewards, Finite):
         return {sympy.Symbol(f"support({j})"): value for j, value in enumerate(rewards.values)}
     return {concentration: rewards.v} if isinstance(rewards, Beta) else {}
@@ -225,7 +225,7 @@ class _Splitter:
         self.cached: dict[sympy.Expr, sympy.Symbol] = {}
 
     def __call__(self, formula: sympy.Basic, cache: bool = True) -> sympy.Basic:
-        """Return the formula as the kernel is to compute it."""
+        """Return the formula as the routine is to compute it."""
         if any(map(_is_unevaluated, sympy.preorder_traversal(formula))):
             # Regrouping would let sympy cancel x/x, and a NaN would go unnoticed.
             symbols = sorted(formula.free_symbols, key=str)

@@ -139,7 +139,7 @@ def _is_recorded_whole(quantity: Quantity) -> bool:
 
 
 def _has_draws(policy: Policy) -> bool:
-    """Return whether the formula draws at random, so that a kernel does not know the chances."""
+    """Return whether the formula draws at random, so that a routine does not know the chances."""
     if isinstance(policy, CommitAfter):
         return _has_draws(policy.explore)
     if isinstance(policy, IndexPolicy):

@@ -9,7 +9,7 @@ import sympy
 
 from bandit_theory.evaluate.exact import arrays, sums
 from bandit_theory.evaluate.exact.binomials import binomial_window
-from bandit_theory.evaluate.exact.formulas import Frame, Scope
+from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, as_arb, bounds, enclose
 from bandit_theory.formula.functions import Indicator
 
@@ -47,7 +47,7 @@ def test_random_formulas_are_enclosed(seed):
     for _ in range(60):
         formula = random_formula(draw, 3)
         with np.errstate(all="ignore"):
-            value = arrays.ball(Frame(Scope({}, {}), columns, settles=False).rough(formula))
+            value = arrays.ball(Frame(Constants({}, {}), columns, settles=False).rough(formula))
         for a, b, lo, hi in np.broadcast(xs, ys, value.lo, value.hi):
             try:
                 truth = as_arb(enclose(formula, {x: Fraction(int(a)), y: Fraction(int(b), 3)}))

@@ -174,7 +174,7 @@ def plain_exp3(t, pulls, _, weighted):
     ],
     ids=["ucb_poly", "softelim", "exp3"],
 )
-def test_kernels_agree_with_a_plain_loop(policy, plain, environment):
+def test_routines_agree_with_a_plain_loop(policy, plain, environment):
     generator = random.Random(0)
     regrets = [plain_regret(plain, environment, 20, generator) for _ in range(1500)]
     slack = stdev(regrets) / math.sqrt(len(regrets))

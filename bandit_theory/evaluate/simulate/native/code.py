@@ -17,7 +17,7 @@ from bandit_theory.evaluate.simulate.native.lanes import (
 )
 
 INTEGER = ir.IntType(64)
-ENTRY_POINT = "kernel"
+ENTRY_POINT = "routine"
 _POINTER = ir.PointerType()
 _DOUBLE = ir.DoubleType()
 

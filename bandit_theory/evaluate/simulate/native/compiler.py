@@ -52,7 +52,7 @@ class NativeFunction:
 
 def _cached_object(key: bytes, source: str, machine: llvm.TargetMachine) -> bytes:
     """Return the object code. A stored file is used only if its checksum fits it and its key."""
-    path = cache_folder("kernels") / f"{hashlib.sha256(key).hexdigest()[:32]}.bin"
+    path = cache_folder("routines") / f"{hashlib.sha256(key).hexdigest()[:32]}.bin"
     with suppress(OSError):
         stored = path.read_bytes()
         checksum, object_code = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]

@@ -1,4 +1,4 @@
-"""Random numbers inside a kernel, from one generator per lane."""
+"""Random numbers inside a routine, from one generator per lane."""
 
 import math
 from collections.abc import Sequence

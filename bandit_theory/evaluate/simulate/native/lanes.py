@@ -116,11 +116,11 @@ class Lanes:
         return self.intrinsic("fabs")
 
     def __bool__(self) -> bool:
-        raise TypeError("a vector has no value until the kernel runs")
+        raise TypeError("a vector has no value until the routine runs")
 
 
 def full(builder: ir.IRBuilder, number: Any, kind: ir.VectorType = F64) -> Lanes:
-    """Return a Python number, or a scalar of the kernel, in every lane."""
+    """Return a Python number, or a scalar of the routine, in every lane."""
     if not isinstance(number, ir.Value):
         element = float(number) if kind in (F64, F32) else int(number)
         return Lanes(builder, ir.Constant(kind, [element] * WIDTH))

@@ -16,7 +16,7 @@ def times(factor):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("BANDIT_THEORY_CACHE", str(tmp_path))
-    return tmp_path / "kernels"
+    return tmp_path / "routines"
 
 
 def test_a_stored_function_is_not_compiled_again_and_another_is(cache, monkeypatch):

@@ -1,4 +1,4 @@
-"""The NumPy and JAX (jit + vmap + scan) simulators that ``kernels.py`` is timed against.
+"""The NumPy and JAX (jit + vmap + scan) simulators that ``simulation.py`` is timed against.
 
 Policies (t = pulls so far, T = pulls of an arm, S = its total reward)
     ucb1      each arm once, then argmax S/T + sqrt(2 ln t / T); ties go to the lowest index

@@ -1,4 +1,4 @@
-"""The kernel of a program: for each block of runs, a loop over rounds.
+"""A program's routine, which is its machine code: for each block of runs, a loop over rounds.
 
 It plays the rounds from ``start`` to ``stop``, of which those before ``free`` pull each arm in
 turn, and can be called again to go on. It returns -1, or the round at which a block stopped
@@ -25,8 +25,8 @@ from bandit_theory.model.notation import best_mean, min_gap
 
 
 @lru_cache(maxsize=256)
-def compile_kernel(program: Program) -> NativeFunction:
-    """Return a program's kernel."""
+def compile_routine(program: Program) -> NativeFunction:
+    """Return a program's routine."""
     code = Code(
         ("runs", "arms", "table", "trace", "indices"),
         ("blocks", "arm_count", "start", "free", "stop", "recording", "longest_index"),

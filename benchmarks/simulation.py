@@ -1,6 +1,6 @@
 """The speed, scaling and accuracy of simulation, as ratios within one run.
 
-    python benchmarks/kernels.py [speed] [typed] [threads] [scaling] [memory] [accuracy] [coverage]
+    python benchmarks/simulation.py [speed typed threads scaling memory accuracy coverage]
 
 ``speed`` needs JAX (pip install jax), and ``threads`` two idle cores. The exit status is 1 if a
 target is missed.
@@ -15,8 +15,8 @@ import time
 import tracemalloc
 from functools import partial
 
-import kernels_baselines as baselines
 import numpy as np
+import simulation_baselines as baselines
 
 from bandit_theory.evaluate.exact import exact
 from bandit_theory.evaluate.simulate import simulate, simulation_work
@@ -73,7 +73,7 @@ def speed():
     cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
     if cores:  # XLA must not spread over threads
         os.sched_setaffinity(0, {max(cores)})
-    print(f"{'million pulls per CPU second':30}{'NumPy':>8}{'JAX':>8}{'kernel':>8}{'ratio':>8}")
+    print(f"{'million pulls per CPU second':30}{'NumPy':>8}{'JAX':>8}{'routine':>8}{'ratio':>8}")
     ratios = []
     for environment, n in WORKLOADS:
         for name, policy in POLICIES.items():
