@@ -41,6 +41,7 @@ def simulated(quantity, instance, runs=300):
         (SumOverRounds(SHARP, 6, Indicator(Chance(2) > 0) / 10**9), SURE),
         (Probability(unif, 2, Mean(2) >= exp(-1000)), SURE),
         (Probability(unif, 20, Mean(1) >= 0.1 + 0.2), Instance([0.3, 0])),
+        (Expectation(unif, 2, (0.1 + 0.2 - 0.3) * Mean(1)), SURE),
         (Probability(sec1(), 3, ExitPhase(2) <= 300), LATE),
         (Probability(sec1(), 3, Eq(ExitPhase(2), 9)), LATE),
         (Expectation(sec1(), 3, 1 / ExitPhase(2)), LATE),

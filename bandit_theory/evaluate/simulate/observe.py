@@ -40,7 +40,7 @@ class Scene:
     words: Mapping[type, Callable[[float], Any]] = field(repr=False)
     """How to get each observable, given a nudge. One of an arm has a first axis of positions."""
     rounded: tuple[type, ...] = _ROUNDED
-    unseen: Floats | None = None
+    unseen: Any = None
     """For each run, the first phase that an infinite ``ExitPhase`` may stand for."""
     nudge: float = 0.0
     """How far the rounded numbers are moved: away from the ends of their range, if positive."""
@@ -53,13 +53,14 @@ class Scene:
     def observe(self, formula: sympy.Basic) -> tuple[Any, Any]:
         """Return a formula's values, and where they are in doubt.
 
-        A value is in doubt if it needs an exit phase that the run did not reach, or if it jumps
-        within the rounding of the numbers that it reads. A jump is a change that does not shrink
-        with the nudge that caused it.
+        A value is in doubt if it needs an exit phase that the run did not reach, if it reads a
+        float that may stand for 0, or if it jumps within the rounding of the numbers that it reads.
+        A jump is a change that does not shrink with the nudge that caused it.
         """
         fresh = replace(self, _unknown=[])
         values = fresh.read(formula)
-        doubt = reduce(np.logical_or, fresh._unknown, np.zeros(self.shape, bool))
+        unsigned = any(not each.is_positive for each in formula.atoms(Rounded))
+        doubt = reduce(np.logical_or, fresh._unknown, np.full(self.shape, unsigned))
         for nudge in (_NUDGE, -_NUDGE) if _may_jump(formula, self.rounded) else ():
             near = _distance(values, replace(fresh, nudge=nudge).read(formula))
             if near.any():
@@ -155,7 +156,7 @@ def during(
         if not nudge:
             return exact
         if isinstance(policy, SoftmaxPolicy):
-            rounded = rounds > len(exact) * policy.each_arm_once
+            rounded: Any = rounds > len(exact) * policy.each_arm_once
         else:
             rounded = ((exact > 0) & (exact < _NUDGE)).any(axis=0)
         # Arms that tie for the lead, or that are in one state, have equal chances and move alike.
@@ -221,7 +222,7 @@ def _scattered(keys: Any) -> Any:
 @lru_cache(maxsize=256)
 def _may_jump(formula: sympy.Basic, rounded: tuple[type, ...]) -> bool:
     """Return whether a formula is anything but a polynomial in the rounded numbers."""
-    if isinstance(formula, (sympy.Add, sympy.Mul, sympy.Sum, *rounded)):
+    if type(formula) in (sympy.Add, sympy.Mul, sympy.Sum, *rounded):
         return any(_may_jump(part, rounded) for part in formula.args)
     return bool(formula.has(*rounded))
 

@@ -104,7 +104,8 @@ def _cost(quantity: Quantity, horizon: int, ending: Ending, draw: Draw) -> Float
 
 
 def _observation(quantity: Expectation, horizon: int, draw: Draw) -> tuple[Floats, Any]:
-    policy, condition, blind = quantity.policy, quantity.given, np.False_
+    policy, condition = quantity.policy, quantity.given
+    blind: Any = False
     at = None if quantity.at is None else count(quantity.at, "round")
     if at is None or (at == horizon + 1 and not isinstance(policy, CommitAfter)):
         ending = finish(policy, horizon, draw, reads(quantity, ExitPhase))
