@@ -12,7 +12,7 @@ MOVED = {
     "engine.exact.exact_curve": "evaluate.exact",
     "engine.exact.exact_work": "evaluate.exact",
     "prover.reading.problems": "claims.reading",
-    "prover.search.prove": "prove",
+    "prover.search.prove": "verdicts.decide",
     "symbolic.rounding.replaced": "evaluate.point.rounding",
 }
 """The old path of each name, and the module that now holds it. Both are within the package."""

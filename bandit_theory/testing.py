@@ -19,6 +19,7 @@ from bandit_theory.api.verify import verify_entries
 from bandit_theory.model.policies import Policy
 from bandit_theory.refute.instances.strategies import horizons, instances, priors
 from bandit_theory.report.console import describe_run
+from bandit_theory.report.evidence import verdict_of
 from bandit_theory.report.results import Verification
 from bandit_theory.report.snapshot import changes, verdicts_of
 from bandit_theory.report.text import plain
@@ -51,6 +52,7 @@ def assert_claim(
     *,
     expected: Mapping[str, Any] | None = None,
     record: Callable[[str, object], None] | None = None,
+    exact: bool = False,
     **options: Any,
 ) -> Verification:
     """Check a claim, and fail unless ``verify`` would exit with status 0.
@@ -61,7 +63,9 @@ def assert_claim(
         One of ``claims(...)``, or anything that ``verify`` takes.
     expected
         The claim's entry in a snapshot. Each verdict must match it, and then one that is
-        undecided passes.
+        undecided passes. A proof in place of weaker support matches, and so does an added step.
+    exact
+        Whether those too count as changes.
     record
         pytest's ``record_property`` fixture, which carries the errata to the summary.
     **options
@@ -72,11 +76,12 @@ def assert_claim(
     run = verify_entries(entries, _pool(), **options)
     for checked in run.claims:
         for erratum in checked.claim.errata:
-            verdict = checked.finding_for(erratum).verdict
+            verdict = plain(verdict_of(checked.finding_for(erratum)))
             place = checked.name(erratum.step)
             if record:
                 record(_ERRATUM, plain([f"{place}: {verdict} ({erratum.kind}). {erratum.printed}"]))
-    changed = [] if expected is None else changes(expected, verdicts_of(run.claims[0].result))
+    found = verdicts_of(run.claims[0].result)
+    changed = [] if expected is None else changes(expected, found, exact=exact)
     if changed or run.exit_status not in ((0,) if expected is None else (0, 3)):
         tracebacks = dict.fromkeys(crash.traceback for crash in run.crashes)
         raise AssertionError("\n".join([*changed, describe_run(run), *tracebacks]))

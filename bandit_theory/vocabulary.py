@@ -11,7 +11,6 @@ n
 from bandit_theory.claims.claim import Argument, Claim, Definition, Erratum, Paper, Step, links
 from bandit_theory.claims.hypotheses import (
     Assumption,
-    Bandit,
     Integers,
     bernoulli_bandit,
     bounded_bandit,
@@ -44,7 +43,7 @@ from bandit_theory.model.events import (
     StoppingTime,
     TopMean,
 )
-from bandit_theory.model.instances import Bernoulli, Beta, Gaussian, Instance
+from bandit_theory.model.instances import Bandit, Bernoulli, Beta, Gaussian, Instance
 from bandit_theory.model.notation import K, SumOverGaps, arm, best_mean, gap, gaps, means, min_gap
 from bandit_theory.model.policies import (
     AnyPolicy,

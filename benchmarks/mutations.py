@@ -8,11 +8,12 @@ import random
 import sys
 from collections import Counter
 
+from mutant_checks import Fate, fates
+
 from bandit_theory.catalog import select
 from bandit_theory.claims.findings import Effort
+from bandit_theory.refute.instances.budget import Settings
 from bandit_theory.runtime.workers import Failure, run_each
-from bandit_theory.verdicts.budget import Settings
-from bandit_theory.verdicts.fates import Fate, fates
 
 
 def mutate(job):

@@ -128,7 +128,7 @@ def verdicts(tool, lines, timeout, jobs):
     found = [("undecided", timeout)] * len(lines)
     for method in METHODS[tool]:
         left = [k for k, (verdict, _) in enumerate(found) if verdict == "undecided"]
-        work = partial(timed, ModuleInWorker("bandit_theory.prove"), method, timeout)
+        work = partial(timed, ModuleInWorker("bandit_theory.verdicts.decide"), method, timeout)
         answers = run_each(work, [lines[k] for k in left], jobs=jobs)
         for position, answer in zip(left, answers, strict=True):
             if not isinstance(answer, Failure):

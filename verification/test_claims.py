@@ -20,7 +20,8 @@ CLAIMS = claims()
 
 @pytest.mark.parametrize("claim", CLAIMS)
 def test_claim(claim, record_property):
-    assert_claim(claim, expected=SNAPSHOT["claims"].get(claim.id, {}), record=record_property)
+    expected = SNAPSHOT["claims"].get(claim.id, {})
+    assert_claim(claim, expected=expected, record=record_property, exact=True)
 
 
 def test_the_snapshot_has_no_other_claims():

@@ -6,12 +6,13 @@ from typing import Any
 import sympy
 
 from bandit_theory.claims.claim import Claim
-from bandit_theory.claims.hypotheses import Bandit, as_hypotheses, bernoulli_bandit
+from bandit_theory.claims.hypotheses import as_hypotheses, bernoulli_bandit
 from bandit_theory.formula.conditions import Condition, free_symbols
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.parse import parse_chain, parse_formula
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import substitute
+from bandit_theory.model.instances import Bandit
 from bandit_theory.model.notation import K, SumOverGaps, best_mean, gap, min_gap
 from bandit_theory.model.policies import Policy
 from bandit_theory.model.quantities import Regret

@@ -95,7 +95,7 @@ def verify_entries(
     plans = [_units(entry, curves) for entry in entries]
     # Steps are many and mostly short, so they go last and fill the gaps.
     queue = sorted((unit for plan in plans for unit in plan), key=lambda unit: unit.kind == "step")
-    checkers = ModuleInWorker("bandit_theory.verdicts")
+    checkers = ModuleInWorker("bandit_theory.verdicts.claims")
     work = partial(
         _run, checkers, effort=Effort(effort), seed=seed, stored_witnesses=stored_witnesses
     )

@@ -53,7 +53,9 @@ class Step:
     """Cases to try before the search, for a step that is tight or not empty only there."""
     note: str = ""
     borrowed: tuple["Step", ...] = field(default=(), repr=False)
-    """What it uses from outside its own proof. Filled in from ``uses``."""
+    """The steps that it uses as objects. Filled in from ``uses``."""
+    source: "tuple[Claim, str | None] | None" = field(default=None, repr=False, compare=False)
+    """For a step that is lent to another proof: its claim, and its id there."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "states", as_statement(self.states))
@@ -74,10 +76,11 @@ def links(name: str, *terms: sympy.Expr | Operator, **options: Any) -> list[Step
 
 @dataclass(frozen=True, kw_only=True)
 class Argument:
-    """A written argument that proves or refutes what no finite computation can.
+    """A written argument for or against what no finite computation settles.
 
-    It counts only if the prover proves each of its algebraic steps, and each of its other
-    steps survives the search. Its steps stand under its own hypotheses, not the claim's.
+    If its steps are proved and imply the claim or its negation, it is an ordinary proof. Otherwise
+    the verdict is ``argued``, provided that its algebra is proved and its other steps survive the
+    search. Its steps stand under its own hypotheses, not the claim's.
     """
 
     shows: Literal["proved", "refuted"]
@@ -90,6 +93,9 @@ class Argument:
         object.__setattr__(self, "given", as_hypotheses(self.given))
         if not self.steps:
             raise InputError("an argument needs at least one step that can be checked")
+        if self.shows not in ("proved", "refuted"):
+            raise InputError(f"an argument shows 'proved' or 'refuted', not {self.shows!r}")
+        _require_order("an argument", self.steps)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +138,8 @@ class Claim:
     The swept variable's value is the list of its values.
     """
     note: str = ""
+    borrowed: tuple[Step, ...] = field(default=(), repr=False, compare=False)
+    """For a repair, the printed steps that it keeps. Filled in by the claim that it repairs."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "states", as_statement(self.states))
@@ -139,13 +147,8 @@ class Claim:
         variants = {name: as_statement(each) for name, each in self.variants.items()}
         object.__setattr__(self, "variants", variants)
         _require_plain([self.states, *variants.values()], self.given)
-        _require_unique(f"{self.id} has two steps", [step.id for step in self.proof])
-        earlier: list[str] = []
-        for step in self.proof:
-            for used in step.uses:
-                if "/" not in used and used not in earlier:
-                    raise unknown_name(f"earlier step, in {self.id}:{step.id},", used, earlier)
-            earlier.append(step.id)
+        _require_order(self.id, self.proof)
+        earlier = [step.id for step in self.proof]
         for erratum in self.errata:
             if erratum.step is not None and erratum.step not in earlier:
                 raise unknown_name(f"step, in an erratum of {self.id},", erratum.step, earlier)
@@ -153,14 +156,17 @@ class Claim:
             raise InputError(f"the repair of {self.id} must have the id {self.id}-repaired")
         if self.repaired:
             proof = [self._lend_to(step) for step in self.repaired.proof]
-            object.__setattr__(self, "repaired", replace(self.repaired, proof=proof))
+            gone = {*(each.id for each in proof), *(each.step for each in self.errata)}
+            kept = tuple(self.step(name) for name in earlier if proof and name not in gone)
+            object.__setattr__(self, "repaired", replace(self.repaired, proof=proof, borrowed=kept))
 
     def step(self, name: str | None = None) -> Step:
         """Return a step, or the statement itself, with all its hypotheses, for use elsewhere."""
         if name is None:
-            return Step(self.id, self.states, given=self.given)
+            return Step(self.id, self.states, given=self.given, source=(self, None))
         step = self.find(name)
-        return Step(f"{self.id}:{name}", step.states, given=[self.given, step.given])
+        given = [self.given, step.given]
+        return Step(f"{self.id}:{name}", step.states, given=given, source=(self, name))
 
     def find(self, name: str) -> Step:
         """Return the step with this id."""
@@ -172,7 +178,7 @@ class Claim:
     def _lend_to(self, step: Step) -> Step:
         held = {each.id for each in step.borrowed}
         wanted = [name for name in step.uses if name.startswith(f"{self.id}:") and name not in held]
-        lent = tuple(self.step(name.partition(":")[2]) for name in wanted)
+        lent = tuple(self.step(name.removeprefix(f"{self.id}:")) for name in wanted)
         return replace(step, borrowed=step.borrowed + lent)
 
 
@@ -213,6 +219,22 @@ def _require_plain(statements: Sequence[Statement], given: Sequence[Hypothesis])
                 f"the symbol {symbol} carries sympy's assumptions, which are no hypotheses; write "
                 f"Symbol({symbol.name!r}), and list {symbol} > 0 or Integers({symbol}) in given"
             )
+
+
+def _require_order(owner: str, proof: Sequence[Step]) -> None:
+    """Refuse a proof in which a step uses itself, a later step, or one that is not there."""
+    ids = [step.id for step in proof]
+    _require_unique(f"{owner} has two steps", ids)
+    for position, step in enumerate(proof):
+        lent = {each.id: each for each in step.borrowed}
+        for used in step.uses:
+            is_outside = used not in ids and (used in lent or "/" in used or ":" in used)
+            if not is_outside and used not in ids[:position]:
+                raise unknown_name(f"earlier step, in {owner}:{step.id},", used, ids[:position])
+            if used in ids and used in lent and lent[used].states != proof[ids.index(used)].states:
+                raise InputError(
+                    f"{owner}:{step.id} uses two steps with the id {used!r}; rename one"
+                )
 
 
 def _require_unique(fault: str, ids: list[str]) -> None:

@@ -12,7 +12,6 @@ from bandit_theory.formula.conditions import (
     bound_symbols,
     free_symbols,
     index_ranges,
-    replace_in,
 )
 from bandit_theory.formula.families import Family, Member
 from bandit_theory.formula.parse.grammar import Ambiguous
@@ -21,6 +20,7 @@ from bandit_theory.formula.parse.nodes import CONSTANTS
 from bandit_theory.formula.parse.spellings import plain_name
 from bandit_theory.formula.printing import as_text
 from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.logic.propositions import put
 
 _COUNTER = re.compile(r"[abdh-nrstAH-NT]|ell|tau|arm")
 """The stems of names that usually count something."""
@@ -152,7 +152,7 @@ def _at_other_subscripts(goals: Sequence[Relation], given: list[Condition]) -> I
                     f"add 'for {index} = 1..K', or state it for each member that the claim names"
                 )
             moved = {x: plain_name(f"{stem}_{{{place}}}") for x, (stem, _) in varying.items()}
-            yield replace_in(hypothesis, {x: sympy.Symbol(name) for x, name in moved.items()})
+            yield put(hypothesis, {x: sympy.Symbol(name) for x, name in moved.items()})
 
 
 def left_out(goals: Sequence[Relation], aside: Sequence[Condition]) -> list[str]:

@@ -15,6 +15,8 @@ class Verdict(StrEnum):
 
     PROVED = "proved"
     CONSISTENT = "consistent"
+    ARGUED = "argued"
+    """A written argument says so, and is no proof. The finding says which way it goes."""
     CITED = "cited"
     UNDECIDED = "undecided"
     ERROR = "error"
@@ -25,11 +27,6 @@ class Verdict(StrEnum):
     @property
     def is_fault(self) -> bool:
         return self in (Verdict.REFUTED, Verdict.ILL_POSED)
-
-
-def weakest(verdicts: Iterable[Verdict]) -> Verdict:
-    """Return the verdict of a proof whose steps have these."""
-    return max(verdicts, key=list(Verdict).index)
 
 
 class Evidence(StrEnum):
@@ -92,6 +89,22 @@ class Finding:
     proof: tuple[ProofLine, ...] = ()
     rests_on: tuple[str, ...] = ()
     error_probability: float = 0.0
+    open_premises: tuple[str, ...] = ()
+    """The steps and claims that it follows from, and that are not themselves proved."""
+    reached: bool | None = None
+    """For a statement with a proof: whether the steps were shown to imply it."""
+    argues: Verdict | None = None
+    """For ``argued``: ``proved`` if the argument is for the claim, and ``refuted`` if against."""
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether the claim is refuted, ill-posed or argued against."""
+        return (self.argues or self.verdict).is_fault
+
+
+def weakest(findings: Iterable[Finding]) -> Finding:
+    """Return the first finding that lends the least support."""
+    return max(findings, key=lambda each: (each.is_fault, list(Verdict).index(each.verdict)))
 
 
 @dataclass(frozen=True)
@@ -118,5 +131,17 @@ class ClaimResult:
 
     @property
     def proof(self) -> Verdict | None:
-        """The verdict of the weakest step, or None for a claim with no proof."""
-        return weakest(step.verdict for step in self.steps.values()) if self.steps else None
+        """The verdict of the weakest step, or None for a claim with no proof.
+
+        A proof is at best undecided if it does not reach the statement, and is proved only if
+        every premise is.
+        """
+        if not self.steps:
+            return None
+        step = weakest(self.steps.values())
+        is_open = step.verdict is Verdict.PROVED and (
+            self.statement.open_premises or self.statement.verdict is not Verdict.PROVED
+        )
+        if is_open or self.statement.reached is False:
+            step = weakest([step, Finding(Verdict.UNDECIDED, "")])
+        return step.verdict

@@ -8,7 +8,7 @@ import sympy
 
 from bandit_theory.formula.conditions import Condition
 from bandit_theory.formula.relations import as_relation
-from bandit_theory.model.instances import BERNOULLI, Beta, Rewards
+from bandit_theory.model.instances import BERNOULLI, Bandit, Beta
 
 
 @dataclass(frozen=True, init=False)
@@ -22,29 +22,8 @@ class Integers:
 
 
 @dataclass(frozen=True)
-class Bandit:
-    """The claim is about any instance of this kind, with K ≥ 2 arms.
-
-    It gives the symbols of ``model.notation`` their meaning. Relations among the other
-    hypotheses narrow it further, as ``K >= 3`` does.
-    """
-
-    rewards: tuple[Rewards, ...] = (BERNOULLI,)
-    unique_best: bool = True
-    distinct: bool = False
-    """Whether all the means differ."""
-    shuffled: bool = False
-    """Whether quantities are averaged over the orders of the arms."""
-
-    def __post_init__(self) -> None:
-        laws = (self.rewards,) if isinstance(self.rewards, Rewards) else tuple(self.rewards)
-        object.__setattr__(self, "rewards", laws)
-        object.__setattr__(self, "unique_best", self.unique_best or self.distinct)
-
-
-@dataclass(frozen=True)
 class Assumption:
-    """A hypothesis in words. It is shown, and every case that we can build meets it."""
+    """A hypothesis in words. No counterexample can be shown to meet it, so it blocks refutation."""
 
     text: str
 

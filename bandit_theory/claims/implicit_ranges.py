@@ -1,29 +1,44 @@
-"""Finds the free variables that stand where only a round or an arm's label makes sense."""
+"""The hypotheses that go without saying: a round is a count, and an arm's label is 1 to K."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import sympy
 
-from bandit_theory.formula.conditions import Condition
+from bandit_theory.formula.conditions import Condition, readings
 from bandit_theory.formula.families import Member
-from bandit_theory.formula.relations import Each
+from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.formula.substitute import BINDERS
+from bandit_theory.logic.propositions import is_integer
+from bandit_theory.logic.variables import INSTANCE, ordered
 from bandit_theory.model.events import Arm, Committed, Observable
-from bandit_theory.model.notation import gaps, means
+from bandit_theory.model.notation import K, gaps, means
 from bandit_theory.model.quantities import Expectation, Quantity, SumOverRounds
 
 _Role = Callable[[sympy.Basic], Iterable[sympy.Basic | None]]
 """Gives the parts of one node that have a role."""
 
 
-def rounds_in(condition: Condition) -> set[sympy.Symbol]:
-    """Return the free variables that are a horizon or a round."""
-    return _with_role(condition, _rounds)
+def implicit_ranges(
+    stated: Sequence[Relation], given: Sequence[Condition], has_arms: bool
+) -> list[Relation]:
+    """Return the ranges of the variables that stand for a horizon, a round or an arm.
 
-
-def labels_in(condition: Condition) -> set[sympy.Symbol]:
-    """Return the free variables that label an arm."""
-    return _with_role(condition, _labels)
+    >>> from bandit_theory.model import library, quantities
+    >>> regret = quantities.Regret(library.ucb1, sympy.Symbol("n"))
+    >>> [str(each) for each in implicit_ranges([regret >= 0], [], True)]
+    ['floor(n) == n', 'n >= 1']
+    """
+    ranges = []
+    for name in ordered({x for each in stated for x in _with_role(each, _rounds)}):
+        ranges += [is_integer(name), Relation(name, ">=", 1)]
+    labels = {x for each in (*stated, *given) for x in _with_role(each, _labels)} - INSTANCE
+    for name in ordered(labels) if has_arms else ():
+        signs = {x.op[0] for each in given for x in readings(each) if x.lhs == name}
+        ranges.append(is_integer(name))
+        # An end that the author gives to an integer stands, even where it is no arm.
+        for end in (Relation(name, ">=", 1), Relation(name, "<=", K)):
+            ranges += [] if is_integer(name) in given and signs & {end.op[0], "="} else [end]
+    return [each for each in ranges if each not in given]
 
 
 def _rounds(node: sympy.Basic) -> list[sympy.Basic | None]:

@@ -9,7 +9,7 @@ import sympy
 
 from bandit_theory.claims import conventions
 from bandit_theory.claims.index_ranges import Stated, members, quantified, require_symmetry
-from bandit_theory.formula.conditions import Condition, free_symbols, replace_in
+from bandit_theory.formula.conditions import Condition, free_symbols
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.keywords import INLINE
 from bandit_theory.formula.parse.formulas import Builder
@@ -21,6 +21,7 @@ from bandit_theory.formula.parse.statements import clauses
 from bandit_theory.formula.relations import Each, Relation, as_relation
 from bandit_theory.formula.substitute import on_sides, substitute
 from bandit_theory.logic.hints import Have, Hint, Split, Substitute, Use
+from bandit_theory.logic.propositions import put
 from bandit_theory.logic.sequents import Problem
 from bandit_theory.runtime.errors import InputError
 
@@ -219,7 +220,7 @@ def _with_best_arm_first(
     bounds = [Relation(best, ">=", 1), Relation(best, "<=", count)]
     require_symmetry([each for each in (*goals, *given) if each not in bounds], count, best)
     values = {best: sympy.S.One}
-    return [replace_in(x, values) for x in goals], [replace_in(x, values) for x in given]
+    return [put(x, values) for x in goals], [put(x, values) for x in given]
 
 
 def _subjects(hypothesis: Relation | Each) -> set[object]:

@@ -41,11 +41,10 @@ def mend(
     for old in printed.proof:
         if old.id in new or (old.follows and any(used in proof for used in old.uses)):
             step = new.get(old.id, old)
-            uses = [
-                used if used in proof or "/" in used else f"{printed.id}:{used}"
-                for used in step.uses
-            ]
-            proof[old.id] = replace(step, uses=uses)
+            kept = {each.id for each in printed.proof} - proof.keys()
+            uses = [f"{printed.id}:{used}" if used in kept else used for used in step.uses]
+            outside = tuple(each for each in step.borrowed if each.id not in proof)
+            proof[old.id] = replace(step, uses=uses, borrowed=outside)
     changes = {"title": f"{printed.title}, with the proof mended", "sweep": None, **changes}
     repaired = replace(printed, id=f"{printed.id}-repaired", proof=[*proof.values()], **changes)
     return replace(printed, errata=errata, repaired=repaired)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from bandit_theory.formula.families import Family
 from bandit_theory.formula.relations import Relation, as_relation
 from bandit_theory.model.policies import AnyPolicy
 from bandit_theory.runtime.errors import InputError
@@ -40,12 +41,13 @@ class AllOf:
 class ForAny(_Quantified):
     """The statement holds for any policy, function or baseline in place of ``name``.
 
-    Only the examples can be tried. One of them can refute it, and none can prove it.
+    ``what`` is a hypothesis in words, which the examples are taken to meet. With none, the
+    statement is about any policy at all. An example can refute it, and none can prove it.
     """
 
     name: sympy.Symbol | AnyPolicy
-    what: str
-    examples: Sequence[Any]
+    what: str = ""
+    examples: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -56,13 +58,27 @@ class ForAny(_Quantified):
 class ThereIs(_Quantified):
     """The statement holds for some constant in place of ``name``.
 
-    The candidate, a formula in what the constant may depend on, is tried. Its failure leaves
-    the statement undecided.
+    The candidate is tried, and its failure leaves the statement undecided.
     """
 
     name: sympy.Symbol
-    what: str
+    what: str = "constant"
     candidate: sympy.Expr | None = None
+    depends_on: Sequence[Any] | None = None
+    """The variables that it may depend on: ``[]`` for a universal constant, and ``means`` for the
+    whole instance. By default, every variable that is not bound inside."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.depends_on is not None:
+            several = isinstance(self.depends_on, list | tuple | set)
+            names = tuple(self.depends_on) if several else (self.depends_on,)
+            for each in names:
+                if not isinstance(each, sympy.Symbol | Family | AnyPolicy):
+                    raise InputError(
+                        f"depends_on lists symbols, families and policies, not {each!r}"
+                    )
+            object.__setattr__(self, "depends_on", names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +100,10 @@ class SomeOrdering(_Quantified):
 
 @dataclass(frozen=True)
 class SomeInstance(_Quantified):
-    """The statement holds for some Bernoulli instance with K arms."""
+    """The statement holds for some instance with K arms that meets the hypotheses.
+
+    Unless they name a kind, it is Bernoulli with a unique best arm.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)

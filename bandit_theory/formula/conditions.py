@@ -1,11 +1,10 @@
-"""What stands in a list of relations and hypotheses."""
+"""Collects the variables and subexpressions of a list of relations."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import sympy
 
-from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.relations import Each, Operator, Relation
 
 Condition: TypeAlias = Relation | Each
@@ -42,15 +41,6 @@ def index_ranges(conditions: Sequence[Condition]) -> list[tuple[sympy.Expr, ...]
     spans = [tuple(limit) for total in totals for limit in total.limits]
     spans += [(c.index, c.first, c.last) for c in conditions if isinstance(c, Each)]
     return list(dict.fromkeys(spans))
-
-
-def replace_in(condition: Condition, values: Mapping[Any, Any]) -> Condition:
-    """Return a hypothesis with subexpressions replaced."""
-    if isinstance(condition, Relation):
-        return condition.replace(values)
-    ends = replaced(condition.first, values), replaced(condition.last, values)
-    inner = {old: new for old, new in values.items() if old != condition.index}
-    return Each(condition.index, *ends, condition.holds.replace(inner))
 
 
 def readings(condition: Condition) -> Iterator[Relation]:

@@ -51,5 +51,8 @@ class Family:
 
     name: str
 
+    def __str__(self) -> str:
+        return self.name
+
     def __getitem__(self, index: sympy.Expr | int) -> Member:
         return Member(Str(self.name), index)

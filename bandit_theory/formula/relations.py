@@ -6,11 +6,10 @@ from fractions import Fraction
 from typing import Literal, TypeAlias, get_args
 
 import sympy
-from sympy.concrete.expr_with_limits import ExprWithLimits
 
-from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.numbers import as_formula, as_measured
+from bandit_theory.formula.substitute import Values, substitute, variables
 from bandit_theory.runtime.errors import InputError
 
 Operator: TypeAlias = Literal["<=", "<", ">=", ">", "==", "!="]
@@ -25,23 +24,6 @@ _NEGATION: dict[Operator, Operator] = {
     "==": "!=",
     "!=": "==",
 }
-
-
-def variables(expr: sympy.Basic) -> frozenset[sympy.Symbol]:
-    """Return the free symbols as written. sympy simplifies a sum's term first, and may crash.
-
-    >>> i, y = sympy.symbols("i y")
-    >>> variables(sympy.Sum(sympy.Max(i, y), (i, 1, 3)))
-    frozenset({y})
-    """
-    if isinstance(expr, ExprWithLimits) and all(len(each) == 3 for each in expr.limits):
-        found = variables(expr.function)
-        for index, first, last in expr.limits:
-            found = found - {index} | variables(first) | variables(last)
-        return found
-    if type(expr).free_symbols is sympy.Basic.free_symbols:
-        return frozenset().union(*map(variables, expr.args))
-    return frozenset(expr.free_symbols)
 
 
 @dataclass(frozen=True)
@@ -75,9 +57,9 @@ class Relation:
     def negated(self) -> "Relation":
         return Relation(self.lhs, _NEGATION[self.op], self.rhs)
 
-    def replace(self, values: Mapping[sympy.Basic, sympy.Basic]) -> "Relation":
+    def replace(self, values: Values) -> "Relation":
         """Return the relation with subexpressions replaced on both sides."""
-        return Relation(replaced(self.lhs, values), self.op, replaced(self.rhs, values))
+        return Relation(substitute(self.lhs, values), self.op, substitute(self.rhs, values))
 
 
 @dataclass(frozen=True)

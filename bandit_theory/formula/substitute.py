@@ -1,16 +1,52 @@
-"""Substitution that leaves the rest of a formula as written, where sympy's would simplify it."""
+"""The one substitution. It captures no variable, and cancels nothing, where sympy's would."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias, TypeVar
 
 import sympy
+from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from bandit_theory.formula.families import Member
-from bandit_theory.formula.relations import Relation
 
 BINDERS = (sympy.Sum, sympy.Product, sympy.Integral)
 _EXACT = (sympy.Add, sympy.Mul, sympy.Rel)
 """These are evaluated on fractions. sympy crashes on a sum of cases with a condition 1 > 0."""
+
+_Sides = TypeVar("_Sides", bound=Any)
+Values: TypeAlias = Mapping[Any, Any]
+Build: TypeAlias = Callable[[sympy.Basic, Sequence[sympy.Basic]], sympy.Basic]
+
+
+class Compound(sympy.AtomicExpr):
+    """A number that is an atom to sympy, but has formulas inside, as an expectation has."""
+
+    is_commutative = True
+
+    def parts(self) -> Iterator[Any]:
+        """Yield the formulas inside, and whatever else the number depends on."""
+        raise NotImplementedError
+
+    def bind(self, values: Values) -> Any:
+        """Return the number with values put in."""
+        raise NotImplementedError
+
+
+def variables(expr: Any) -> frozenset[sympy.Symbol]:
+    """Return the free symbols as written. sympy simplifies a sum's term first, and may crash.
+
+    >>> i, y = sympy.symbols("i y")
+    >>> variables(sympy.Sum(sympy.Max(i, y), (i, 1, 3)))
+    frozenset({y})
+    """
+    if isinstance(expr, ExprWithLimits) and all(len(each) == 3 for each in expr.limits):
+        found = variables(expr.function)
+        for index, first, last in expr.limits:
+            found = found - {index} | variables(first) | variables(last)
+        return found
+    if isinstance(expr, sympy.Basic) and type(expr).free_symbols is sympy.Basic.free_symbols:
+        return frozenset().union(*map(variables, expr.args))
+    return frozenset(getattr(expr, "free_symbols", ()))
 
 
 def binder(kind: type, term: sympy.Expr, *limits: Sequence[sympy.Expr]) -> sympy.Expr:
@@ -43,47 +79,56 @@ def rebuilt(expr: sympy.Basic, args: Sequence[sympy.Basic]) -> sympy.Basic:
     return expr.func(*args, evaluate=False) if isinstance(expr, lazy) else expr.func(*args)
 
 
-def substitute(expr: sympy.Basic, values: Mapping[Any, sympy.Basic]) -> sympy.Basic:
-    """Return a formula with free symbols or members replaced.
+def substitute(expr: sympy.Basic, values: Values, build: Build = rebuilt) -> sympy.Basic:
+    """Return a formula with free symbols, members or policies replaced.
 
-    >>> x = sympy.Symbol("x")
-    >>> substitute(1 / x, {x: sympy.S.Zero})
-    1/0
+    ``build`` makes a node from its new arguments.
+
+    >>> m, n = sympy.symbols("m n")
+    >>> substitute((m - 2) / (n - 2), {m: n})
+    (n - 2)/(n - 2)
     """
     if expr in values:
         return values[expr]
+    if isinstance(expr, Compound):
+        return expr.bind(values)
     if isinstance(expr, sympy.Limit):
         formula, variable, place, side = expr.args
-        variable, inside = _entering(variable, values, expr)
-        return rebuilt(
-            expr, [substitute(formula, inside), variable, substitute(place, values), side]
-        )
+        variable, inside = _entering(variable, values, formula)
+        moved = substitute(formula, inside, build), variable, substitute(place, values, build)
+        return rebuilt(expr, [*moved, side])
     if isinstance(expr, BINDERS):
         limits: list[sympy.Tuple] = []
         for index, *ends in reversed(expr.limits):
-            moved = [substitute(each, values) for each in ends]
-            index, values = _entering(index, values, expr)
-            limits.insert(0, sympy.Tuple(index, *moved))
-        return rebuilt(expr, [substitute(expr.function, values), *limits])
+            ends = [substitute(each, values, build) for each in ends]
+            index, values = _entering(index, values, sympy.Tuple(*expr.args))
+            limits.insert(0, sympy.Tuple(index, *ends))
+        return rebuilt(expr, [substitute(expr.function, values, build), *limits])
     if isinstance(expr, sympy.Subs):
-        places, variables = substitute(expr.point, values), []
+        places, bound = substitute(expr.point, values, build), []
         for variable in expr.variables:
-            variable, values = _entering(variable, values, expr)
-            variables.append(variable)
-        return sympy.Subs(substitute(expr.expr, values), variables, places)
+            variable, values = _entering(variable, values, expr.expr)
+            bound.append(variable)
+        return sympy.Subs(substitute(expr.expr, values, build), bound, places)
     if isinstance(expr, sympy.Derivative) and (at_place := _at_place(expr, values)) is not None:
         return at_place
-    result = rebuilt(expr, [substitute(each, values) for each in expr.args])
+    result = build(expr, [substitute(each, values, build) for each in expr.args])
     return values.get(result, result) if isinstance(result, Member) else result
 
 
-def _at_place(expr: sympy.Derivative, values: Mapping[Any, sympy.Basic]) -> sympy.Subs | None:
+def _bearing(values: Values, scope: sympy.Basic) -> dict[Any, Any]:
+    """Leave out the values of symbols that do not occur."""
+    free = variables(scope)
+    return {k: v for k, v in values.items() if k in free or not isinstance(k, sympy.Symbol)}
+
+
+def _at_place(expr: sympy.Derivative, values: Values) -> sympy.Subs | None:
     """Return a derivative as its value at a place, unless renaming a variable keeps its meaning."""
     for variable in expr.variables:
         place = values.get(variable, variable)
-        others = {key: each for key, each in values.items() if key != variable and expr.has(key)}
-        incoming = {symbol for each in others.values() for symbol in each.free_symbols}
-        unused = place.is_Symbol and not expr.has(place)
+        others = {key: each for key, each in _bearing(values, expr).items() if key != variable}
+        incoming = frozenset().union(*map(variables, others.values()))
+        unused = place.is_Symbol and place not in variables(expr) and not expr.has(place)
         if (place == variable or unused) and place not in incoming:
             continue
         if variable in incoming:
@@ -92,16 +137,14 @@ def _at_place(expr: sympy.Derivative, values: Mapping[Any, sympy.Basic]) -> symp
     return None
 
 
-def _entering(
-    bound: sympy.Symbol, values: Mapping[Any, sympy.Basic], scope: sympy.Basic
-) -> tuple[sympy.Symbol, Mapping[Any, sympy.Basic]]:
+def _entering(bound: sympy.Symbol, values: Values, scope: sympy.Basic) -> tuple[Any, Values]:
     """Return a bound variable, renamed if it would capture a value, and the values in its scope."""
-    inside = {key: each for key, each in values.items() if not key.has(bound) and scope.has(key)}
-    if any(bound in each.free_symbols for each in inside.values()):
+    inside = {k: v for k, v in _bearing(values, scope).items() if bound not in variables(k)}
+    if any(bound in variables(each) for each in inside.values()):
         inside[bound] = sympy.Dummy(bound.name)
     return inside.get(bound, bound), inside
 
 
-def on_sides(relation: Relation, change: Callable[[sympy.Expr], sympy.Expr]) -> Relation:
+def on_sides(relation: _Sides, change: Callable[[sympy.Expr], sympy.Expr]) -> _Sides:
     """Return a relation with a function applied to each side."""
-    return Relation(change(relation.lhs), relation.op, change(relation.rhs))
+    return replace(relation, lhs=change(relation.lhs), rhs=change(relation.rhs))

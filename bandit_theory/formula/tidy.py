@@ -46,6 +46,15 @@ def tidy(expr: sympy.Expr) -> sympy.Expr:
     return usual if kept == needs and not usual.has(sympy.nan, sympy.zoo, sympy.I) else expr
 
 
+def keeps_domain(written: sympy.Basic, usual: sympy.Basic) -> bool:
+    """Whether sympy's form of a formula keeps each quotient, root and logarithm that matters."""
+    before, after = (
+        {need for x in each.atoms(sympy.Pow, sympy.log) for need in _needs(type(x), x.args)}
+        for each in (written, usual)
+    )
+    return before <= after and not usual.has(sympy.nan, sympy.zoo, sympy.I)
+
+
 def _rebuilt(expr: sympy.Basic, needs: set[Any]) -> sympy.Basic:
     if not expr.args:
         return expr

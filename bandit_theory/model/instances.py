@@ -84,6 +84,54 @@ Rewards: TypeAlias = Bernoulli | Gaussian | Beta | Finite
 BERNOULLI = Bernoulli()
 
 
+@dataclass(frozen=True)
+class Bandit:
+    """The hypothesis that the instance is of this kind, with K ≥ 2 arms.
+
+    It gives the symbols of ``model.notation`` their meaning. Relations among the other
+    hypotheses narrow it further, as ``K >= 3`` does.
+    """
+
+    rewards: tuple[Rewards, ...] = (BERNOULLI,)
+    unique_best: bool = True
+    distinct: bool = False
+    """Whether all the means differ."""
+    shuffled: bool = False
+    """Whether quantities are averaged over the orders of the arms."""
+
+    def __post_init__(self) -> None:
+        laws = (self.rewards,) if isinstance(self.rewards, Rewards | str) else tuple(self.rewards)
+        if not laws or not all(isinstance(each, Rewards) for each in laws):
+            raise InputError(
+                f"{self.rewards!r} is no reward law; give Bernoulli(), Beta(), Gaussian() or a list"
+            )
+        object.__setattr__(self, "rewards", laws)
+        object.__setattr__(self, "unique_best", self.unique_best or self.distinct)
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether every reward lies in [0, 1]."""
+        return not any(isinstance(each, Gaussian) for each in self.rewards)
+
+    def is_within(self, other: "Bandit") -> bool:
+        """Whether each instance of this kind is one of another kind too."""
+        return (
+            set(self.rewards) <= set(other.rewards)
+            and self.unique_best >= other.unique_best
+            and self.distinct >= other.distinct
+            and self.shuffled == other.shuffled
+        )
+
+    def admits(self, instance: "Instance") -> bool:
+        """Whether an instance is of this kind. All beta laws are, if the default one is."""
+        law = instance.rewards
+        return (
+            (law in self.rewards or (isinstance(law, Beta) and Beta() in self.rewards))
+            and (not self.unique_best or instance.gaps.count(Fraction(0)) == 1)
+            and (not self.distinct or len(set(instance.means)) == instance.arms)
+        )
+
+
 def _require_arms(arms: int) -> None:
     if arms < 2:
         raise InputError(f"a bandit needs at least 2 arms, not {arms}")

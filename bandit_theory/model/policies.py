@@ -1,7 +1,7 @@
 """The kinds of policy. The named ones are in ``library``."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -92,6 +92,9 @@ class _Named:
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
         return {symbol for each in self.parameters for symbol in each.value.free_symbols}
+
+    def parts(self) -> Iterable[Any]:
+        return self.values.values()
 
     def bind(self, bindings: Bindings) -> Self:
         """Return the policy with the symbols in its parameters' values replaced."""
@@ -239,10 +242,12 @@ class CommitAfter:
     def free_symbols(self) -> set[sympy.Symbol]:
         return self.explore.free_symbols | set(self.pulls.free_symbols - {state.horizon})
 
+    def parts(self) -> Iterable[Any]:
+        return self.explore, self.pulls
+
     def bind(self, bindings: Bindings) -> Self:
-        return replace(
-            self, explore=self.explore.bind(bindings), pulls=replaced(self.pulls, bindings)
-        )
+        outer = {name: value for name, value in bindings.items() if name != state.horizon}
+        return replace(self, explore=self.explore.bind(bindings), pulls=replaced(self.pulls, outer))
 
 
 FormulaPolicy: TypeAlias = IndexPolicy | SoftmaxPolicy

@@ -1,6 +1,6 @@
 """Expectations over a policy's run, as atoms that can stand in any formula."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
@@ -10,7 +10,7 @@ import sympy
 from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.numbers import as_formula
-from bandit_theory.formula.substitute import BINDERS
+from bandit_theory.formula.substitute import Compound, variables
 from bandit_theory.model.policies import Bindings, Policy, Recommender, require_inside
 from bandit_theory.runtime.errors import unknown_name
 
@@ -20,13 +20,11 @@ _UNIT_INTERVAL = sympy.Interval(0, 1)
 
 
 @dataclass(eq=False, repr=False)
-class Quantity(sympy.AtomicExpr):
+class Quantity(Compound):
     """A number that a policy, a horizon and an environment determine."""
 
     policy: Policy
     horizon: sympy.Expr
-
-    is_commutative = True
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         quantity: Self = sympy.AtomicExpr.__new__(cls)
@@ -48,12 +46,14 @@ class Quantity(sympy.AtomicExpr):
 
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
-        inner = (formula.free_symbols for formula in self.formulas().values())
-        return self.policy.free_symbols.union(*inner)
+        return self.policy.free_symbols.union(*map(variables, self.formulas().values()))
+
+    def parts(self) -> Iterator[Any]:
+        yield from (self.policy, *self.formulas().values())
 
     def bind(self, bindings: Bindings) -> Self:
         """Return the quantity with its free symbols, or its ``AnyPolicy``, replaced."""
-        formulas = {name: _bound(value, bindings) for name, value in self.formulas().items()}
+        formulas = {name: replaced(value, bindings) for name, value in self.formulas().items()}
         return replace(self, policy=self.policy.bind(bindings), **formulas)
 
     # What follows makes sympy treat the fields as it treats arguments.
@@ -68,8 +68,8 @@ class Quantity(sympy.AtomicExpr):
     def __eq__(self, other: Any) -> bool:
         if type(self) is not type(other) or self._key != other._key:
             return False
-        # Two policies written in Python may print alike, and still differ.
-        return self.policy is other.policy or bool(self.policy == other.policy)
+        # Two symbols, or two policies written in Python, may print alike and still differ.
+        return self._fields() == other._fields()
 
     __hash__ = sympy.AtomicExpr.__hash__
 
@@ -104,12 +104,6 @@ class Quantity(sympy.AtomicExpr):
     def _sympystr(self, printer: Any) -> str:
         shown = (str(value) for value in self._fields().values() if value is not None)
         return f"{type(self).__name__}({', '.join(shown)})"
-
-
-def _bound(formula: sympy.Basic, bindings: Bindings) -> sympy.Basic:
-    """Return a formula with its free symbols replaced, and not the index of a sum in it."""
-    indices = {index for each in formula.atoms(*BINDERS) for index in each.variables}
-    return replaced(formula.as_dummy() if indices & bindings.keys() else formula, bindings)
 
 
 @dataclass(eq=False, repr=False)

@@ -1,5 +1,1 @@
-"""The search for proofs. It is not trusted: only the checker's replay yields a verdict."""
-
-from bandit_theory.prove.verdicts import prove
-
-__all__ = ["prove"]
+"""The search for proofs. It is not trusted: a proof counts once the kernel has made a theorem."""

@@ -1,14 +1,23 @@
-"""From a problem to a certificate, or to what the search has left open."""
+"""Proves a relation by arithmetic, or says what the search has left open."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from bandit_theory.claims.findings import Effort
+from bandit_theory.formula.conditions import Condition
 from bandit_theory.kernel.arithmetic.subgoals import Fact, Subgoal
+from bandit_theory.kernel.arithmetic.terms import Rejected
 from bandit_theory.kernel.checker import Certificate
+from bandit_theory.kernel.inference import Weaken
 from bandit_theory.kernel.statements import Reading, read
+from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.kernel.translate import Reader
+from bandit_theory.kernel.unknowns import as_problem
 from bandit_theory.logic.hints import Hint
-from bandit_theory.logic.sequents import Problem
+from bandit_theory.logic.propositions import free
+from bandit_theory.logic.sequents import AnySequent, Problem
+from bandit_theory.model.instances import Bandit
 from bandit_theory.prove.search import Search
 from bandit_theory.prove.tactics.hints import hinted
 from bandit_theory.prove.tactics.order import moves
@@ -16,6 +25,44 @@ from bandit_theory.prove.term_printing import as_text
 
 WORK = {Effort.QUICK: 800, Effort.STANDARD: 3000, Effort.DEEP: 20_000}
 """The search's budget. Each rule and each goal has a price, by its size."""
+
+
+class Unproved(Exception):
+    """No proof was found. The message says what is left open."""
+
+
+def arithmetic_part(sequent: AnySequent) -> AnySequent:
+    """Return a sequent with only the hypotheses that arithmetic can read."""
+    return replace(
+        sequent, given=tuple(x for x in sequent.given if isinstance(x, Condition | Bandit))
+    )
+
+
+def by_arithmetic(sequent: AnySequent, work: int, *, library: bool = True) -> Theorem:
+    """Return the theorem that a relation follows from the relations that bear on it."""
+    near, _ = arithmetic_part(sequent).split()
+    # A goal with no variable, such as a contradiction, may turn on any hypothesis.
+    core = near if free(sequent.goal) else arithmetic_part(sequent)
+    found = _attempt(core, sequent.hints, work, library)
+    if isinstance(found, str):
+        raise Unproved(found)
+    return found if core == sequent else Theorem(sequent, Weaken(core), (found,))
+
+
+@lru_cache(maxsize=1 << 10)
+def _attempt(
+    sequent: AnySequent, hints: tuple[Hint, ...], work: int, lemmas: bool
+) -> Theorem | str:
+    try:
+        problem, _ = as_problem(sequent)
+        reading, reader = read(problem.goal, problem.given, problem.integers)
+        search = Search(partial(moves, library=lemmas), work)
+        certificate, left = search_for(search, reading, reader, hints)
+        return left if certificate is None else Theorem(sequent, certificate)
+    except Rejected as fault:
+        return f"no proof was found: {fault}"
+    except RecursionError:
+        return "no proof was found: the formula is nested too deeply"
 
 
 def certify(problem: Problem, effort: Effort = Effort.STANDARD) -> Certificate | None:

@@ -1,244 +1,83 @@
-"""A checked proof as lines that a person can follow."""
+"""A theorem's proof as lines that a person can follow, and what it rests on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 from bandit_theory.claims.findings import ProofLine
-from bandit_theory.kernel.arithmetic.subgoals import FALSE, Fact
-from bandit_theory.kernel.arithmetic.terms import ZERO, Term
-from bandit_theory.kernel.checker import Replayed
-from bandit_theory.kernel.lemmas import LEMMAS
-from bandit_theory.kernel.rules import (
-    algebra,
-    analysis,
-    bisection,
-    induction,
-    integrals,
-    library,
-    sums,
-)
-from bandit_theory.prove.term_printing import as_latex, as_text
-
-LONGEST_FORMULA = 400
-"""A term with more nodes than this helps no reader."""
+from bandit_theory.kernel import inference
+from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.kernel.unknowns import as_problem
+from bandit_theory.logic.propositions import Exists
+from bandit_theory.logic.variables import ordered
+from bandit_theory.prove.arithmetic_lines import cited_lemmas, proof_lines
 
 
-def _walk(step: Replayed) -> Iterator[Replayed]:
-    yield step
-    for each in (*step.side, *step.main):
-        yield from _walk(each)
+def premises_used(theorem: Theorem) -> tuple[str, ...]:
+    """Return the names of the premises that a proof applies."""
+    rules = (each.by for each in theorem.steps())
+    names = (each.hypothesis.name for each in rules if isinstance(each, inference.Instantiate))
+    return tuple(filter(None, dict.fromkeys(names)))
 
 
-def cited_lemmas(*proofs: Replayed) -> tuple[str, ...]:
-    """Return the library's lemmas that the proofs use, each with its source."""
-    rules = (step.rule for proof in proofs for step in _walk(proof))
-    names = dict.fromkeys(rule.name for rule in rules if isinstance(rule, library.UseLemma))
-    return tuple(f"lemma {name} ({LEMMAS[name].source})" for name in names)
+def lemmas_used(theorem: Theorem) -> tuple[str, ...]:
+    """Return the library's lemmas that a proof uses, each with its source."""
+    return cited_lemmas(*(each for step in theorem.steps() for each in step.replayed))
 
 
-def proof_lines(conditions: Sequence[Replayed], claim: Replayed) -> tuple[ProofLine, ...]:
-    """Return a proof from the claim down. Each line's formula is shown by the lines after it."""
-    lines = []
-    for each in conditions:
-        lines += _block(0, "the claim is defined, since", each)
-    opening = "the hypotheses clash" if claim.subgoal.goal == FALSE else "we show"
-    return (*lines, *_block(0, opening, claim))
+def derivation(theorem: Theorem) -> tuple[ProofLine, ...]:
+    """Return a proof from the claim down. Side conditions of the rules of logic are left out."""
+    return tuple(_lines(theorem))
 
 
-def _line(depth: int, reason: str, fact: Fact | None = None) -> ProofLine:
-    if fact is None or fact == FALSE:
-        return ProofLine(depth, reason)
-    if fact.term.size > LONGEST_FORMULA:
-        return ProofLine(depth, f"{reason} (a long formula)")
-    return ProofLine(depth, reason, as_text(fact), as_latex(fact))
-
-
-def _is_tidying(step: Replayed) -> bool:
-    return isinstance(step.rule, algebra.Simplify | algebra.Forget)
-
-
-def _block(depth: int, reason: str, step: Replayed) -> list[ProofLine]:
-    """Return a line that states what is to be shown, and its proof."""
-    while _is_tidying(step) and depth:
-        step = step.main[0]
-    if step.subgoal.goal.term == ZERO and not step.main:
-        return [_line(depth, f"{reason} the two sides are equal")]
-    if isinstance(step.rule, analysis.TakeLimit) and all(
-        isinstance(s.rule, algebra.Immediate) for s in step.main
-    ):
-        return [
-            _line(depth, f"{reason.rstrip(',')}, by an asymptotic expansion,", step.subgoal.goal)
-        ]
-    if not step.main and not _hard_sides(step):
-        return [_line(depth, f"{reason.rstrip(',')}, {_closing(step)},", step.subgoal.goal)]
-    return [_line(depth, reason, step.subgoal.goal), *_steps(depth + 1, step)]
-
-
-def _hard_sides(step: Replayed) -> list[Replayed]:
-    """Return the side conditions that take more than arithmetic."""
-    easy = (
-        algebra.Immediate,
-        algebra.Algebra,
-        algebra.Simplify,
-        algebra.Replace,
-        analysis.TakeLimit,
-    )
-    return [side for side in step.side if not all(isinstance(s.rule, easy) for s in _walk(side))]
-
-
-def _closing(step: Replayed) -> str:
-    match step.rule:
-        case algebra.Algebra(level=level):
-            facts = ("", " and monotonicity", " and exp(x) >= 1 + x", " and exp(x) >= 1 + x")
-            plain = all(not each.height and not _has_function(each) for each in step.subgoal.terms)
-            return f"by polynomial arithmetic{'' if plain else facts[level]}"
-        case bisection.Bisect():
-            return "by bisection in ball arithmetic"
-        case analysis.TakeLimit():
-            return "by an asymptotic expansion"
-        case analysis.Converges():
-            return (
-                "by the size of its terms"
-                if step.subgoal.goal.term.op == "sum"
-                else "by continuity"
-            )
-    return "by evaluation" if not step.subgoal.goal.term.free else "by inspection"
-
-
-def _has_function(term: Term) -> bool:
-    return term.op in ("exp", "log", "Phi") or any(map(_has_function, term.args))
-
-
-def _steps(depth: int, step: Replayed) -> list[ProofLine]:
-    lines = [line for side in _hard_sides(step) for line in _block(depth, "we need", side)]
-    if not step.main:
-        return [*lines, _line(depth, f"this holds {_closing(step)}")]
-    rule, last = step.rule, step.main[-1]
-    if isinstance(rule, algebra.Cases):
-        for fact, case in zip((rule.fact, rule.fact.negated()), step.main, strict=True):
-            lines += [_line(depth, "case", fact), *_steps(depth + 1, case)]
-        return lines
-    if titles := _branches(step):
-        return lines + [
-            line
-            for title, each in zip(titles, step.main, strict=True)
-            for line in _block(depth, title, each)
-        ]
-    if len(step.main) == 2 and not (
-        isinstance(step.main[0].rule, algebra.Immediate)
-        and isinstance(rule, algebra.Cut | algebra.Replace)
-    ):
-        lines += _block(depth, _first_premise(step), step.main[0])
-    while (
-        _is_tidying(last)
-        and last.main[0].subgoal.goal != last.subgoal.goal
-        and not _is_tidying(step)
-    ):
-        last = last.main[0]
-    if last.subgoal.goal.term == ZERO and not last.main:
-        return [*lines, _line(depth, f"{_rewriting(step)}, the two sides are equal")]
-    if last.subgoal.goal != step.subgoal.goal:
-        lines.append(_line(depth, f"{_rewriting(step)}, it remains to show", last.subgoal.goal))
-    elif not isinstance(
-        rule, algebra.Cut | algebra.Simplify | algebra.Forget | algebra.Replace | algebra.Let
-    ):
-        lines.append(_line(depth, _gain(step), step.main[-1].subgoal.facts[-1]))
-    return lines + _steps(depth, last)
-
-
-def _end(bounds: Sequence[analysis.Bound], name: str, infinity: str) -> str:
-    place = as_text(bounds[0].term) if bounds else infinity
-    return f"at {name} = {place}" if bounds and not bounds[0].by_limit else f"as {name} -> {place}"
-
-
-def _branches(step: Replayed) -> list[str]:
-    """Return a title for each premise of a rule whose premises stand side by side."""
-    match step.rule:
-        case analysis.Monotone(span=span, rising=rising):
-            trend = (
-                "is constant" if step.subgoal.goal.op == "==" else "rises" if rising else "falls"
-            )
-            end = (
-                _end(span.lower, span.name, "-oo") if rising else _end(span.upper, span.name, "oo")
-            )
-            return [f"the difference of the sides {trend} in {span.name}, since", f"and {end},"]
-        case analysis.Concave(span=span):
-            ends = [f"and {_end(side, span.name, '')}" for side in (span.lower, span.upper)]
-            return [f"the difference of the sides is concave in {span.name}, since", *ends]
-        case induction.Induction(name=name, base=base):
-            return [
-                f"by induction on {name}: at {name} = {as_text(base)}",
-                f"and if it holds at {name}, then at {name} + 1,",
-            ]
-        case induction.InductionUpTo(name=name, base=base, counter=m):
-            return [
-                f"by induction on {m} up to {name}: at {m} = {as_text(base)}",
-                f"and if it holds at {m}, then at {m} + 1,",
-            ]
-        case integrals.SplitIntegral(middle=middle) if len(step.main) == 2:
-            return [f"up to {as_text(middle)},", "and from there on,"]
-        case induction.Descent(name=name):
-            return [
-                f"the difference of the sides falls from {name} to {name} + 1, since",
-                f"and as {name} -> oo",
-            ]
-    return []
-
-
-def _first_premise(step: Replayed) -> str:
-    match step.rule:
-        case (
-            sums.Termwise(index=index)
-            | sums.Telescope(index=index)
-            | sums.OneTerm(index=index)
-            | sums.Multiple(index=index)
+def _lines(theorem: Theorem) -> Iterator[ProofLine]:
+    goal, rule = theorem.sequent.goal, theorem.by
+    if theorem.replayed:
+        for name, node in as_problem(theorem.sequent)[1].items():
+            yield ProofLine(0, f"{name} stands for {node}")
+        yield from proof_lines(theorem.replayed[:-1], theorem.replayed[-1])
+    elif isinstance(rule, inference.Assumed):
+        yield ProofLine(0, "that is what was to be shown")
+    elif isinstance(rule, inference.Either):
+        for case, relation in zip(
+            theorem.premises[-2:], (rule.relation, rule.relation.negated()), strict=True
         ):
-            return f"for each {index} in the range"
-        case sums.IntegralTest(offset=offset):
-            return f"the terms are {'monotone' if offset in (0, 1) else 'bent one way'}, since"
-        case integrals.Antiderivative(primitive=primitive):
-            return f"the integrand has the primitive {as_text(primitive)}, since"
-    return "first"
+            yield from _under(ProofLine(0, "case", str(relation)), case)
+    elif isinstance(rule, inference.AllParts) and len(theorem.premises) > 1:
+        for number, part in enumerate(theorem.premises, start=1):
+            yield from _under(ProofLine(0, f"part {number}"), part)
+    elif isinstance(rule, inference.Exhibit) and isinstance(goal, Exists):
+        *conditions, last = theorem.premises
+        if rule.value is not None:
+            yield ProofLine(0, "take", f"{ordered(goal.variables)[0]} = {rule.value}")
+        for each in conditions:
+            if not isinstance(each.by, inference.Assumed):
+                yield from _under(ProofLine(0, "it qualifies, since"), each)
+        yield from _lines(last)
+    else:
+        yield from _gain(theorem)
+        yield from _lines(theorem.premises[-1])
 
 
-def _rewriting(step: Replayed) -> str:
-    match step.rule:
-        case algebra.Let(name=name, term=term):
-            return f"with {name} = {as_text(term)}"
-        case algebra.Replace(old=old, new=new):
-            return (
-                f"since {as_text(old)} = {as_text(new)}" if old.op == "var" else "with that value"
-            )
-        case algebra.Divide(factor=factor):
-            return (
-                f"dividing by {as_text(factor)}"
-                if factor.size < 30
-                else "dividing by factors of known sign"
-            )
-        case algebra.Increasing(function=function):
-            return {"exp": "exponentiating", "log": "taking logarithms"}.get(
-                str(function), f"raising both sides to the power {function}"
-            )
-        case analysis.TakeLimit():
-            return "taking the limit by an asymptotic expansion"
-        case integrals.Antiderivative():
-            return "integrating"
-        case sums.SplitRange(middle=middle) | integrals.SplitIntegral(middle=middle):
-            return f"splitting the range after {as_text(middle)}"
-        case sums.Reindex():
-            return "shifting the index"
-    return "simplifying"
+def _under(heading: ProofLine, theorem: Theorem) -> Iterator[ProofLine]:
+    yield heading
+    yield from (replace(each, depth=each.depth + 1) for each in _lines(theorem))
 
 
-def _gain(step: Replayed) -> str:
-    match step.rule:
-        case library.UseLemma(name=name):
-            return f"by the lemma {name}"
-        case algebra.AtIndex():
-            return "by hypothesis"
-        case sums.IntegralTest():
-            return "so, comparing with an integral,"
-        case sums.Telescope():
-            return "so, telescoping,"
-        case sums.SplitRange() | sums.Reindex():
-            return "regrouping a sum,"
-    return "so"
+def _gain(theorem: Theorem) -> Iterator[ProofLine]:
+    """Yield the line for a rule that applies a premise, at one place or at each index."""
+    rule = theorem.by
+    if isinstance(rule, inference.Obtain):
+        chosen = rule.hypothesis
+        name = "the arms" if chosen.moves_arms else str(ordered(chosen.variables)[0])
+        yield ProofLine(0, f"choose {name} as that premise does")
+    span = ""
+    if isinstance(rule, inference.Assert):
+        each = rule.proposition
+        rule = next(
+            (x.by for x in theorem.premises[0].steps() if isinstance(x.by, inference.Instantiate)),
+            rule,
+        )
+        span = f", for {each.index} = {each.first}..{each.last}"  # type: ignore[union-attr]
+    if isinstance(rule, inference.Instantiate) and rule.hypothesis.name:
+        values = ", ".join(f"{name} = {value}" for name, value in rule.values)
+        yield ProofLine(0, f"use {rule.hypothesis.name}{f' with {values}' if values else ''}{span}")

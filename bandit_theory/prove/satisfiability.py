@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 
 import sympy
 from sympy.core.function import AppliedUndef
@@ -18,11 +18,13 @@ from bandit_theory.formula.conditions import free_symbols
 from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.formula.substitute import on_sides, rebuilt, substitute
 from bandit_theory.kernel.arithmetic.terms import Rejected, var
-from bandit_theory.kernel.checker import check
-from bandit_theory.kernel.statements import read
+from bandit_theory.kernel.inference import Weaken
+from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.kernel.translate import Reader
-from bandit_theory.logic.sequents import Problem
-from bandit_theory.prove.certificates import certify
+from bandit_theory.kernel.unknowns import as_problem
+from bandit_theory.logic.propositions import FALSE
+from bandit_theory.logic.sequents import AnySequent, Problem
+from bandit_theory.prove.certificates import WORK, Unproved, arithmetic_part, by_arithmetic
 from bandit_theory.prove.tactics.primitives import as_sympy
 from bandit_theory.prove.tactics.shapes import roots
 from bandit_theory.refute.points import has_point
@@ -33,13 +35,47 @@ _THOROUGH = 400_000
 _MOST_SOLUTIONS = 12
 
 
-def can_be_met(problem: Problem) -> bool:
-    """Return whether a thorough search shows that some point meets the hypotheses.
+def _parts(sequent: AnySequent) -> list[AnySequent]:
+    """Return the hypotheses that bear on the goal, and the others."""
+    return [replace(each, goal=FALSE, hints=()) for each in arithmetic_part(sequent).split()]
+
+
+def clash(sequent: AnySequent, effort: Effort) -> Theorem | None:
+    """Return the theorem that a sequent's hypotheses contradict each other, from few of them."""
+    for part in _parts(sequent):
+        if found := _clash(part, effort):
+            return Theorem(sequent.asking(FALSE), Weaken(found.sequent), (found,))
+    return None
+
+
+@lru_cache(maxsize=1 << 10)
+def _clash(part: AnySequent, effort: Effort) -> Theorem | None:
+    if has_point(as_problem(part)[0], GLANCE):
+        return None
+    found = None
+    with suppress(Unproved):
+        found = by_arithmetic(part, WORK[effort] // 3)
+    for each in part.given if found and len(part.given) <= 12 else ():
+        assert found
+        fewer = replace(part, given=tuple(x for x in found.sequent.given if x != each))
+        with suppress(Unproved):
+            found = by_arithmetic(fewer, WORK[Effort.QUICK] // 4)
+    return found
+
+
+def can_be_met(sequent: AnySequent) -> bool:
+    """Return whether a thorough search shows that some point meets the relations assumed.
 
     >>> from bandit_theory.claims.reading import problems
     >>> can_be_met(*problems("x > 0", ["x**2 + x == 1"]))
     True
     """
+    problems = (as_problem(each)[0] for each in _parts(sequent))
+    return all(has_point(each, GLANCE) or _search_thoroughly(each) for each in problems)
+
+
+@lru_cache(maxsize=1 << 8)
+def _search_thoroughly(problem: Problem) -> bool:
     problem = replace(problem, given=tuple(map(_with_cubics, problem.given)))
     if has_point(problem, _THOROUGH):
         return True
@@ -86,10 +122,8 @@ def _follows(hypothesis: Relation | Each, context: Problem) -> bool:
         given += (Relation(index, ">=", first),)
         given += () if last == sympy.oo else (Relation(index, "<=", last),)
         hypothesis, integers = _at(hypothesis.holds, hypothesis.index, index), integers | {index}
-    with suppress(Rejected):
-        if certificate := certify(Problem(hypothesis, given, integers), Effort.QUICK):
-            check(read(hypothesis, given, integers)[0], certificate)
-            return True
+    with suppress(Unproved):
+        return bool(by_arithmetic(Problem(hypothesis, given, integers), WORK[Effort.QUICK]))
     return False
 
 

@@ -23,9 +23,11 @@ from bandit_theory.report.evidence import (
     counted,
     describe_finding,
     evidence_kinds,
+    proof_verdict,
     replay,
     tally,
     tightness,
+    verdict_of,
 )
 from bandit_theory.report.latex import Notation
 from bandit_theory.report.results import CheckedClaim, Verification
@@ -43,7 +45,7 @@ def unchecked_section(claim: Claim, paper: Paper) -> Section:
     """Return a claim as it is printed, with its steps and errata and no verdict."""
     blocks = _statement(claim, paper.notation)
     for name, variant in claim.variants.items():
-        blocks.append(Fold([_under(name)], describe(variant, (), paper.notation)))
+        blocks.append(Fold([_under(name)], describe(variant, (), paper.notation, claim.given)))
     if claim.argument:
         blocks += describe_argument(claim.argument, paper.notation)
     for step in claim.proof:
@@ -63,7 +65,7 @@ def brief_section(checked: CheckedClaim) -> Section:
     for name, finding in result.variants.items():
         blocks.append(Fold([_under(name)], describe_finding(finding, derivation=False)))
     if result.proof:
-        blocks.append(Fold(["Proof: ", result.proof], [_steps_table(checked)]))
+        blocks.append(Fold(["Proof: ", *proof_verdict(result)], [_steps_table(checked)]))
     for erratum in claim.errata:
         found = describe_finding(checked.finding_for(erratum)) if erratum.step else []
         blocks.append(_erratum(erratum, *found))
@@ -77,7 +79,10 @@ def claim_section(run: Verification, checked: CheckedClaim) -> Section:
     if claim.argument:
         blocks.append(Fold(["The argument"], describe_argument(claim.argument, notation)))
     for name, finding in result.variants.items():
-        inside = [*describe(claim.variants[name], (), notation), *describe_finding(finding)]
+        inside = [
+            *describe(claim.variants[name], (), notation, claim.given),
+            *describe_finding(finding),
+        ]
         blocks.append(Fold([f"{_under(name)} ", finding.verdict], inside))
     if plot := tightness_plot(result):
         blocks.append(Figure(plot))
@@ -105,7 +110,7 @@ def describe_argument(argument: Argument, notation: Notation) -> list[Block]:
     for number, step in enumerate(argument.steps):
         given = [*(() if number else argument.given), *step.given]
         blocks.append(Paragraph([Strong(f"Step {step.id}."), *linked(f" {step.note}".rstrip())]))
-        blocks += describe(step.states, given, notation)
+        blocks += describe(step.states, given, notation, argument.given)
     return blocks
 
 
@@ -129,7 +134,7 @@ def _statement(claim: Claim, notation: Notation) -> list[Block]:
 
 
 def _step(claim: Claim, step: Step, notation: Notation) -> list[Block]:
-    blocks = describe(step.states, step.given, notation)
+    blocks = describe(step.states, step.given, notation, claim.given)
     words: list[Inline] = linked(f"{step.note} ") if step.note else []
     if step.uses:
         own = {each.id for each in claim.proof}
@@ -150,7 +155,9 @@ def _proof(run: Verification, checked: CheckedClaim) -> list[Block]:
             *describe_finding(finding),
             *replay(run, checked, step.id),
         ]
-        steps.append(Fold([f"Step {step.id}: ", finding.verdict], inside, name, finding.verdict))
+        steps.append(
+            Fold([f"Step {step.id}: ", *verdict_of(finding)], inside, name, finding.verdict)
+        )
     verdicts = [each.verdict for each in findings.values()]
     size = f". It has {counted(len(verdicts), 'step')}: {tally(verdicts)}."
     table = _steps_table(checked)
@@ -170,7 +177,7 @@ def _proof(run: Verification, checked: CheckedClaim) -> list[Block]:
         preface=[back, *describe(claim.states, claim.given, notation)],
         digest=[Paragraph([page]), overview],
     )
-    return [Paragraph([Strong("Proof:"), " ", checked.result.proof, size]), annex]
+    return [Paragraph([Strong("Proof:"), " ", *proof_verdict(checked.result), size]), annex]
 
 
 def _steps_table(checked: CheckedClaim) -> Table:
@@ -178,8 +185,8 @@ def _steps_table(checked: CheckedClaim) -> Table:
     rows: list[list[Line]] = []
     for name, finding in checked.result.steps.items():
         ratio = finding.tightness.ratio if finding.tightness else 0
-        measured = 0 < ratio <= 1 and not finding.verdict.is_fault
+        measured = 0 < ratio <= 1 and not finding.is_fault
         tight, loss = (tightness(finding), f"{1 / ratio:.3g}×") if measured else ("", "")
         step = Link(name, checked.name(name))
-        rows.append([[step], [finding.verdict], [evidence_kinds(finding)], [tight], [loss]])
+        rows.append([[step], verdict_of(finding), [evidence_kinds(finding)], [tight], [loss]])
     return Table(["Step", "Verdict", "Evidence", "Tightness", _LOSS], rows).without_empty_columns()

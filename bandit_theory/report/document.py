@@ -15,6 +15,7 @@ from bandit_theory.report.exhibits import Heatmap, Plot
 MARKS = {
     Verdict.PROVED: "✓",
     Verdict.CONSISTENT: "○",
+    Verdict.ARGUED: "¶",
     Verdict.CITED: "†",
     Verdict.UNDECIDED: "?",
     Verdict.ERROR: "!",

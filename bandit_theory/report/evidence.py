@@ -4,7 +4,15 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from bandit_theory.claims.findings import Effort, Finding, ProofLine, Verdict, Witness
+from bandit_theory.claims.findings import (
+    ClaimResult,
+    Effort,
+    Finding,
+    ProofLine,
+    Verdict,
+    Witness,
+    weakest,
+)
 from bandit_theory.report.document import (
     Block,
     Bullets,
@@ -23,15 +31,19 @@ from bandit_theory.report.results import CheckedClaim, Verification
 def describe_finding(finding: Finding, *, derivation: bool = True) -> list[Block]:
     """Return a verdict with its evidence. The prover's derivation is folded."""
     kinds = f" ({evidence_kinds(finding)})" if finding.evidence else ""
-    blocks: list[Block] = [Paragraph([finding.verdict, f"{kinds}. {_sentence(finding.summary)}"])]
+    blocks: list[Block] = [
+        Paragraph([*verdict_of(finding), f"{kinds}. {_sentence(finding.summary)}"])
+    ]
     facts: list[list[Inline]] = []
     if finding.witness:
         facts.append(["Witness: ", *_witness(finding.witness, finding.summary)])
-    if finding.tightness and not finding.verdict.is_fault:
+    if finding.tightness and not finding.is_fault:
         at: list[Inline] = [" at ", _point(finding.tightness.at)] if finding.tightness.at else []
         facts.append([f"Tightest case: {tightness(finding)}", *at, "."])
     if finding.error_probability:
         facts.append([f"Error probability: at most {finding.error_probability:.2g}."])
+    if finding.open_premises:
+        facts.append([f"Open premises: {', '.join(finding.open_premises)}."])
     if finding.rests_on:
         facts.append([f"Rests on: {'; '.join(each.rstrip('.') for each in finding.rests_on)}."])
     if facts:
@@ -40,6 +52,19 @@ def describe_finding(finding: Finding, *, derivation: bool = True) -> list[Block
         lines = Derivation([(line.depth, _proof_line(line)) for line in finding.proof])
         blocks.append(Fold([f"Derivation ({counted(len(finding.proof), 'line')})"], [lines]))
     return blocks
+
+
+def verdict_of(finding: Finding) -> list[Inline]:
+    """Return a finding's verdict, and for an argument the way that it goes."""
+    way = [" false" if finding.is_fault else " true"] if finding.argues else []
+    return [finding.verdict, *way]
+
+
+def proof_verdict(result: ClaimResult) -> list[Inline]:
+    """Return the verdict on a claim's proof, if it has one."""
+    if result.proof is Verdict.ARGUED:
+        return verdict_of(weakest(result.steps.values()))
+    return [result.proof] if result.proof else []
 
 
 def _witness(witness: Witness, summary: str) -> list[Inline]:

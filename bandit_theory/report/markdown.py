@@ -21,6 +21,7 @@ PAGE_BUDGET, FORMULA_BUDGET = 2000, 1000
 _FILLS = {
     Verdict.PROVED: "#dcf3e2",
     Verdict.CONSISTENT: "#e0eefb",
+    Verdict.ARGUED: "#ece4f7",
     Verdict.CITED: "#e9ebee",
     Verdict.UNDECIDED: "#fcefc7",
     Verdict.ERROR: "#fcefc7",

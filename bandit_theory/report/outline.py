@@ -15,15 +15,18 @@ from bandit_theory.report.summary import fault_sections, headline, results_table
 _MEANINGS = {
     Verdict.PROVED: "It holds for all values that meet the hypotheses, by a checked derivation.",
     Verdict.CONSISTENT: "A search found no counterexample. This is evidence, not proof.",
+    Verdict.ARGUED: "A written argument says that it is true, or false. Its steps were checked, "
+    "and that they add up to the conclusion was not.",
     Verdict.CITED: "It is taken from elsewhere, and nothing finite can test it.",
     Verdict.UNDECIDED: "It was not settled within the budget.",
     Verdict.ERROR: "The check did not run to its end, which says nothing about the claim.",
     Verdict.ILL_POSED: "A side is undefined under the hypotheses, or they contradict each other.",
-    Verdict.REFUTED: "A certified witness, or a checked argument, shows that it is false.",
+    Verdict.REFUTED: "A certified witness, or a proof of its negation, shows that it is false.",
 }
 _READING = (
     "A statement and its proof get separate verdicts. A proof is as weak as its weakest step, and "
-    "a false step does not refute the result. Tightness is the smaller side over the larger in "
+    "undecided if it is not shown to reach the statement. A false step does not refute the result. "
+    "Tightness is the smaller side over the larger in "
     "the closest case found, so 1 is tight."
 )
 _CERTAINTIES = (

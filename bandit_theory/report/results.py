@@ -56,22 +56,27 @@ class CheckedClaim:
         return [
             (step, finding)
             for step, finding in self.findings()
-            if finding.verdict.is_fault and step not in recorded
+            if finding.is_fault and step not in recorded
         ]
 
     def lost_errata(self) -> list[Erratum]:
         """Return the errata that did not reproduce."""
-        return [each for each in self.claim.errata if not self.finding_for(each).verdict.is_fault]
+        return [each for each in self.claim.errata if not self.finding_for(each).is_fault]
 
     def to_json(self) -> dict[str, Any]:
         """Return the claim's entry in ``verify --json``."""
         result = self.result
         steps = [{"id": name, **_finding_json(each)} for name, each in result.steps.items()]
+        proof = {
+            "verdict": result.proof,
+            "reaches": result.statement.reached is not False,
+            "steps": steps,
+        }
         return {
             "id": self.claim.id,
             "title": self.claim.title,
             "statement": _finding_json(result.statement),
-            "proof": {"verdict": result.proof, "steps": steps} if steps else None,
+            "proof": proof if steps else None,
             "variants": {name: _finding_json(each) for name, each in result.variants.items()},
             "errata": [
                 {
@@ -80,7 +85,7 @@ class CheckedClaim:
                     "printed": erratum.printed,
                     "repair": erratum.repair,
                     "survives": erratum.survives,
-                    "reproduced": self.finding_for(erratum).verdict.is_fault,
+                    "reproduced": self.finding_for(erratum).is_fault,
                 }
                 for erratum in self.claim.errata
             ],
@@ -177,6 +182,8 @@ def _finding_json(finding: Finding) -> dict[str, Any]:
         "tightness": tightness.ratio if tightness and finite else None,
         "tightest_at": dict(tightness.at) if tightness else None,
         "rests_on": list(finding.rests_on),
+        "open_premises": list(finding.open_premises),
+        "argues": finding.argues,
         "error_probability": finding.error_probability,
         "derivation": [asdict(line) for line in finding.proof],
     }

@@ -6,33 +6,62 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bandit_theory.claims.findings import ClaimResult
+from bandit_theory.claims.findings import ClaimResult, Finding
 from bandit_theory.report.exhibits import Experiment
 from bandit_theory.report.results import FORMAT, Verification
 from bandit_theory.runtime.files import write_atomically
+
+_IMPROVEMENTS = {
+    "consistent": ["proved"],
+    "undecided": ["proved"],
+    "cited": ["proved"],
+    "proved": ["argued true"],
+    "refuted": ["argued false"],
+    "argued true": ["proved"],
+    "argued false": ["refuted"],
+}
+"""What a later release may say in place of each verdict. Arguments once proved and refuted."""
+
+
+def _word(finding: Finding) -> str:
+    return (
+        f"argued {'false' if finding.is_fault else 'true'}"
+        if finding.argues
+        else str(finding.verdict)
+    )
 
 
 def verdicts_of(result: ClaimResult) -> dict[str, Any]:
     """Return the verdicts on a claim's statement, steps and variants."""
     parts = {"steps": result.steps, "variants": result.variants}
-    return {"statement": str(result.statement.verdict)} | {
-        kind: {name: str(finding.verdict) for name, finding in findings.items()}
+    return {"statement": _word(result.statement)} | {
+        kind: {name: _word(finding) for name, finding in findings.items()}
         for kind, findings in parts.items()
         if findings
     }
 
 
-def changes(expected: Mapping[str, Any], found: Mapping[str, Any]) -> list[str]:
+def changes(
+    expected: Mapping[str, Any], found: Mapping[str, Any], *, exact: bool = False
+) -> list[str]:
     """Return a sentence for each of a claim's verdicts that differs from the snapshot's.
 
-    >>> changes({"statement": "proved", "steps": {"a": "cited"}}, {"statement": "proved"})
+    Unless it is to be ``exact``, a better prover makes no difference, and nor does an added step.
+
+    >>> changes({"statement": "consistent", "steps": {"a": "cited"}}, {"statement": "proved"})
     ['step a is gone, and in the snapshot cited']
     """
     before, after = _by_place(expected), _by_place(found)
+
+    def is_accepted(name: str) -> bool:
+        if name not in before:
+            return name.startswith("step ") and after[name] != "undecided"
+        return after.get(name) in _IMPROVEMENTS.get(before[name], ())
+
     return [
         f"{name} is {after.get(name, 'gone')}, and in the snapshot {before.get(name, 'absent')}"
         for name in before | after
-        if before.get(name) != after.get(name)
+        if before.get(name) != after.get(name) and (exact or not is_accepted(name))
     ]
 
 

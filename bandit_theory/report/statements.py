@@ -1,11 +1,13 @@
 """Statements, hypotheses and policies in words and formulas."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy
 
-from bandit_theory.claims.hypotheses import Assumption, Bandit, Hypothesis, Integers, bounded_bandit
+from bandit_theory.claims.dependence import dependence
+from bandit_theory.claims.hypotheses import Assumption, Hypothesis, Integers, bounded_bandit
 from bandit_theory.claims.statements import (
     AllOf,
     Asymptotic,
@@ -18,8 +20,11 @@ from bandit_theory.claims.statements import (
     little_o,
     relations_of,
 )
+from bandit_theory.claims.translation import implied, sequent_of
 from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.relations import Relation
+from bandit_theory.logic.propositions import integer_of
+from bandit_theory.model.instances import Bandit
 from bandit_theory.model.policies import (
     CommitAfter,
     EliminationPolicy,
@@ -39,6 +44,7 @@ from bandit_theory.report.document import (
     joined,
 )
 from bandit_theory.report.latex import OPERATORS, Notation, latex
+from bandit_theory.runtime.errors import InputError
 
 
 def math(value: Any, notation: Notation, *, runs: bool = True) -> Math:
@@ -46,10 +52,30 @@ def math(value: Any, notation: Notation, *, runs: bool = True) -> Math:
     return Math(latex(value, notation, runs=runs), str(value))
 
 
-def describe(statement: Statement, given: Sequence[Hypothesis], notation: Notation) -> list[Block]:
-    """Return a statement under its hypotheses, as sentences and displayed formulas."""
+def describe(
+    statement: Statement,
+    given: Sequence[Hypothesis],
+    notation: Notation,
+    inherited: Sequence[Hypothesis] = (),
+) -> list[Block]:
+    """Return a statement under its hypotheses, as sentences and displayed formulas.
+
+    It says what goes without saying, and what each constant may depend on. ``inherited`` are the
+    hypotheses of a step's claim, which are not repeated.
+    """
     opening = ["Given ", *_hypotheses(given, notation), ". "] if given else []
     blocks = list(_blocks(statement, opening, notation))
+    everything = [*inherited, *given]
+    unsaid = implied(statement, everything)
+    whole = [name for each in unsaid if (name := integer_of(each)) is not None]
+    unsaid_too: list[Hypothesis] = [Integers(*whole)] if whole else []
+    unsaid_too += [each for each in unsaid if not integer_of(each)]
+    words: list[Inline] = ["Implied: ", *_hypotheses(unsaid_too, notation), ". "] if unsaid else []
+    # A statement that has no sequent gets its error when it is checked.
+    with suppress(InputError):
+        if not isinstance(statement, Relation):
+            words += [" ".join(dependence(sequent_of(statement, everything)))]
+    blocks += [Paragraph(words)] if any(words) else []
     return blocks + _abbreviations([*relations_of(statement), *given], notation)
 
 
@@ -90,7 +116,7 @@ def _blocks(statement: Statement, words: list[Inline], notation: Notation) -> It
 def _quantifier(statement: Statement, notation: Notation) -> list[Inline]:
     match statement:
         case ForAny(name=name, what=what):
-            return ["For any ", math(name, notation), f" ({what}): "]
+            return ["For any ", math(name, notation), f" ({what or 'with no restriction'}): "]
         case ThereIs(name=name, what=what, candidate=candidate):
             tried: list[Inline] = (
                 [] if candidate is None else ["; tried: ", math(candidate, notation)]
@@ -105,7 +131,7 @@ def _quantifier(statement: Statement, notation: Notation) -> list[Inline]:
         case SomeOrdering():
             return ["For some order of the arms: "]
         case SomeInstance():
-            return ["For some Bernoulli instance with K arms: "]
+            return ["For some instance with K arms, Bernoulli unless another kind is given: "]
         case Cited(source=source):
             return [f"As cited from {source}: "]
     raise TypeError(f"no words for a {type(statement).__name__}")

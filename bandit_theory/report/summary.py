@@ -22,9 +22,11 @@ from bandit_theory.report.evidence import (
     counted,
     describe_finding,
     evidence_kinds,
+    proof_verdict,
     replay,
     tally,
     tightness,
+    verdict_of,
 )
 from bandit_theory.report.results import CheckedClaim, Verification
 from bandit_theory.report.statements import describe
@@ -35,8 +37,8 @@ def headline(run: Verification) -> Paragraph:
     printed = _as_printed(run)
     verdicts = [each.result.statement.verdict for each in printed]
     words = f"{counted(len(printed), 'result')}: {tally(verdicts)}."
-    if steps := [step.verdict for each in printed for step in each.result.steps.values()]:
-        faulty = sum(verdict.is_fault for verdict in steps)
+    if steps := [step for each in printed for step in each.result.steps.values()]:
+        faulty = sum(step.is_fault for step in steps)
         words += f" {counted(len(steps), 'proof step')}: {faulty} faulty."
     if errata := [erratum for each in printed for erratum in each.claim.errata]:
         words += f" {counted(len(errata), 'erratum', 'errata')}."
@@ -67,14 +69,14 @@ def results_table(run: Verification, *, titles: bool = True) -> Table:
     header = ["Result", "Verdict", "Evidence", "Tightness", "Proof", "Does a fault matter?"]
     rows: list[list[Line]] = []
     for each in _as_printed(run):
-        claim, finding, proof = each.claim, each.result.statement, each.result.proof
+        claim, finding = each.claim, each.result.statement
         rows.append(
             [
                 [Link(claim.id, claim.id), *([f" {claim.title}"] if titles else [])],
-                [finding.verdict],
+                verdict_of(finding),
                 [evidence_kinds(finding)],
-                ["" if finding.verdict.is_fault else tightness(finding)],
-                [proof or ""],
+                ["" if finding.is_fault else tightness(finding)],
+                proof_verdict(each.result) or [""],
                 _consequence(run, each),
             ]
         )
@@ -87,7 +89,7 @@ def fault_sections(run: Verification) -> list[Block]:
     for checked in run.claims:
         for step, finding in checked.findings():
             errata = [each for each in checked.claim.errata if each.step == step]
-            if errata or finding.verdict.is_fault:
+            if errata or finding.is_fault:
                 sections.append(_fault(run, checked, step, finding, errata))
     return sections
 
@@ -123,7 +125,7 @@ def _as_printed(run: Verification) -> list[CheckedClaim]:
 def _matters(checked: CheckedClaim) -> str:
     """Return whether a claim's faults reach its result, or nothing if it has none."""
     reproduced = [each for each in checked.claim.errata if each not in checked.lost_errata()]
-    if checked.result.statement.verdict.is_fault or not all(e.survives for e in reproduced):
+    if checked.result.statement.is_fault or not all(e.survives for e in reproduced):
         return "yes"
     if checked.unrecorded_faults():
         return "not known"
@@ -132,7 +134,7 @@ def _matters(checked: CheckedClaim) -> str:
 
 def _consequence(run: Verification, checked: CheckedClaim) -> list[Inline]:
     errata = checked.claim.errata
-    faulty = [step for step, finding in checked.findings() if finding.verdict.is_fault]
+    faulty = [step for step, finding in checked.findings() if finding.is_fault]
     lines: list[Line] = []
     if faulty:
         kinds = ", ".join(dict.fromkeys(erratum.kind for erratum in errata)) or "no erratum"
@@ -148,9 +150,9 @@ def _consequence(run: Verification, checked: CheckedClaim) -> list[Inline]:
 
 def _repair_verdicts(repair: CheckedClaim, text: str) -> list[Inline]:
     result = repair.result
-    words: list[Inline] = [Link(text, repair.claim.id), " ", result.statement.verdict]
+    words: list[Inline] = [Link(text, repair.claim.id), " ", *verdict_of(result.statement)]
     if result.proof and result.proof not in (Verdict.PROVED, Verdict.CONSISTENT, Verdict.CITED):
-        words += [", its proof ", result.proof]
+        words += [", its proof ", *proof_verdict(result)]
     return words
 
 
@@ -164,10 +166,10 @@ def _fault(
     claim, notation, name = checked.claim, checked.paper.notation, checked.name(step)
     blocks: list[Block] = []
     if step is not None:
-        blocks += describe(claim.find(step).states, claim.find(step).given, notation)
+        blocks += describe(claim.find(step).states, claim.find(step).given, notation, claim.given)
     if not errata:
         blocks.append(Paragraph([Strong("No erratum records this fault.")]))
-    elif not finding.verdict.is_fault:
+    elif not finding.is_fault:
         blocks.append(Paragraph([Strong("This erratum did not reproduce.")]))
     for erratum in errata:
         blocks += describe_erratum(erratum)

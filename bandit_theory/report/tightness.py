@@ -57,7 +57,7 @@ def tightness_plot(result: ClaimResult) -> Plot | None:
 
 def plot_run(run: Verification, path: str | os.PathLike[str]) -> str:
     """Draw the first refuted bound of a run, or else its first bound, and return the caption."""
-    for result in sorted(run, key=lambda each: not each.statement.verdict.is_fault):
+    for result in sorted(run, key=lambda each: not each.statement.is_fault):
         if plot := tightness_plot(result):
             save_figure(plot, path)
             return f"{result.claim.id}: {plot.caption}"

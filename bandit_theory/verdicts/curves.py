@@ -2,21 +2,27 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
-from bandit_theory.claims.claim import Claim, Values
+import sympy
+
+from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.findings import CurvePoint
 from bandit_theory.claims.hypotheses import bernoulli_bandit
-from bandit_theory.claims.statements import AllOf, Asymptotic, ForAny, Statement, ThereIs, little_o
+from bandit_theory.claims.translation import sequent_of
 from bandit_theory.evaluate.point.enclose import Unresolved, bounds, enclose
 from bandit_theory.formula.conditions import atoms, readings
 from bandit_theory.formula.relations import Relation
+from bandit_theory.logic.propositions import Exists, Quoted, Words
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.logic.variables import Formula, Function
 from bandit_theory.model.quantities import Quantity
+from bandit_theory.refute.instances.budget import Settings
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts.budget import Settings
-from bandit_theory.verdicts.relations import Task, new_search
-from bandit_theory.verdicts.scope import Scope
-from bandit_theory.verdicts.substitution import substitute
+from bandit_theory.verdicts.examine import special_cases, with_candidate
+from bandit_theory.verdicts.relations import irrational_definition
 from bandit_theory.witness.cases import Case
+from bandit_theory.witness.counterexamples import special_case
 from bandit_theory.witness.existence import needs_prior
 from bandit_theory.witness.valuation import Sampling, TooCostly, Valuation, environment_of
 
@@ -28,20 +34,21 @@ def curve(claim: Claim, settings: Settings) -> Iterator[CurvePoint]:
     if claim.sweep is None:
         return
     variable, values = claim.sweep
-    # A claim about some instance has no kind of bandit among its hypotheses. The sweep names one.
-    scope = Scope.of([bernoulli_bandit, *claim.given] if "means" in values else claim.given)
-    search = new_search(_plotted(claim.states, values), Task(scope, settings))
-    sides = (each for each in readings(search.relation) if each.lhs.atoms(Quantity))
-    relation = next(sides, search.relation)
+    # A sweep may name means that the claim's own hypotheses say nothing of.
+    given = [bernoulli_bandit, *claim.given] if "means" in values else claim.given
+    sequent = _plotted(sequent_of(claim.states, given, cases=[values])).split()[0]
+    assert isinstance(sequent.goal, Relation)
+    sides = (each for each in readings(sequent.goal) if each.lhs.atoms(Quantity))
+    relation = next(sides, sequent.goal)
     if variable not in values:
         raise InputError(f"the sweep of {claim.id} lists no values for {variable}")
-    wanted = {"means", "rewards", *search.scope.variables(relation)}
+    wanted = {"means", "rewards", *sequent.variables}
     fixed = {name: value for name, value in values.items() if name in wanted}
-    shuffled = needs_prior(relation) or scope.is_shuffled
+    shuffled = needs_prior(relation) or bool(sequent.bandit and sequent.bandit.shuffled)
     budget = settings.budget
     for number, x in enumerate(values[variable]):
-        case = Case.of({**fixed, variable: x}, search.scope)
-        if not case.meets(search.scope):
+        case = Case.of({**fixed, variable: x}, sequent)
+        if not case.meets(sequent):
             continue
         sampling = Sampling((settings.seed, number), _ALPHA, values.get("runs"))
         environment = environment_of(case.instance, shuffled)
@@ -64,17 +71,20 @@ def _trivial(relation: Relation, case: Case, valuation: Valuation) -> float:
     return math.inf if from_above else -math.inf
 
 
-def _plotted(statement: Statement, values: Values) -> Relation:
-    """Return the first relation, with the example, candidate or remainder put in."""
-    if isinstance(statement, Relation):
-        return statement
-    if isinstance(statement, AllOf):
-        return _plotted(statement.parts[0], values)
-    inner = statement.states
-    if isinstance(statement, ForAny):
-        inner = substitute(inner, statement.name, values.get(statement.name, statement.examples[0]))
-    elif isinstance(statement, ThereIs) and statement.candidate is not None:
-        inner = substitute(inner, statement.name, statement.candidate)
-    elif isinstance(statement, Asymptotic):
-        inner = substitute(inner, little_o, statement.remainder or 0)
-    return _plotted(inner, values)
+def _plotted(sequent: AnySequent) -> AnySequent:
+    """Return the first relation, with the first example, the candidate or the remainder put in."""
+    goal = sequent.goal
+    if isinstance(goal, Quoted) or (isinstance(goal, Exists) and goal.moves_arms):
+        return _plotted(sequent.assuming(*getattr(goal, "given", ())).asking(goal.body))
+    for _, choice in special_cases(sequent):
+        return _plotted(special_case(sequent, choice))
+    if isinstance(goal, Exists):
+        (name,) = goal.variables
+        if goal.candidate is None and isinstance(name, Function):
+            goal = replace(goal, candidate=Formula(name.parameters, sympy.S.Zero))
+        return _plotted(
+            sequent.asking(goal.body if goal.candidate is None else with_candidate(goal)[-1])
+        )
+    if values := irrational_definition(sequent):
+        return _plotted(special_case(sequent, values))
+    return replace(sequent, given=tuple(x for x in sequent.given if not isinstance(x, Words)))

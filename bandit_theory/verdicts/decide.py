@@ -1,76 +1,41 @@
-"""The prover's front door: a cheap search for a counterexample, a proof, then a deep search."""
+"""Verdicts on plain relations between formulas, for ``check`` and the workbench."""
 
-from dataclasses import replace
-
-import sympy
-
+from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.findings import Effort, Finding, Verdict
-from bandit_theory.formula.families import Member
+from bandit_theory.claims.hypotheses import Integers
 from bandit_theory.logic.sequents import Problem
-from bandit_theory.refute.points import refute
-
-_CHEAP_WORK = 40_000
-_DEEP_WORK = {Effort.QUICK: 150_000, Effort.STANDARD: 800_000, Effort.DEEP: 8_000_000}
-
-
-def _cheap_work(problem: Problem) -> int:
-    # One point of a long sum costs as much as a hundred of a closed formula.
-    sides = sympy.Tuple(problem.goal.lhs, problem.goal.rhs)
-    long = sides.has(sympy.Sum) and sides.free_symbols and not sides.has(Member)
-    return _CHEAP_WORK * (5 if long else 1)
+from bandit_theory.logic.variables import ordered
+from bandit_theory.prove import proofs
+from bandit_theory.prove.certificates import Unproved
+from bandit_theory.prove.negations import refute_by_proof
+from bandit_theory.prove.satisfiability import clash
+from bandit_theory.verdicts.claims import check_statement
+from bandit_theory.verdicts.verdict import finding_on
 
 
-def decide(
-    problem: Problem,
-    *,
-    effort: Effort = Effort.STANDARD,
-    seed: int = 0,
-    witnesses: Problem | None = None,
-) -> Finding:
-    """Return ``proved``, ``refuted``, ``ill-posed`` or ``undecided``, with the evidence.
+def decide(problem: Problem, *, effort: Effort = Effort.STANDARD, seed: int = 0) -> Finding:
+    """Return ``proved``, ``refuted``, ``ill-posed`` or ``undecided``, by checking it as a claim.
 
-    Budgets count work, so the verdict does not depend on the machine's load.
-
-    Parameters
-    ----------
-    problem
-        The goal, its hypotheses, its integer variables and any hints.
-    effort
-        How much work the searches may do.
-    seed
-        The same seed gives the same witness.
-    witnesses
-        A problem with stricter hypotheses, of which a counterexample must then be a point. The
-        proof is still of the first problem.
-
-    Examples
-    --------
-    >>> from bandit_theory.formula.relations import Relation
-    >>> x = sympy.Symbol("x")
-    >>> problem = Problem(Relation(x, "<=", x**2))
-    >>> decide(problem).summary
+    >>> from bandit_theory.claims.reading import problems
+    >>> decide(*problems("x <= x^2")).summary
     'At x = 1/2, the left side is 1/2 and the right side is 1/4.'
-    >>> str(decide(problem, witnesses=replace(problem, given=(Relation(x, "==", 2),))).verdict)
-    'undecided'
     """
-    searched = witnesses or problem
+    given = [*problem.given, Integers(*ordered(problem.integers))]
+    claim = Claim("line", title="", states=problem.goal, given=given, hints=problem.hints)
+    return check_statement(claim, effort=effort, seed=seed, sampling=False)
 
-    def counts(finding: Finding) -> bool:
-        return finding.verdict.is_fault and (witnesses is None or finding.witness is not None)
 
-    cheap = refute(searched, work=_cheap_work(searched), seed=seed)
-    if counts(cheap):
-        return cheap
-    # Imported here so that a plain counterexample does not wait for z3 to load.
-    from bandit_theory.prove import prove
+def prove(problem: Problem, effort: Effort = Effort.STANDARD, *, library: bool = True) -> Finding:
+    """Return what proofs alone say of a problem, with no search for a counterexample.
 
-    attempt = prove(problem, effort)
-    if attempt.verdict is Verdict.REFUTED and witnesses is not None:
-        attempt = Finding(Verdict.UNDECIDED, "no proof was found")
-    if attempt.verdict is not Verdict.UNDECIDED:
-        return attempt
-    deep = refute(searched, work=_DEEP_WORK[effort], seed=seed + 1)
-    if counts(deep):
-        return deep
-    searching = "" if deep.verdict.is_fault else deep.summary
-    return replace(attempt, summary=f"{attempt.summary.rstrip('.')}. {searching}".strip())
+    Without ``library``, the search applies no lemma of its own accord.
+
+    >>> from bandit_theory.claims.reading import problems
+    >>> str(prove(*problems("log(x) <= x - 1", "x > 0")).verdict)
+    'proved'
+    """
+    try:
+        return finding_on(problem, proofs.prove(problem, effort, library=library))
+    except Unproved as left_open:
+        against = clash(problem, effort) or refute_by_proof(problem, effort)
+        return finding_on(problem, against or Finding(Verdict.UNDECIDED, str(left_open)))

@@ -1,78 +1,141 @@
-"""Checks one relation: by a stored witness, a proof, and then a search."""
+"""Examines one relation: named cases, a cheap search, a proof, and then deeper searches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
 
 from bandit_theory.claims.claim import Values
-from bandit_theory.claims.findings import Finding, Verdict
+from bandit_theory.claims.findings import Effort, Finding, Verdict
+from bandit_theory.claims.translation import needs_bandit
 from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.relations import Relation
-from bandit_theory.logic.hints import Hint
-from bandit_theory.model.notation import K, best_mean, min_gap
+from bandit_theory.logic.propositions import Inadmissible, Words
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.logic.variables import World
 from bandit_theory.model.quantities import Quantity
-from bandit_theory.refute.instances.search import Judge, Search
-from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts.algebra import check_formula
-from bandit_theory.verdicts.budget import Settings
-from bandit_theory.verdicts.inference import check_derivation
-from bandit_theory.verdicts.scope import Scope, is_rounded
-from bandit_theory.verdicts.summaries import finding_of
-from bandit_theory.witness.existence import judge_some_instance
-from bandit_theory.witness.outcomes import Status, judge
+from bandit_theory.prove.certificates import Unproved
+from bandit_theory.prove.negations import refute_by_proof
+from bandit_theory.prove.proofs import prove
+from bandit_theory.refute.instances.budget import Settings
+from bandit_theory.refute.points import refute
+from bandit_theory.verdicts.verdict import Grounds
+from bandit_theory.witness.counterexamples import (
+    Counterexample,
+    InSpecialCase,
+    InTwoParts,
+    special_case,
+)
+
+_CHEAP_WORK = 40_000
+_DEEP_WORK = {Effort.QUICK: 150_000, Effort.STANDARD: 800_000, Effort.DEEP: 8_000_000}
 
 
 @dataclass(frozen=True)
 class Task:
-    """All that a check needs besides its statement."""
+    """All that a check needs besides its sequent."""
 
-    scope: Scope
     settings: Settings
-    hints: Sequence[Hint] = ()
     cases: Sequence[Values] = ()
-    judge: Judge = judge
+    sampling: bool = True
+    """Whether drawn cases may lend support to a relation between formulas that is not proved."""
 
 
-def check_relation(relation: Relation, task: Task) -> Finding:
-    """Return the strongest finding on a relation that the budget allows."""
-    task = replace(task, scope=task.scope.labelling_arms(relation))
-    search = new_search(relation, task)
-    search.try_named(task.cases)
-    if search.fault:
-        return finding_of(search)
-    left_open = ""
-    if not atoms([relation], Quantity) and task.judge is judge:
-        finding = check_formula(relation, task.scope, task.hints, task.settings)
-        if finding.verdict is not Verdict.UNDECIDED:
-            return finding
-        left_open = f" Not proved: {finding.summary}"
-    search.explore()
-    finding = finding_of(search)
-    if finding.verdict is Verdict.UNDECIDED and task.judge is judge and _is_trivial(search):
-        search.evaluate_vacuous()
-        if search.fault:
-            return finding_of(search)
-        derived = check_derivation(relation, [], task.scope, task.hints, task.settings)
-        if derived.verdict is Verdict.PROVED:
-            return derived
-    return finding if search.fault else replace(finding, summary=finding.summary + left_open)
+def examine_relation(sequent: AnySequent, task: Task) -> Grounds:
+    """Return the strongest grounds on a relation, perhaps under "for some order or instance"."""
+    return under_all_hypotheses(sequent, lambda near: _examine(near, task))
 
 
-def new_search(relation: Relation, task: Task) -> Search:
-    """Return a search whose variables all take rational values."""
-    scope = task.scope.counting_rounds(relation)
-    if task.judge is judge_some_instance:
-        if relation.free_symbols & {best_mean, min_gap} or atoms([relation], Member):
-            raise InputError("a bound that holds for some instance may use K, and not its means")
-        scope = Scope(None, scope.integers | {K}, scope.conditions).assuming(Relation(K, ">=", 2))
-    elif atoms([relation], Quantity) or task.judge is not judge:
-        scope.require_bandit()
-    scope, relation = scope.writing_out(
-        relation, lambda _, value: not (value.is_Rational or is_rounded(value))
+def under_all_hypotheses(sequent: AnySequent, search: Callable[[AnySequent], Grounds]) -> Grounds:
+    """Search under the hypotheses that bear on the goal. A counterexample must meet all others."""
+    unread = [each for each in sequent.given if isinstance(each, Words) and not each.is_granted]
+    near, far = replace(sequent, given=tuple(x for x in sequent.given if x not in unread)).split()
+    grounds = search(near)
+    if not isinstance(grounds, Counterexample):
+        return grounds
+    if unread:
+        return blocked(grounds, f"It fails{{}}, which is not shown to meet {_literal(unread[0])}.")
+    if example := refute(far, work=_CHEAP_WORK):
+        return InTwoParts(sequent, grounds, example)
+    others = _literal("; ".join(map(str, far.given)))
+    return blocked(grounds, f"It fails{{}}, but no point was found that also meets {others}.")
+
+
+def _literal(value: object) -> str:
+    return str(value).replace("{}", "{ }")
+
+
+def blocked(counterexample: Counterexample, sentence: str) -> Finding:
+    """Return ``undecided`` for a failure that does not count. ``{}`` stands for where it is."""
+    where = "; ".join(f"{name} = {value}" for name, value in counterexample.found.values.items())
+    return Finding(Verdict.UNDECIDED, sentence.replace("{}", f" at {where}" * bool(where), 1))
+
+
+def _examine(sequent: AnySequent, task: Task) -> Grounds:
+    goal, settings = sequent.goal, task.settings
+    is_algebra = isinstance(goal, Relation) and not atoms([goal], Quantity)
+    if World.INSTANCE in sequent.variables and sequent.bandit is None:
+        raise needs_bandit()
+    if not is_algebra:
+        return _by_cases(sequent, task, explore=True)
+    if task.cases and isinstance(named := _by_cases(sequent, task, explore=False), Counterexample):
+        return named
+    grounds = _by_algebra(sequent, settings)
+    if not (isinstance(grounds, Finding) and task.sampling):
+        return grounds
+    drawn = _by_cases(sequent, task, explore=True)
+    if not isinstance(drawn, Finding):
+        return drawn
+    return replace(drawn, summary=f"{drawn.summary} Not proved: {grounds.summary}")
+
+
+def _by_algebra(sequent: AnySequent, settings: Settings) -> Grounds:
+    assert isinstance(sequent.goal, Relation)
+    # One point of a long sum costs as much as a hundred of a closed formula.
+    sides = sympy.Tuple(sequent.goal.lhs, sequent.goal.rhs)
+    long = sides.has(sympy.Sum) and sequent.goal.free_symbols and not sides.has(Member)
+    if found := refute(sequent, work=_CHEAP_WORK * (5 if long else 1), seed=settings.seed):
+        return found
+    try:
+        return prove(sequent, settings.effort)
+    except Unproved as left_open:
+        summary = f"{str(left_open).rstrip('.')}. No counterexample was found."
+    deep = refute_by_proof(sequent, settings.effort) or refute(
+        sequent, work=_DEEP_WORK[settings.effort], seed=settings.seed + 1
     )
-    linked = [relation, Relation(K, ">=", 2)] if task.judge is not judge else [relation]
-    return Search(relation, scope.concerning(linked), task.judge, task.settings)
+    return deep or Finding(Verdict.UNDECIDED, summary)
 
 
-def _is_trivial(search: Search) -> bool:
-    return any(each.status is Status.VACUOUS for each in search.outcomes.values())
+def _by_cases(sequent: AnySequent, task: Task, *, explore: bool) -> Grounds:
+    """Evaluate the named cases, and then perhaps drawn ones."""
+    # Imported here, so that a line of algebra does not wait for Hypothesis and NumPy to load.
+    from bandit_theory.refute.instances.search import CaseSearch
+    from bandit_theory.refute.instances.summaries import support_of
+
+    if values := irrational_definition(sequent):
+        grounds = _by_cases(special_case(sequent, values), task, explore=explore)
+        is_fault = isinstance(grounds, Counterexample)
+        return InSpecialCase(sequent, values, grounds) if is_fault else grounds  # type: ignore[arg-type]
+    search = CaseSearch(sequent, task.settings)
+    search.try_named(task.cases)
+    if explore and not search.fault:
+        search.explore()
+    finding = support_of(list(search.outcomes.values()))
+    if explore and not search.fault and finding.verdict is Verdict.UNDECIDED:
+        search.evaluate_vacuous()
+        with suppress(Unproved):
+            return search.counterexample() or prove(sequent, task.settings.effort)
+    return search.counterexample() or finding
+
+
+def irrational_definition(sequent: AnySequent) -> dict[Any, Any]:
+    """Return a variable that must be written out, since a case gives rational values alone."""
+    for name, value in sequent.definitions():
+        is_rational = value.is_Rational or isinstance(value, sympy.ceiling | sympy.floor)
+        if not is_rational and name not in sequent.integers:
+            with suppress(Inadmissible):
+                return {name: value} if sequent.at({name: value}) else {}
+    return {}

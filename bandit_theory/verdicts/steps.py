@@ -1,59 +1,76 @@
-"""Checks the steps of a proof or of a written argument."""
+"""Checks one step of a proof: on its own, or as an inference from the steps that it uses."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from bandit_theory.claims.claim import Argument, Step, Values
-from bandit_theory.claims.findings import Evidence, Finding, ProofLine, Verdict
-from bandit_theory.claims.hypotheses import Hypothesis
-from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts.budget import STEP_SHARE, Settings
-from bandit_theory.verdicts.derivations import check_follows
-from bandit_theory.verdicts.quantifiers import check
-from bandit_theory.verdicts.relations import Task
-from bandit_theory.verdicts.scope import Scope
+from bandit_theory.claims.claim import Values
+from bandit_theory.claims.findings import Effort, Finding, Verdict
+from bandit_theory.claims.translation import sequent_of
+from bandit_theory.formula.relations import Relation
+from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.logic.propositions import Inadmissible
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.prove.certificates import Unproved
+from bandit_theory.prove.proofs import prove
+from bandit_theory.refute.instances.budget import STEP_SHARE, Settings
+from bandit_theory.verdicts.examine import examine, special_cases
+from bandit_theory.verdicts.proofs import Line, inference_of
+from bandit_theory.verdicts.relations import Task, irrational_definition, under_all_hypotheses
+from bandit_theory.verdicts.verdict import Grounds, finding_on
+from bandit_theory.witness.counterexamples import Counterexample, InSpecialCase, special_case
+from bandit_theory.witness.points import NotCertified
 
 
-def check_one_step(
-    step: Step,
-    proof: Sequence[Step],
-    given: Sequence[Hypothesis],
-    settings: Settings,
-    witnesses: Sequence[Values] = (),
-) -> Finding:
-    """Return the finding on a step, under the hypotheses in force where it stands."""
-    settings = replace(settings, share=STEP_SHARE)
-    task = Task(Scope.of([*given, *step.given]), settings, step.hints, [*witnesses, *step.cases])
+def check_line(line: Line, settings: Settings, witnesses: Sequence[Values] = ()) -> Finding:
+    """Return the finding on a step.
+
+    One that is said to follow from others is ``proved`` if the inference is valid, and its
+    finding lists the open premises. Otherwise it is checked on its own, and then for a gap.
+    """
+    step, cases = line.step, [*witnesses, *line.step.cases]
+    own = sequent_of(step.states, [*line.given, *step.given], step.hints, cases)
+    task = Task(replace(settings, share=STEP_SHARE), cases)
     if not step.follows:
-        return check(step.states, task)
-    known = {each.id: replace(each, given=[*given, *each.given]) for each in proof}
-    known |= {each.id: each for each in step.borrowed}
-    if missing := [name for name in step.uses if name not in known]:
-        raise InputError(
-            f"the step {step.id} follows from {missing[0]!r}, which is only an id; "
-            "put the claim itself, or claim.step(id), in its uses"
-        )
-    return check_follows(step.states, [known[name] for name in step.uses], task)
+        return finding_on(own, examine(own, task))
+    inference = inference_of(line.sequent, line.premises)
+    try:
+        finding = finding_on(inference, prove(inference, settings.effort), is_inference=True)
+        return replace(finding, open_premises=line.status.open_premises)
+    except Unproved as fault:
+        reason = f"Not derived from the steps used: {str(fault).rstrip('.')}."
+    grounds = examine(own, task)
+    if isinstance(grounds, Finding) and (gap := _gap(inference, settings.seed)):
+        return finding_on(inference, gap, is_inference=True)
+    finding = finding_on(own, grounds)
+    if finding.verdict is Verdict.PROVED:
+        return finding
+    return replace(finding, summary=f"{finding.summary} {reason}")
 
 
-def check_argument(argument: Argument, settings: Settings) -> Finding:
-    """Return what an argument shows, if its algebra is proved and its other steps survive."""
-    lines = [ProofLine(0, argument.text)]
-    rests_on = [*argument.cites]
-    for step in argument.steps:
-        finding = check_one_step(step, argument.steps, argument.given, settings)
-        tested = {Evidence.EXACT, Evidence.SIMULATED} & set(finding.evidence) and not step.follows
-        allowed = [Verdict.PROVED, Verdict.CITED] + [Verdict.CONSISTENT] * bool(tested)
-        if finding.verdict not in allowed:
-            summary = f"The argument's step {step.id} is {finding.verdict}. {finding.summary}"
-            return Finding(Verdict.UNDECIDED, summary)
-        reason = f"{step.id} ({finding.verdict}). {step.note}".strip()
-        lines.append(ProofLine(1, reason, str(step.states)))
-        rests_on += [each for each in finding.rests_on if not each.startswith("step ")]
-    return Finding(
-        Verdict(argument.shows),
-        "By a written argument. The prover checked its algebra, and its other steps were tested.",
-        (Evidence.ARGUMENT,),
-        proof=tuple(lines),
-        rests_on=tuple(dict.fromkeys(rests_on)),
-    )
+def _gap(sequent: AnySequent, seed: int) -> Counterexample | None:
+    """Return a gap in an inference, or in one of its parts or examples."""
+    values = irrational_definition(sequent)
+    choices = [("", values)] if values else list(special_cases(sequent))
+    for label, choice in choices:
+        with suppress(NotCertified, Inadmissible):
+            if found := _gap(special_case(sequent, choice), seed):
+                return InSpecialCase(sequent, choice, found, label)
+    if choices or not isinstance(sequent.goal, Relation):
+        return None
+
+    def search(near: AnySequent) -> Grounds:
+        # Imported here, since few steps need SciPy.
+        from bandit_theory.refute.gaps import find_gap
+
+        found = find_gap(near, _quick_proof, seed) if near.bandit else None
+        return found or Finding(Verdict.UNDECIDED, "")
+
+    grounds = under_all_hypotheses(sequent, search)
+    return grounds if isinstance(grounds, Counterexample) else None
+
+
+def _quick_proof(sequent: AnySequent) -> Theorem | None:
+    with suppress(Unproved):
+        return prove(sequent, Effort.QUICK)
+    return None

@@ -1,20 +1,21 @@
 """A case: an instance and values for the variables, at which a relation can be judged."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import sympy
 
-from bandit_theory.claims.claim import Values
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, holds
+from bandit_theory.formula.conditions import Condition
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.numbers import as_fraction
-from bandit_theory.formula.relations import Each, Point, Relation
+from bandit_theory.formula.relations import Point
+from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model.instances import BERNOULLI, Instance
 from bandit_theory.model.notation import instance_point
-from bandit_theory.refute.instances.candidates import Size
-from bandit_theory.verdicts.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -23,25 +24,25 @@ class Case:
 
     values: tuple[tuple[sympy.Symbol | Member, Fraction], ...]
     instance: Instance | None = None
-    size: Size | None = field(default=None, compare=False)
+    size: Any = field(default=None, compare=False)
     """The size that it was drawn at."""
 
     @classmethod
-    def of(cls, values: Values, scope: Scope) -> "Case":
+    def of(cls, values: Mapping[Any, Any], sequent: AnySequent) -> "Case":
         """Return the case that a claim names."""
         instance = None
-        if scope.bandit and "means" in values:
-            instance = Instance(values["means"], values.get("rewards", scope.bandit.rewards[0]))
+        if sequent.bandit and "means" in values:
+            instance = Instance(values["means"], values.get("rewards", sequent.bandit.rewards[0]))
         numbers = {
             name: as_fraction(value)
             for name, value in values.items()
-            if isinstance(name, sympy.Symbol | Member) and not scope.is_instance_value(name)
+            if isinstance(name, sympy.Symbol | Member) and not sequent.is_set_by_instance(name)
         }
         return cls(tuple(numbers.items()), instance)
 
     @cached_property
     def point(self) -> Point:
-        return (instance_point(self.instance) if self.instance else {}) | dict(self.values)
+        return dict(self.values) | (instance_point(self.instance) if self.instance else {})
 
     def shown(self) -> dict[str, str]:
         """Return the values as text, written in full."""
@@ -51,26 +52,16 @@ class Case:
         law = {} if self.instance.rewards == BERNOULLI else {"rewards": str(self.instance.rewards)}
         return {"means": ", ".join(map(str, self.instance.means))} | law | shown
 
-    def meets(self, scope: Scope) -> bool:
-        """Whether the case certainly meets every hypothesis."""
-        if scope.bandit and not (self.instance and fits(self.instance, scope)):
+    def meets(self, sequent: AnySequent) -> bool:
+        """Whether the case certainly meets every hypothesis but those in words."""
+        if sequent.bandit and not (self.instance and sequent.bandit.admits(self.instance)):
             return False
-        if any(name in scope.integers and value.denominator != 1 for name, value in self.values):
+        if any(self.point.get(name, 0).denominator != 1 for name in sequent.integers):
             return False
-        return all(certainly(each, self.point) for each in scope.conditions)
+        return all(certainly(each, self.point) for each in sequent.conditions)
 
 
-def fits(instance: Instance, scope: Scope) -> bool:
-    """Whether an instance is of the kind that the scope speaks of."""
-    bandit = scope.require_bandit()
-    return (
-        type(instance.rewards) in map(type, bandit.rewards)
-        and (not bandit.unique_best or instance.gaps.count(Fraction(0)) == 1)
-        and (not bandit.distinct or len(set(instance.means)) == instance.arms)
-    )
-
-
-def certainly(condition: Relation | Each, point: Point) -> bool:
+def certainly(condition: Condition, point: Point) -> bool:
     """Whether a hypothesis is certified at a point. An undefined one does not hold."""
     try:
         return holds(condition, point) is True

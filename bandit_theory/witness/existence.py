@@ -1,20 +1,35 @@
-"""Judges "for some ordering" and "for some instance" in one case."""
+"""Judges a goal in one case, with "for some ordering" or "for some instance" before it or not."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import permutations
 
 from bandit_theory.claims.findings import Evidence
 from bandit_theory.evaluate.point.enclose import bounds, enclose, show
 from bandit_theory.formula.conditions import atoms, readings
 from bandit_theory.formula.relations import Relation
-from bandit_theory.model.instances import Instance
-from bandit_theory.model.notation import K
+from bandit_theory.logic.instances import arms_named
+from bandit_theory.logic.propositions import Proposition
+from bandit_theory.logic.sequents import AnySequent, Sequent
+from bandit_theory.logic.variables import ORDERING
+from bandit_theory.model.instances import Bandit, Instance
+from bandit_theory.model.notation import K, best_mean, min_gap
 from bandit_theory.model.policies import BayesOptimal, CommitAfter, Policy
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.witness.cases import Case
-from bandit_theory.witness.outcomes import Outcome, Status, Trial, judge, trivial_truth
+from bandit_theory.witness.counterexamples import Counterexample, Found, around_arms, require
+from bandit_theory.witness.outcomes import (
+    ERROR_PER_CHECK,
+    Outcome,
+    Status,
+    Trial,
+    judge,
+    trivial_truth,
+    undefined_in,
+)
+from bandit_theory.witness.points import require_formal
 from bandit_theory.witness.valuation import TooCostly, Valuation
 
 _MOST_ORDERED_ARMS = 4
@@ -22,7 +37,47 @@ _MOST_ARMS = 20
 _HARD_GAPS = tuple(map(Fraction, ("1/2", "1/4", "1/10", "1/30", "1/100")))
 
 
-def judge_some_ordering(relation: Relation, case: Case, trial: Trial) -> Outcome:
+@dataclass(frozen=True, eq=False)
+class InCase(Counterexample):
+    """A goal fails on an instance, by exact evaluation or by a fresh simulation."""
+
+    case: Case
+    trial: Trial
+
+    def _certify(self) -> Found:
+        require_formal(self.sequent)
+        bandit, goal = self.sequent.bandit, self.sequent.goal
+        require(self.case.meets(self.sequent), "the case does not meet the hypotheses")
+        require(self.trial.shuffled == bool(bandit and bandit.shuffled), "another order of arms")
+        outcome: Outcome | None = outcome_in(goal, self.case, self.trial)
+        if outcome and outcome.status is Status.VACUOUS and isinstance(goal, Relation):
+            outcome = undefined_in(goal, self.case, self.trial)
+        require(outcome and outcome.is_fault, "the goal is not shown to fail there")
+        assert outcome
+        assert outcome.evidence
+        shown = outcome.case.shown()
+        if outcome.status is Status.UNDEFINED:
+            return Found(shown, fault=outcome.remark)
+        error = ERROR_PER_CHECK if outcome.evidence is Evidence.SIMULATED else 0.0
+        sides = str(outcome.lhs), str(outcome.rhs)
+        return Found(shown, sides, "", outcome.evidence, error, outcome.remark)
+
+
+# A search's last word is asked for again as a certificate, and may have taken minutes.
+@lru_cache(maxsize=256)
+def outcome_in(goal: Proposition, case: Case, trial: Trial) -> Outcome:
+    """Return whether a goal holds in a case."""
+    outer, relation = around_arms(goal)
+    require(isinstance(relation, Relation), "only a relation can be judged in a case")
+    assert isinstance(relation, Relation)
+    if outer is None:
+        return judge(relation, case, trial)
+    if outer.variables == ORDERING:
+        return _some_ordering(relation, case, trial)
+    return _some_instance(Sequent(relation).assuming(*outer.given), case, trial)
+
+
+def _some_ordering(relation: Relation, case: Case, trial: Trial) -> Outcome:
     """Return the outcome of an order in which the relation holds, or that it fails in all."""
     assert case.instance is not None
     if needs_prior(relation):
@@ -37,25 +92,30 @@ def judge_some_ordering(relation: Relation, case: Case, trial: Trial) -> Outcome
     return _most_favourable(relation, reordered, trial)
 
 
-def judge_some_instance(relation: Relation, case: Case, trial: Trial) -> Outcome:
+def _some_instance(wanted: AnySequent, case: Case, trial: Trial) -> Outcome:
     """Return the outcome of a hard instance, or a failure that no instance could avoid."""
-    valuation = Valuation(None, trial.allowance)
+    relation, bandit, arms = wanted.goal, wanted.bandit, int(case.point[K])
+    assert isinstance(relation, Relation)
+    assert bandit
+    valuation, truth = Valuation(None, trial.allowance), None
+    reads_means = arms_named([relation]) or relation.free_symbols & {best_mean, min_gap}
     try:
-        truth = trivial_truth(relation, case, valuation)
+        if bandit.is_bounded and not reads_means:
+            truth = trivial_truth(relation, case, valuation)
     except TooCostly:
         return Outcome(case, Status.TOO_COSTLY)
     if truth is False:
         lhs, rhs = (_at_best(each, case, valuation) for each in readings(relation))
         remark = "It fails whatever the policy and the instance, by the quantity's trivial range."
         return Outcome(case, Status.FAILS, Evidence.SYMBOLIC, lhs, rhs, remark=remark)
-    arms = int(case.point[K])
     if truth or arms > _MOST_ARMS:
         return Outcome(case, Status.VACUOUS if truth else Status.TOO_COSTLY)
     others = tuple(pair for pair in case.values if pair[0] != K)
-    candidates = (Case(others, instance) for instance in _hard_instances(arms))
-    best = _most_favourable(relation, candidates, replace(trial, shuffled=needs_prior(relation)))
-    if best.is_fault:
-        return replace(best, status=Status.UNRESOLVED, remark="no instance tried meets the bound")
+    candidates = (Case(others, instance) for instance in _hard_instances(arms, bandit))
+    fitting = [each for each in candidates if each.meets(wanted)]
+    trial = replace(trial, shuffled=bandit.shuffled or needs_prior(relation))
+    if not fitting or (best := _most_favourable(relation, fitting, trial)).is_fault:
+        return Outcome(case, Status.UNRESOLVED, remark="no instance tried meets the bound")
     return best
 
 
@@ -79,13 +139,15 @@ def _is_bayesian(policy: Policy) -> bool:
     return isinstance(policy, BayesOptimal)
 
 
-def _hard_instances(arms: int) -> Iterator[Instance]:
+def _hard_instances(arms: int, bandit: Bandit) -> Iterator[Instance]:
     """Yield the usual instances of lower bounds: one arm a little above the rest."""
-    for gap in _HARD_GAPS:
+    law = bandit.rewards[0]
+    for gap in (*_HARD_GAPS, *(() if bandit.is_bounded else map(Fraction, (1, 10, 100)))):
         rest = [Fraction(1, 2)] * (arms - 1)
-        yield Instance([*rest, Fraction(1, 2) + gap])
-        yield Instance([Fraction(1, 2) + gap, *rest])
-    yield Instance([0] * (arms - 1) + [1])
+        if gap < 1 or not Bandit((law,)).is_bounded:
+            yield Instance([*rest, Fraction(1, 2) + gap], law)
+            yield Instance([Fraction(1, 2) + gap, *rest], law)
+    yield Instance([0] * (arms - 1) + [1], law)
 
 
 def _most_favourable(relation: Relation, cases: Iterable[Case], trial: Trial) -> Outcome:

@@ -23,7 +23,6 @@ from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.relations import Point, Relation
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts.budget import ERROR_PER_CHECK
 from bandit_theory.witness.cases import Case
 from bandit_theory.witness.valuation import (
     NullCondition,
@@ -33,6 +32,8 @@ from bandit_theory.witness.valuation import (
     environment_of,
 )
 
+ERROR_PER_CHECK = 1e-12
+"""The chance that one check refutes by bad luck, so that 1,000 checks stay under 1e-9."""
 SCREENING_ALPHA = 1e-4
 """The error probability of a first simulation. It never refutes: a fresh one does."""
 _CONFIRMATION_EFFORT = 8

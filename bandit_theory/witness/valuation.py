@@ -11,7 +11,6 @@ from flint import arb
 
 from bandit_theory.evaluate.exact import exact, exact_work
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, Value, as_arb, enclose
-from bandit_theory.evaluate.ranges import value_range
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.relations import Point
@@ -19,6 +18,7 @@ from bandit_theory.model.instances import Environment, Instance, Shuffled
 from bandit_theory.model.notation import best_mean
 from bandit_theory.model.policies import CommitAfter, CustomPolicy, OutsideDomain, Policy
 from bandit_theory.model.quantities import Expectation, Quantity
+from bandit_theory.model.ranges import value_range
 
 _OVERHEAD = 3e4
 """The work of binding a quantity and asking the engine, whatever its size."""

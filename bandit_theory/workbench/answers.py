@@ -59,7 +59,9 @@ class Answer:
 
     def _status(self) -> str:
         verdict = self.finding.verdict
-        return verdict if verdict in (Verdict.PROVED, Verdict.CITED) else f"NOT CHECKED ({verdict})"
+        if self.checked:
+            return "proved"
+        return verdict if verdict is Verdict.CITED else f"NOT CHECKED ({verdict})"
 
     def _repr_latex_(self) -> str:
         lines = [sympy.latex(self.formula)]
@@ -113,9 +115,8 @@ def confirm(formula: sympy.Expr, problems: Sequence[Problem], remark: str = "") 
         findings.append(decide(problem))
         if findings[-1].verdict.is_fault:
             break
-    verdict = weakest(each.verdict for each in findings)
-    finding = next(each for each in findings if each.verdict is verdict)
-    if verdict is Verdict.PROVED:
+    finding = weakest(findings)
+    if finding.verdict is Verdict.PROVED:
         finding = replace(finding, proof=tuple(line for each in findings for line in each.proof))
     given = dict.fromkeys(each for problem in problems for each in problem.given)
     return Answer(formula, tuple(each.goal for each in problems), tuple(given), finding, remark)

@@ -87,7 +87,7 @@ class ClaimFamily:
         if value not in self._fails:
             problem, work = self.at(as_formula(value)), _PROBE_WORK[self.effort]
             self._fails[value] = (
-                problem is None or refute(problem, work=work, seed=self.seed).verdict.is_fault
+                problem is None or refute(problem, work=work, seed=self.seed) is not None
             )
         return self._fails[value]
 

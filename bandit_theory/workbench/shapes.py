@@ -1,12 +1,12 @@
 """Whether a formula rises or falls on a range, and which way it bends."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
 
-from bandit_theory.claims.findings import Finding, Verdict
+from bandit_theory.claims.findings import Verdict
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.relations import Operator, Relation
 from bandit_theory.formula.substitute import substitute
@@ -23,6 +23,11 @@ class Shape(Answer):
     """An answer that names a shape. Its formula is the derivative or difference that shows it."""
 
     shape: str = "unknown"
+
+    @property
+    def checked(self) -> bool:
+        """Whether the shape is proved, or for "neither" whether both shapes are refuted."""
+        return self.shape == "neither" or super().checked
 
 
 def monotonicity(formula: Any, variable: Any, *, given: Any = (), integers: Any = ()) -> Shape:
@@ -92,7 +97,7 @@ def _shape(
     if left:
         return _named(answers[left[0]], "unknown", f"It may be {' or '.join(left)}.")
     seen = " ".join(f"Not {shape}: {each.finding.summary}" for shape, each in answers.items())
-    both = Finding(Verdict.PROVED, seen, answer.finding.evidence)
+    both = replace(answer.finding, summary=seen)
     return Shape(shown, (), context.given, both, seen, "neither")
 
 

@@ -6,7 +6,7 @@ from sympy.abc import x, y
 from bandit_theory import InputError
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.repairs import mend
-from bandit_theory.verdicts import check_step
+from bandit_theory.verdicts.claims import check_step
 
 PRINTED = Claim(
     "notes/sum",

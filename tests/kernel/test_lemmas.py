@@ -10,7 +10,7 @@ from bandit_theory.claims.findings import Verdict
 from bandit_theory.claims.reading import problems
 from bandit_theory.evaluate.point.enclose import bounds, enclose, holds
 from bandit_theory.kernel.lemmas import LEMMAS
-from bandit_theory.prove import prove
+from bandit_theory.verdicts.decide import prove
 
 
 @pytest.mark.parametrize("name", [name for name, each in LEMMAS.items() if each.elementary])

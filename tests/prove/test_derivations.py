@@ -5,8 +5,8 @@ import pytest
 from bandit_theory.claims.reading import problems
 from bandit_theory.kernel.arithmetic.polynomials import is_zero
 from bandit_theory.kernel.statements import read
-from bandit_theory.prove import prove
 from bandit_theory.prove.term_printing import as_latex, as_text
+from bandit_theory.verdicts.decide import prove
 
 
 def fact(claim):

@@ -15,11 +15,11 @@ from bandit_theory.kernel.arithmetic.balls import as_fraction
 from bandit_theory.kernel.arithmetic.terms import Rejected
 from bandit_theory.kernel.checker import check
 from bandit_theory.kernel.statements import read
-from bandit_theory.prove import prove
 from bandit_theory.prove.certificates import certify
 from bandit_theory.prove.search import Search
 from bandit_theory.prove.tactics.order import moves
 from bandit_theory.prove.tactics.samples import samples
+from bandit_theory.verdicts.decide import prove
 
 HERE = Path(__file__).parent
 

@@ -9,8 +9,8 @@ from bandit_theory.formula.families import Family
 from bandit_theory.formula.relations import Relation, equal
 from bandit_theory.logic.hints import Use
 from bandit_theory.logic.sequents import Problem
-from bandit_theory.prove import prove
 from bandit_theory.runtime.errors import InputError
+from bandit_theory.verdicts.decide import prove
 
 TWO_RATES = "Limit((a*exp(-a*x) + b*exp(-b*x))*exp(b*x), x, oo)"
 LOG_SQUARED = "Sum(1/(n*log(n)**2), (n, 2, oo))"

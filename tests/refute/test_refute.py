@@ -3,12 +3,18 @@ from fractions import Fraction
 import pytest
 import sympy
 
+from bandit_theory.claims.findings import Finding, Verdict
 from bandit_theory.evaluate.point.enclose import holds
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.parse import parse_chain
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.logic.sequents import Problem
-from bandit_theory.refute.points import refute
+from bandit_theory.refute import points
+from bandit_theory.verdicts.verdict import finding_on
+
+
+def refute(stated, **options):
+    return finding_on(stated, points.refute(stated, **options) or Finding(Verdict.UNDECIDED, ""))
 
 
 def problem(claim, given="", integers=""):

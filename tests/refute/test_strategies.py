@@ -3,15 +3,15 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from bandit_theory.verdicts.scope import Scope
 from hypothesis import HealthCheck, find, given, settings
 
-from bandit_theory.claims.hypotheses import Bandit, Integers, bernoulli_bandit
+from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
 from bandit_theory.formula.relations import equal
-from bandit_theory.model.instances import BetaPrior, Shuffled
+from bandit_theory.model.instances import Bandit, BetaPrior, Shuffled
 from bandit_theory.model.notation import K, arm, best_mean, gap, min_gap
 from bandit_theory.refute.instances.drawing import cases
 from bandit_theory.refute.instances.strategies import horizons, instances, priors
-from bandit_theory.verdicts.scope import Scope
 
 n, m, h = sympy.symbols("n m h")
 QUICK = settings(

@@ -4,7 +4,7 @@ from sympy import Derivative, Eq, Subs, Sum, log
 
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.findings import Verdict
-from bandit_theory.claims.hypotheses import Bandit, Integers, bernoulli_bandit
+from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
 from bandit_theory.claims.statements import (
     AllOf,
     Asymptotic,
@@ -17,7 +17,7 @@ from bandit_theory.claims.statements import (
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import Arm, Pulls
-from bandit_theory.model.instances import Gaussian
+from bandit_theory.model.instances import Bandit, Gaussian
 from bandit_theory.model.library import softelim, ucb1, unif_eba
 from bandit_theory.model.notation import K, SumOverGaps, arm, gap, gaps, min_gap
 from bandit_theory.model.policies import AnyPolicy
@@ -28,7 +28,7 @@ from bandit_theory.model.quantities import (
     Regret,
     SumOverRounds,
 )
-from bandit_theory.verdicts import check_step
+from bandit_theory.verdicts.claims import check_step
 
 n, t, w, x = sympy.symbols("n t w x")
 ANY = AnyPolicy(name="policy")

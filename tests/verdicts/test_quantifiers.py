@@ -19,7 +19,7 @@ from bandit_theory.model.notation import K, SumOverGaps, gap
 from bandit_theory.model.policies import AnyPolicy
 from bandit_theory.model.quantities import Regret, SimpleRegret
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts import check_statement
+from bandit_theory.verdicts.claims import check_statement
 
 n, c, f = sympy.symbols("n c f")
 policy = AnyPolicy(name="pi")

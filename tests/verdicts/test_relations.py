@@ -8,10 +8,10 @@ from sympy import Eq, exp, floor, log, sqrt
 
 from bandit_theory.claims.claim import Claim, Definition, Erratum, Step
 from bandit_theory.claims.findings import Evidence, Verdict
-from bandit_theory.claims.hypotheses import Bandit, Integers, bernoulli_bandit
+from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
 from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import Arm, Mean, Pulls
-from bandit_theory.model.instances import Beta, Gaussian
+from bandit_theory.model.instances import Bandit, Beta, Gaussian
 from bandit_theory.model.library import exp3, softelim, ucb1, unif
 from bandit_theory.model.notation import K, SumOverGaps, arm, best_mean, gap, gaps, min_gap
 from bandit_theory.model.quantities import (
@@ -22,7 +22,7 @@ from bandit_theory.model.quantities import (
     SumOverRounds,
 )
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts import check_statement, check_step, trace_curve
+from bandit_theory.verdicts.claims import check_statement, check_step, trace_curve
 
 n, s, x = sympy.symbols("n s x")
 BANDIT = [bernoulli_bandit, n >= K]

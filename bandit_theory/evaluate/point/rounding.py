@@ -1,31 +1,38 @@
-"""Replacement in which Arb, and not sympy's floats, decides each floor and ceiling."""
+"""Substitution that also evaluates, with Arb and not sympy's floats deciding each rounding."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import sympy
 from flint import ctx
 
 from bandit_theory.evaluate.point.arithmetic import Undefined, Unresolved, is_integer
 from bandit_theory.evaluate.point.evaluator import DEFAULT_WORK, Evaluator
-from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.substitute import Values, rebuilt, substitute
+from bandit_theory.formula.tidy import keeps_domain
 
 _BITS = 512
 
 
-def replaced(expr: sympy.Basic, values: Mapping[Any, Any]) -> sympy.Basic:
-    """Do as ``expr.xreplace(values)`` does, but round with certainty or not at all.
+def replaced(expr: sympy.Basic, values: Values) -> sympy.Basic:
+    """Put values in, and evaluate each node that keeps its domain and its value by that.
 
-    >>> n = sympy.Symbol("n")
+    >>> m, n = sympy.symbols("m n")
     >>> replaced(sympy.ceiling(sympy.log(n, 2)), {n: sympy.S(2**31 + 1)})
     32
+    >>> replaced((m - 2) / (n - 2), {m: sympy.S(2)})
+    0/(n - 2)
     """
-    rounded = {}
-    for node in expr.atoms(sympy.floor, sympy.ceiling) - values.keys():
-        inside = as_formula(replaced(node.args[0], values))
-        if inside != node.args[0] and inside.is_number and not inside.is_Atom:
-            rounded[node] = _certified(node.func(inside, evaluate=False))
-    return expr.xreplace({**values, **rounded})
+    return substitute(expr, values, _evaluated)
+
+
+def _evaluated(node: sympy.Basic, args: Sequence[sympy.Basic]) -> sympy.Basic:
+    written = rebuilt(node, args)
+    if written is node:
+        return node
+    if isinstance(node, sympy.floor | sympy.ceiling) and args[0].is_number and not args[0].is_Atom:
+        return _certified(written)
+    usual = node.func(*args)
+    return usual if isinstance(node, sympy.Piecewise) or keeps_domain(written, usual) else written
 
 
 def _certified(node: sympy.Expr) -> sympy.Expr:

@@ -14,8 +14,7 @@ from bandit_theory.evaluate.point.arithmetic import Number, TooHard, Unresolved
 from bandit_theory.evaluate.point.base import BaseEvaluator
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator, Phi, kl
-from bandit_theory.formula.relations import variables
-from bandit_theory.formula.substitute import peeled
+from bandit_theory.formula.substitute import peeled, variables
 
 _ENTIRE = {sympy.exp: "exp", sympy.erf: "erf", sympy.erfc: "erfc"}
 _ENTIRE |= {sympy.sin: "sin", sympy.cos: "cos", sympy.atan: "atan"}

@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from bandit_theory.evaluate.point.enclose import Unresolved
-from bandit_theory.evaluate.ranges import value_range
 from bandit_theory.evaluate.simulate.batches import Draw, Floats, draw_batch
 from bandit_theory.evaluate.simulate.intervals import Estimate, Moments, estimate
 from bandit_theory.evaluate.simulate.observe import Scene
@@ -18,6 +17,7 @@ from bandit_theory.evaluate.simulate.values import run_values
 from bandit_theory.evaluate.simulate.work import batch_size, needs_processes, simulation_work
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.quantities import Quantity
+from bandit_theory.model.ranges import value_range
 from bandit_theory.runtime.errors import InputError
 
 _MOST_DOUBT, _MOST_DOUBT_UNBOUNDED = 1e-2, 1e-5

@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from bandit_theory.evaluate.ranges import value_range
 from bandit_theory.evaluate.simulate.batches import Draw, Floats
 from bandit_theory.evaluate.simulate.endings import (
     Ending,
@@ -23,6 +22,7 @@ from bandit_theory.evaluate.turns import pulls_in_turn
 from bandit_theory.model.instances import BetaPrior, Environment
 from bandit_theory.model.policies import CommitAfter, EliminationPolicy, Policy
 from bandit_theory.model.quantities import Regret
+from bandit_theory.model.ranges import value_range
 
 _POINTS, _ALPHA = 100, 0.05
 

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bandit_theory.evaluate.ranges import value_range
 from bandit_theory.evaluate.simulate.batches import Draw, draw_batch
 from bandit_theory.evaluate.simulate.intervals import Estimate, Moments, estimate
 from bandit_theory.learning.recurrent.checkpoints import (
@@ -25,6 +24,7 @@ from bandit_theory.learning.recurrent.schedule import Schedule
 from bandit_theory.learning.recurrent.yogi import Yogi
 from bandit_theory.model.instances import Bernoulli, Environment
 from bandit_theory.model.quantities import Regret
+from bandit_theory.model.ranges import value_range
 from bandit_theory.runtime.errors import InputError
 
 _SAVED_EVERY = 50

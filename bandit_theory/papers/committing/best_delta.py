@@ -59,7 +59,7 @@ def limiting_delta(T: sympy.Expr, N: sympy.Symbol) -> sympy.Expr:
     """
     # The prover is slow to import, and the paper's other formulas do not need it.
     from bandit_theory.logic.sequents import Problem
-    from bandit_theory.prove import prove
+    from bandit_theory.verdicts.decide import prove
 
     T = as_formula(T)
     if T.free_symbols != {N}:

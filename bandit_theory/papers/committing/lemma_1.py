@@ -31,8 +31,14 @@ s, t, u, v, x, T_i, T_j = sympy.symbols("s t u v x T_i T_j")
 
 
 def for_some_sigma(states: Any) -> ThereIs:
-    """Return the statement that this holds for some σ > 0."""
-    return ThereIs(states, name=sigma, what="positive constant", candidate=pull_share(delta))
+    """Return the statement that this holds for some σ > 0 that depends on K and δ alone."""
+    return ThereIs(
+        states,
+        name=sigma,
+        what="positive constant",
+        candidate=pull_share(delta),
+        depends_on=[K, delta],
+    )
 
 
 def surely(event: sympy.Basic) -> Relation:

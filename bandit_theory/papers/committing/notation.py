@@ -6,10 +6,10 @@ Arm 1 is the best arm i*, so a sum over i ≠ i* runs from 2 to K. Δ is the lea
 import sympy
 
 from bandit_theory.claims.claim import Definition
-from bandit_theory.claims.hypotheses import Bandit, Integers, bernoulli_bandit
 from bandit_theory.model import notation
 from bandit_theory.model.events import Committed, Pulls, StoppingTime
 from bandit_theory.model.notation import K, SumOverGaps, gap, gaps
+from bandit_theory.vocabulary import Bandit, Integers, bernoulli_bandit
 
 theta_star = notation.best_mean
 theta = notation.means

@@ -4,7 +4,7 @@ import sympy
 from sympy import log
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Assumption, bernoulli_bandit
+from bandit_theory.claims.hypotheses import bernoulli_bandit
 from bandit_theory.claims.statements import Asymptotic, Cited, SomeOrdering, little_o
 from bandit_theory.formula.functions import kl
 from bandit_theory.formula.relations import equal
@@ -15,11 +15,7 @@ from bandit_theory.papers.committing.notation import n, theta_star
 from bandit_theory.papers.committing.rivals import for_any_policy, policy, stay_while_ahead
 
 LAI_AND_ROBBINS = "Lai and Robbins (1985), Theorem 2"
-finite_divergence = [
-    theta_star < 1,
-    Assumption("With θ* = 1 each divergence is infinite and the constant is 0."),
-]
-
+finite_divergence = theta_star < 1
 p_i, p_star = sympy.symbols("p_i p_star")
 two_means = [p_i > 0, p_i < p_star, p_star < 1]
 
@@ -42,6 +38,7 @@ result_1 = Claim(
             note="The formula given for D. Every other result is read with the true divergence.",
         )
     ],
+    note="We take θ* < 1: with θ* = 1 each divergence is infinite and the constant is 0.",
     sweep=(n, {n: [3, 10, 30, 100, 200], policy: stay_while_ahead, "means": (0.5, 0.1, 0.9)}),
     errata=[
         Erratum(

@@ -14,11 +14,13 @@ from bandit_theory.papers.committing.rivals import for_any_policy, policy
 
 
 def for_some_c(states: Any) -> ThereIs:
-    """Return the statement that this holds for some c > 0.
+    """Return the statement that this holds for some universal c > 0.
 
     The candidate comes from the minimax bound √(K·n)/20, which exceeds K·ln(n/K)/20.
     """
-    return ThereIs(states, name=c, what="positive constant", candidate=Rational(1, 20))
+    return ThereIs(
+        states, name=c, what="positive constant", candidate=Rational(1, 20), depends_on=[]
+    )
 
 
 result_2 = Claim(

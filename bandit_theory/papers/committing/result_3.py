@@ -6,11 +6,11 @@ import sympy
 from sympy import exp, log
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Assumption, bernoulli_bandit
+from bandit_theory.claims.hypotheses import bernoulli_bandit
 from bandit_theory.claims.statements import AllOf, Cited, SomeOrdering, ThereIs
 from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import unif
-from bandit_theory.model.notation import K
+from bandit_theory.model.notation import K, means
 from bandit_theory.model.policies import Recommender
 from bandit_theory.model.quantities import Regret, SimpleRegret
 from bandit_theory.papers.committing.notation import Delta, distinct_means, n, theta_star, xi
@@ -32,7 +32,7 @@ and a recommendation made on those is wrong at least half the time in some order
 
 def for_some_xi(states: Any) -> ThereIs:
     """Return the statement that this holds for some ξ that depends on the means alone."""
-    return ThereIs(states, name=xi, what="constant that depends on the means", candidate=our_xi)
+    return ThereIs(states, name=xi, candidate=our_xi, depends_on=[means])
 
 
 in_general = Cited(
@@ -52,7 +52,7 @@ rotating = [SimpleRegret(RotatingFavourite(), time, Recommender.MPA) for time in
 result_3 = Claim(
     "committing/result-3",
     title="Distribution-dependent lower bound on the simple regret",
-    given=[distinct_means, Assumption("On our reading, the ordering may depend on n.")],
+    given=distinct_means,
     states=AllOf(in_general, in_particular),
     proof=[
         Step(
@@ -86,6 +86,7 @@ result_3 = Claim(
         states=in_particular,
         sweep=(n, {n: [3, 6, 9, 15, 21, 30], policy: unif, "means": (0.3, 0.2, 0.1)}),
     ),
-    note="The bound for a general f is cited. Its case f(n) = n, which Theorem 1 uses, is tested. "
+    note="On our reading, the ordering may depend on n. "
+    "The bound for a general f is cited. Its case f(n) = n, which Theorem 1 uses, is tested. "
     "The Bayes-optimal pair covers every recommendation policy.",
 )

@@ -7,6 +7,7 @@ from bandit_theory.claims.hypotheses import bernoulli_bandit
 from bandit_theory.claims.statements import Asymptotic, Cited, SomeOrdering, ThereIs, little_o
 from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import ucb1
+from bandit_theory.model.notation import means
 from bandit_theory.model.quantities import Regret, SimpleRegret
 from bandit_theory.papers.committing.formulas import ucb_constant
 from bandit_theory.papers.committing.notation import (
@@ -37,13 +38,13 @@ result_5 = Claim(
                 ThereIs(
                     SomeOrdering(SimpleRegret(ucb1, n) >= Delta / 2 * n**-rho),
                     name=rho,
-                    what="constant, with any recommendation policy",
+                    depends_on=[means],
                 ),
                 source=PURE_EXPLORATION,
             ),
             given=distinct_means,
             uses=["power", "committing/result-3"],
-            note="Result 3 with f(n) = ln n, under its hypotheses.",
+            note="Result 3 with f(n) = ln n, under its hypotheses, for any recommendation policy.",
         ),
     ],
     cases=[{"means": (1, 0), n: 100}, {"means": (0.9, 0.1), n: 10_000}],

@@ -60,12 +60,15 @@ algorithm = AnyPolicy(name="algorithm")
 def for_any_policy(
     states: Any, examples: Sequence[Policy] = (bayes_optimal, unif, ucb1, stay_while_ahead)
 ) -> ForAny:
-    """Return the statement that this holds for any allocation policy in place of ``policy``."""
-    return ForAny(states, name=policy, what="allocation policy", examples=examples)
+    """Return the statement that this holds for any policy at all in place of ``policy``."""
+    return ForAny(states, name=policy, examples=examples)
 
 
 def for_any_algorithm(
     states: Any, examples: Sequence[Policy] = (bayes_optimal, sc_ucb, settles_early)
 ) -> ForAny:
-    """Return the statement that this holds for any committing policy in place of ``algorithm``."""
-    return ForAny(states, name=algorithm, what="algorithm in Regime 2", examples=examples)
+    """Return the statement that this holds for any algorithm at all in place of ``algorithm``.
+
+    In Regime 2 an algorithm may commit at any stopping time, or never.
+    """
+    return ForAny(states, name=algorithm, examples=examples)

@@ -4,7 +4,6 @@ import sympy
 from sympy import Max, Min, exp, log
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Assumption
 from bandit_theory.claims.statements import Asymptotic, Cited, ForAny, SomeOrdering, little_o
 from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import bayes_optimal, unif
@@ -69,7 +68,7 @@ remainder_3 = (A / optimum.c3 * (optimum.offset + 1 - 2 / (optimum.c3 * T)) / lo
 worst, a, b, o_a, o_b = sympy.symbols("x a b epsilon_a epsilon_b")
 
 dependent_bound = for_some_xi(for_any_schedule(Max(A / xi, c1, evaluate=False)))
-given = [distinct_means, in_regime_1, Assumption("On our reading, the ordering may depend on T.")]
+given = [distinct_means, in_regime_1]
 
 proof = [
     Step(
@@ -153,6 +152,7 @@ theorem_1a = Claim(
     states=dependent_bound,
     proof=proof,
     errata=errata,
+    note="On our reading, the ordering may depend on T.",
     sweep=(
         T,
         {

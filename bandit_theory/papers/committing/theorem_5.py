@@ -4,7 +4,6 @@ import sympy
 from sympy import E, Eq, Piecewise, log, sqrt
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Assumption
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.model.events import Committed, Pulls
@@ -56,10 +55,7 @@ first = SumOverGaps(by_gap(wide, narrow))
 second = SumOverGaps(by_gap(wide_factored, factor * (2 + gap**2 / L + T * gap / cost * gap**2 / L)))
 third = SumOverGaps(by_gap(wide_factored, factor * (2 + gap**2 / L + E / L)))
 
-defined = [
-    Each(i, 2, K, Relation(T * gap**2, "!=", 1)),
-    Assumption("Where T·Δ_i² = 1 the bound divides 0 by 0, a singularity that cancels."),
-]
+defined = Each(i, 2, K, Relation(T * gap**2, "!=", 1))
 definitions = [reg_definition, sc_ucb_definition, sc_ucb_ending_definition, conventions_definition]
 close_call = {"means": (0.5, 0.49), T: 100, gamma: 0.75}
 long_run = {"means": (0.9, 0.1), T: 1000, gamma: 0.75, i: 2}
@@ -159,6 +155,7 @@ theorem_5 = Claim(
     states=Reg <= sc_ucb_bound(T, gamma),
     proof=proof,
     errata=errata,
+    note="We leave out T·Δ_i² = 1, where the bound divides 0 by 0, a singularity that cancels.",
     repaired=Claim(
         "committing/theorem-5-repaired",
         title="Regret of SC-UCB when every gap exceeds √(e/T)",

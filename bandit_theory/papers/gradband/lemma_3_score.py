@@ -5,7 +5,6 @@ from dataclasses import replace
 from sympy import Derivative, Sum, Symbol, exp, log, symbols
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Bandit
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.relations import equal
 from bandit_theory.model.library import exp3, weighted_total
@@ -15,6 +14,7 @@ from bandit_theory.model.quantities import RewardGradient, ScoreGradient
 from bandit_theory.model.state import ArmSum, chance, reward
 from bandit_theory.papers.gradband.lemma_3 import printed_score, setting
 from bandit_theory.papers.gradband.notation import exp3_definition, i, j, n, standing, w
+from bandit_theory.vocabulary import Bandit
 
 # The lemma in the policy's own words, read at the pulled arm.
 V = exp(w * weighted_total / K)

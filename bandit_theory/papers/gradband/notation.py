@@ -3,7 +3,7 @@
 import sympy
 
 from bandit_theory.claims.claim import Definition
-from bandit_theory.claims.hypotheses import Assumption, Integers
+from bandit_theory.claims.hypotheses import Integers
 from bandit_theory.model.notation import K, arm, means, min_gap
 
 n, t, s, j = sympy.symbols("n t s j")
@@ -13,17 +13,12 @@ mu_1, mu_2 = means[1], means[2]
 Delta = min_gap
 
 standing = (Integers(n, K), K >= 2, n >= K)
-expectations_exist = Assumption("Every expectation exists; in particular the prior has a mean.")
-smooth_policy = Assumption(
-    "The policy's probabilities are positive, and smooth enough in w to differentiate under "
-    "the expectation."
-)
-
 ASSUMPTIONS = (
     "There are K ≥ 2 arms and n ≥ K rounds.",
     "Rewards lie in [0, 1], except in Theorem 1.",
-    expectations_exist.text,
-    smooth_policy.text,
+    "Every expectation exists; in particular the prior has a mean.",
+    "The policy's probabilities are positive, and smooth enough in w to differentiate under "
+    "the expectation.",
 )
 
 LATEX = {

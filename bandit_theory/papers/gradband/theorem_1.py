@@ -8,7 +8,7 @@ from bandit_theory.claims.repairs import mend
 from bandit_theory.claims.statements import AllOf
 from bandit_theory.formula.relations import Relation, equal
 from bandit_theory.papers.gradband.formulas import etc_error
-from bandit_theory.papers.gradband.notation import Delta, expectations_exist, h, n
+from bandit_theory.papers.gradband.notation import Delta, h, n
 from bandit_theory.papers.gradband.theorem_1_proof import (
     closed_form,
     closed_form_is_concave,
@@ -44,7 +44,6 @@ printed = Claim(
     title="The reward of randomized explore-then-commit is concave in h",
     given=[
         two_gaussian_arms,
-        expectations_exist,
         [in_range, other >= 1, other <= floor(n / 2), share >= 0, share <= 1],
     ],
     states=Relation(
@@ -76,7 +75,7 @@ printed = Claim(
         ],
     ),
     note="Stated for one instance. The Bayes reward is an average over instances, so it is "
-    "concave for every prior exactly when this holds.",
+    "concave for every prior that has a mean exactly when this holds.",
 )
 
 theorem_1 = mend(

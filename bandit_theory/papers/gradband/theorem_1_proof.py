@@ -4,7 +4,6 @@ import sympy
 from sympy import Derivative, Integral, Sum, ceiling, exp, floor, oo, pi, sqrt, symbols
 
 from bandit_theory.claims.claim import Step, links
-from bandit_theory.claims.hypotheses import Bandit, Integers
 from bandit_theory.claims.statements import AllOf
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.functions import Phi
@@ -16,6 +15,7 @@ from bandit_theory.model.notation import K
 from bandit_theory.model.quantities import Probability, Reward
 from bandit_theory.papers.gradband.formulas import etc_error, etc_reward
 from bandit_theory.papers.gradband.notation import Delta, h, j, mu_1, n
+from bandit_theory.vocabulary import Bandit, Integers
 
 x, J = symbols("x J")
 q, c = Family("q"), Family("c")

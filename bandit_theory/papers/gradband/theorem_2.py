@@ -3,7 +3,6 @@
 from sympy import Symbol
 
 from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Bandit
 from bandit_theory.claims.repairs import mend
 from bandit_theory.claims.statements import ForAny, Statement
 from bandit_theory.formula.relations import equal
@@ -19,16 +18,16 @@ from bandit_theory.papers.gradband.notation import (
     mu_1,
     mu_2,
     n,
-    smooth_policy,
     softelim_definition,
     standing,
     w,
 )
+from bandit_theory.vocabulary import Bandit
 
 pi_w, b = AnyPolicy(name="pi_w"), Symbol("b")
 policies = (softelim(w), exp3(w))
 baselines = ("none", "opt", "self", Pulls(1) * RewardToGo(2))
-setting = (Bandit(), standing, smooth_policy, w > 0, w <= 1)
+setting = (Bandit(), standing, w > 0, w <= 1)
 short_runs = [
     {"means": (0.6, 0.4), n: 3, w: 0.5},
     {"means": (0.3, 0.8), n: 5, w: 0.25},
@@ -38,7 +37,10 @@ short_runs = [
 
 def for_any_policy(states: Statement) -> ForAny:
     """Return the statement that this holds for any policy in place of ``pi_w``."""
-    return ForAny(states, name=pi_w, what="policy with a parameter w", examples=policies)
+    what = (
+        "policy whose probabilities are positive, and smooth enough in w to differentiate under E"
+    )
+    return ForAny(states, name=pi_w, what=what, examples=policies)
 
 
 printed = Claim(

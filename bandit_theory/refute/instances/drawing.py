@@ -1,6 +1,6 @@
 """Draws whole cases: an instance, and then a value for each variable."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any, TypeVar
@@ -14,12 +14,12 @@ from bandit_theory.formula.conditions import Condition, atoms, free_symbols, rea
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.numbers import as_formula, as_fraction
 from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model.instances import Gaussian, Instance
 from bandit_theory.model.notation import K, best_mean, gaps, instance_point, means, min_gap
 from bandit_theory.refute.instances.candidates import BEST_MEANS, GAPS, SIZES, Pick, Size
 from bandit_theory.refute.instances.variables import draw_value, drawing_order
-from bandit_theory.verdicts.scope import Scope
-from bandit_theory.witness.cases import Case, certainly, fits
+from bandit_theory.witness.cases import Case, certainly
 
 _FREE_ARMS = 4
 """Beyond this many arms, the worse ones repeat the gaps drawn so far."""
@@ -30,30 +30,48 @@ _TRIES = 6
 _Drawn = TypeVar("_Drawn")
 
 
+class NoCase(Exception):
+    """The values drawn so far cannot be completed to a case."""
+
+
 def cases(
-    scope: Scope, relations: Sequence[Relation], sizes: Sequence[Size] = SIZES
+    sequent: AnySequent, relations: Sequence[Condition], sizes: Sequence[Size] = SIZES
 ) -> st.SearchStrategy[Case]:
-    """Return a strategy for the cases that meet a scope and give the relations a value."""
-    everything = [*relations, *scope.conditions]
-    symbols = free_symbols(everything)
-    order = drawing_order((s for s in symbols if not scope.is_instance_value(s)), scope.conditions)
-    members = [each for each in atoms(everything, Member) if not scope.is_instance_value(each)]
-    families = list(dict.fromkeys(each.family for each in members))
-    on_members = [each for each in scope.conditions if set(atoms([each], Member)) & set(members)]
-    plain = [each for each in scope.conditions if each not in on_members]
-    steps = _conditions_by_variable(order, plain)
+    """Return a strategy for the cases that meet the hypotheses and give the relations a value."""
+    drawer = case_drawer(sequent, relations, sizes)
 
     @st.composite
     def build(draw: st.DrawFn) -> Case:
-        def pick(options: Sequence[Any]) -> Any:
-            return options[draw(_positions(len(options)))]
+        try:
+            return drawer(lambda options: options[draw(_positions(len(options)))])
+        except NoCase:
+            reject()
 
+    return build()
+
+
+def case_drawer(
+    sequent: AnySequent, relations: Sequence[Condition], sizes: Sequence[Size]
+) -> Callable[[Pick], Case]:
+    """Return a function that builds such a case from a source of choices, or raises NoCase."""
+    everything = [*relations, *sequent.conditions]
+    symbols = free_symbols(everything)
+    order = drawing_order(
+        (s for s in symbols if not sequent.is_set_by_instance(s)), sequent.conditions
+    )
+    members = [each for each in atoms(everything, Member) if not sequent.is_set_by_instance(each)]
+    families = list(dict.fromkeys(each.family for each in members))
+    on_members = [each for each in sequent.conditions if set(atoms([each], Member)) & set(members)]
+    plain = [each for each in sequent.conditions if each not in on_members]
+    steps = _conditions_by_variable(order, plain)
+
+    def build(pick: Pick) -> Case:
         size = pick(SIZES[:1] if families else sizes)
-        instance = _found(_instance(pick, scope, size, steps[None])) if scope.bandit else None
+        instance = _found(_instance(pick, sequent, size, steps[None])) if sequent.bandit else None
         point = instance_point(instance) if instance else {}
         values = {}
         for name in order:
-            counts = size.counts if name in scope.integers else None
+            counts = size.counts if name in sequent.integers else None
             values[name] = point[name] = _found(draw_value(pick, name, steps[name], point, counts))
         written_out = list(_written_out(on_members, point))
         for member in (family[index] for family in families for index in range(_MEMBERS + 1)):
@@ -61,10 +79,10 @@ def cases(
             values[member] = point[member] = _found(draw_value(pick, member, known, point, None))
         case = Case(tuple(values.items()), instance, size)
         if not all(certainly(each, case.point) for each in (*steps[None], *on_members)):
-            reject()
+            raise NoCase
         return case
 
-    return build()
+    return build
 
 
 @cache
@@ -74,7 +92,7 @@ def _positions(count: int) -> st.SearchStrategy[int]:
 
 def _found(value: _Drawn | None) -> _Drawn:
     if value is None:
-        reject()
+        raise NoCase
     return value
 
 
@@ -99,7 +117,7 @@ def _written_out(conditions: Iterable[Condition], point: dict[Any, Fraction]) ->
             continue
         first, last = (enclose(end, point) for end in (condition.first, condition.last))
         if not (isinstance(first, Fraction) and isinstance(last, Fraction) and last <= _MEMBERS):
-            reject()
+            raise NoCase
         for index in range(int(first), int(last) + 1):
             yield condition.holds.replace({condition.index: as_formula(index)})
 
@@ -109,7 +127,7 @@ def _completes(member: Member, relation: Relation, point: dict[Any, Fraction]) -
 
 
 def _instance(
-    pick: Pick, scope: Scope, size: Size, conditions: Sequence[Condition]
+    pick: Pick, sequent: AnySequent, size: Size, conditions: Sequence[Condition]
 ) -> Instance | None:
     on_arms: list[Condition] = [Relation(K, ">=", 2)]
     on_arms += [c for c in conditions if c.free_symbols == {K} and not atoms([c], Member)]
@@ -122,16 +140,19 @@ def _instance(
         if reading.op == "==" and reading.rhs.is_Rational
     }
     for _ in range(_TRIES):
-        instance = _means(pick, scope, arms, pinned)
-        if instance and fits(instance, scope):
+        instance = _means(pick, sequent, arms, pinned)
+        if instance and sequent.bandit and sequent.bandit.admits(instance):
             point = instance_point(instance)
             if all(certainly(each, point) for each in conditions):
                 return instance
     return None
 
 
-def _means(pick: Pick, scope: Scope, arms: int, pinned: dict[Any, Fraction]) -> Instance | None:
-    bandit = scope.require_bandit()
+def _means(
+    pick: Pick, sequent: AnySequent, arms: int, pinned: dict[Any, Fraction]
+) -> Instance | None:
+    bandit = sequent.bandit
+    assert bandit
     rewards = pick(bandit.rewards)
     unbounded = isinstance(rewards, Gaussian)
     drawn_best: Fraction = pick(BEST_MEANS)

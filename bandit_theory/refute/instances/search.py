@@ -1,9 +1,8 @@
-"""Searches the cases of a scope for one in which a relation fails."""
+"""Searches the cases that meet a sequent's hypotheses for one in which its goal fails."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
 from unittest.mock import patch
 
 import hypothesis
@@ -12,17 +11,20 @@ from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from bandit_theory.claims.claim import Values
 from bandit_theory.claims.findings import Evidence
+from bandit_theory.formula.conditions import Condition, free_symbols
 from bandit_theory.formula.relations import Relation
+from bandit_theory.logic.propositions import atoms_of
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.logic.variables import ARMS
+from bandit_theory.model.notation import K
+from bandit_theory.refute.instances.budget import Settings
 from bandit_theory.refute.instances.candidates import SIZES, Size
 from bandit_theory.refute.instances.drawing import cases
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts.budget import Settings
-from bandit_theory.verdicts.scope import Scope
 from bandit_theory.witness.cases import Case
+from bandit_theory.witness.existence import InCase, outcome_in
 from bandit_theory.witness.outcomes import SCREENING_ALPHA, Outcome, Status, Trial, undefined_in
 from bandit_theory.witness.valuation import Sampling
-
-Judge: TypeAlias = Callable[[Relation, Case, Trial], Outcome]
 
 _FIXED_SEED = 2011
 _RESERVE_SEEDS = range(4)
@@ -38,26 +40,38 @@ class _Enough(BaseException):
 
 
 @dataclass
-class Search:
+class CaseSearch:
     """One search, and every outcome that it has met."""
 
-    relation: Relation
-    scope: Scope
-    judge: Judge
+    sequent: AnySequent
     settings: Settings
     outcomes: dict[Case, Outcome] = field(default_factory=dict)
-    fault: Outcome | None = None
+    trials: dict[Case, Trial] = field(default_factory=dict)
+    fault: Case | None = None
     """The simplest case found in which the relation fails or is undefined."""
     work: float = 0.0
+
+    def counterexample(self) -> InCase | None:
+        """Return the fault, certified. Raise NotCertified if it must meet a hypothesis in words."""
+        return InCase(self.sequent, self.fault, self.trials[self.fault]) if self.fault else None
+
+    @property
+    def _drawn_for(self) -> list[Condition]:
+        """Relations whose variables a case must give. "For some instance" chooses its own means."""
+        goal = self.sequent.goal
+        stated = [each for each in atoms_of(goal) if isinstance(each, Condition)]
+        if getattr(goal, "variables", None) != ARMS:
+            return stated
+        return [Relation(each, "==", K) for each in sorted(free_symbols(stated) - ARMS, key=str)]
 
     def try_named(self, named: Sequence[Values]) -> None:
         """Judge the cases that a claim names. One that breaks the hypotheses is an error."""
         for values in named:
-            case = Case.of(values, self.scope)
-            wanted = self.scope.variables(self.relation)
+            case = Case.of(values, self.sequent)
+            wanted = free_symbols([*self._drawn_for, *self.sequent.conditions])
             if missing := sorted(map(str, wanted - case.point.keys())):
                 raise InputError(f"the case {case.shown()} gives no value to {', '.join(missing)}")
-            if not case.meets(self.scope):
+            if not case.meets(self.sequent):
                 raise InputError(f"the case {case.shown()} does not meet the hypotheses")
             if self.fault is None:
                 allowance = self.settings.budget.named_case
@@ -72,7 +86,7 @@ class Search:
         """
         self._pass(_FIXED_SEED, SIZES)
         if self.fault is None:
-            telling = {o.case.size for o in self.outcomes.values() if o.status is Status.HOLDS}
+            telling = {case.size for case, o in self.outcomes.items() if o.status is Status.HOLDS}
             self._pass(self.settings.seed, [each for each in SIZES if each in telling] or SIZES)
         self._simulate_some()
         # Where support is rare, whether any is found must not be left to the caller's seed.
@@ -83,14 +97,14 @@ class Search:
 
     def evaluate_vacuous(self) -> None:
         """Look for an undefined side in the cases that the trivial ranges settled."""
-        trial = Trial(self.settings.budget.per_case, None, self.scope.is_shuffled)
+        goal = self.sequent.goal
         for case, outcome in self.outcomes.items():
-            if outcome.status is Status.VACUOUS and not self.fault:
-                self.fault = undefined_in(self.relation, case, trial)
+            if outcome.status is Status.VACUOUS and isinstance(goal, Relation) and not self.fault:
+                self.fault = case if undefined_in(goal, case, self.trials[case]) else None
 
     def _settle_for_undefined(self) -> None:
         """A point where the relation fails says more than one where it is undefined."""
-        self.fault = self.fault or next((o for o in self.outcomes.values() if o.is_fault), None)
+        self.fault = self.fault or next((c for c, o in self.outcomes.items() if o.is_fault), None)
 
     def _pass(self, seed: int, sizes: Sequence[Size]) -> None:
         budget = self.settings.budget
@@ -110,7 +124,7 @@ class Search:
             suppress_health_check=list(hypothesis.HealthCheck),
             phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
         )
-        @hypothesis.given(cases(self.scope, [self.relation], sizes))
+        @hypothesis.given(cases(self.sequent, self._drawn_for, sizes))
         def probe(case: Case) -> None:
             if case not in self.outcomes:
                 if next(shrinking, None) is None if self.fault else self.work > limit:
@@ -118,7 +132,7 @@ class Search:
                 self.work += self._record(case, budget.per_case, None).work
             outcome = self.outcomes[case]
             if outcome.status is Status.FAILS:
-                self.fault = outcome
+                self.fault = case
                 raise _Counterexample
             hypothesis.target(outcome.pressure)
 
@@ -133,7 +147,7 @@ class Search:
     def _simulate_some(self) -> None:
         """Simulate a few of the cases that were too large to compute, the simplest first."""
         budget = self.settings.budget
-        waiting = [each.case for each in self.outcomes.values() if each.status is Status.TOO_COSTLY]
+        waiting = [case for case, each in self.outcomes.items() if each.status is Status.TOO_COSTLY]
         left = budget.simulated_cases
         for case in sorted(waiting, key=lambda each: each.instance.arms if each.instance else 0):
             if self.fault or not left:
@@ -150,10 +164,12 @@ class Search:
         return sum(each.evidence is Evidence.SIMULATED for each in self.outcomes.values())
 
     def _record(self, case: Case, allowance: float, sampling: Sampling | None) -> Outcome:
-        trial = Trial(allowance, sampling, self.scope.is_shuffled)
+        bandit = self.sequent.bandit
+        trial = Trial(allowance, sampling, bandit is not None and bandit.shuffled)
         if sampling:
             trial = replace(trial, confirmation=self._samples() + 1)
-        outcome = self.outcomes[case] = self.judge(self.relation, case, trial)
+        self.trials[case] = trial
+        outcome = self.outcomes[case] = outcome_in(self.sequent.goal, case, trial)
         if outcome.status is Status.FAILS:
-            self.fault = outcome
+            self.fault = case
         return outcome

@@ -6,13 +6,14 @@ from typing import cast
 from hypothesis import strategies as st
 
 from bandit_theory.claims.hypotheses import as_hypotheses, bernoulli_bandit
+from bandit_theory.claims.translation import sequent_of
 from bandit_theory.formula.relations import Relation
+from bandit_theory.logic.propositions import FALSE
 from bandit_theory.model.instances import BetaPrior, Instance, Shuffled
 from bandit_theory.model.notation import K
 from bandit_theory.refute.instances.candidates import SIZES
 from bandit_theory.refute.instances.drawing import cases
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts.scope import Scope
 
 
 def instances(*given: object, max_arms: int = 10) -> st.SearchStrategy[Instance]:
@@ -33,8 +34,10 @@ def instances(*given: object, max_arms: int = 10) -> st.SearchStrategy[Instance]
     >>> find(instances(K >= 3), lambda instance: True).arms
     3
     """
-    scope = Scope.of(as_hypotheses([bernoulli_bandit, Relation(K, "<=", max_arms), *given]))
-    return cases(scope, []).map(lambda case: cast(Instance, case.instance))
+    sequent = sequent_of(
+        FALSE, as_hypotheses([bernoulli_bandit, Relation(K, "<=", max_arms), *given])
+    )
+    return cases(sequent, []).map(lambda case: cast(Instance, case.instance))
 
 
 def horizons(least: int = 1, most: int = 10**18) -> st.SearchStrategy[int]:

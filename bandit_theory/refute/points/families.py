@@ -8,7 +8,7 @@ from itertools import islice, product
 import sympy
 
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, enclose, holds
-from bandit_theory.formula.families import Member
+from bandit_theory.formula.families import Family, Member
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.formula.substitute import on_sides, peeled, rebuilt, substitute
 from bandit_theory.logic.sequents import Problem
@@ -19,26 +19,28 @@ _TERMS_PER_CASE = 120
 
 
 @dataclass(frozen=True)
-class Case:
+class Reduced:
     """A problem with no families, any of whose counterexamples is one of the original."""
 
     goal: Relation
     given: tuple[Relation, ...]
     fixed: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
     """What was put in place of some of the original variables."""
+    members: Mapping[sympy.Symbol, Member | Family] = field(default_factory=dict)
+    """The member, or the whole family, that each new variable stands for."""
 
 
 class _Unsuited(Exception):
     pass
 
 
-def cases(problem: Problem, most: int) -> list[Case]:
+def reductions(problem: Problem, most: int) -> list[Reduced]:
     """Return cases with small families written out, and one with all members equal."""
     plain = tuple(each for each in problem.given if isinstance(each, Relation))
     if len(plain) == len(problem.given) and not any(
         side.has(Member) for each in (problem.goal, *plain) for side in (each.lhs, each.rhs)
     ):
-        return [Case(problem.goal, plain)]
+        return [Reduced(problem.goal, plain)]
     return [
         *islice(_written_out(problem, _Writer(most * _TERMS_PER_CASE)), most),
         *_all_equal(problem),
@@ -62,7 +64,7 @@ def size_variables(problem: Problem) -> list[sympy.Symbol]:
     return sorted(found, key=str)
 
 
-def _written_out(problem: Problem, writer: "_Writer") -> Iterator[Case]:
+def _written_out(problem: Problem, writer: "_Writer") -> Iterator[Reduced]:
     sizes = size_variables(problem)
     tests = [
         each
@@ -82,7 +84,9 @@ def _written_out(problem: Problem, writer: "_Writer") -> Iterator[Case]:
             writer.spend(1)
             values = {symbol: sympy.Integer(each) for symbol, each in fixed.items()}
             given = [each for one in problem.given for each in writer.hypothesis(one, values)]
-            yield Case(writer.relation(problem.goal, values), tuple(given), values)
+            yield Reduced(
+                writer.relation(problem.goal, values), tuple(given), values, writer.members
+            )
         except (_Unsuited, Undefined, Unresolved):
             continue
 
@@ -97,6 +101,7 @@ def _integer(expr: sympy.Expr) -> int:
 class _Writer:
     def __init__(self, terms: int) -> None:
         self.terms = terms
+        self.members: dict[sympy.Symbol, Member] = {}
 
     def spend(self, terms: int) -> None:
         if terms > self.terms:
@@ -128,7 +133,9 @@ class _Writer:
         if not expr.has(Member):
             return expr
         if isinstance(expr, Member):
-            return sympy.Symbol(str(expr.family[_integer(expr.index)]))
+            member = expr.family[_integer(expr.index)]
+            self.members[sympy.Symbol(str(member))] = member
+            return sympy.Symbol(str(member))
         if isinstance(expr, sympy.Sum | sympy.Product):
             term, (index, first, last) = peeled(expr)
             terms = [self.formula(substitute(term, {index: k})) for k in self.indices(first, last)]
@@ -136,21 +143,23 @@ class _Writer:
         return rebuilt(expr, [self.formula(each) for each in expr.args])
 
 
-def _all_equal(problem: Problem) -> Iterator[Case]:
+def _all_equal(problem: Problem) -> Iterator[Reduced]:
     def levelled(expr: sympy.Basic) -> sympy.Basic:
         if isinstance(expr, sympy.Derivative) and any(type(x) is Member for x in expr.variables):
             raise _Unsuited
         if isinstance(expr, Member):
-            return sympy.Symbol(f"{expr.family.name}[*]")
+            families[symbol := sympy.Symbol(f"{expr.family}[*]")] = expr.family
+            return symbol
         return rebuilt(expr, [levelled(each) for each in expr.args])
 
     given = []
+    families: dict[sympy.Symbol, Family] = {}
     try:
         for hypothesis in problem.given:
             inner = hypothesis.holds if isinstance(hypothesis, Each) else hypothesis
             given.append(on_sides(inner, levelled))
             if isinstance(hypothesis, Each) and hypothesis.index in given[-1].free_symbols:
                 return
-        yield Case(on_sides(problem.goal, levelled), tuple(given))
+        yield Reduced(on_sides(problem.goal, levelled), tuple(given), members=families)
     except _Unsuited:
         return

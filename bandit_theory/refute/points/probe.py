@@ -11,8 +11,8 @@ from bandit_theory.evaluate.point.arithmetic import Number, TooHard, Undefined, 
 from bandit_theory.evaluate.point.evaluator import Evaluator
 from bandit_theory.evaluate.point.function_table import compare
 from bandit_theory.formula.relations import Relation
-from bandit_theory.refute.points.limits import WithLimits
 from bandit_theory.refute.points.space import Coordinate, Outside, Space
+from bandit_theory.witness.limits import WithLimits
 
 UNKNOWN = 1e30
 """The score of a point that tells nothing. Points outside the hypotheses score a little less."""
@@ -132,7 +132,7 @@ class Probe:
         return failure
 
     def certify(self, coordinates: Sequence[Coordinate], work: int = 0) -> Failure | None:
-        """Test every hypothesis and the goal at the exact point. Only this gives a Failure."""
+        """Test every hypothesis and the goal at the exact point."""
         bounds = [each for axis in self.space.axes for each in axis.bounds]
         allowed = work or 4 * self.most_per_point
         for precision in _CERTAIN_PRECISIONS:

@@ -7,10 +7,10 @@ import sympy
 
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import on_sides, substitute
-from bandit_theory.refute.points.families import Case
+from bandit_theory.refute.points.families import Reduced
 
 
-def special_cases(case: Case, integers: frozenset[sympy.Symbol]) -> Iterator[Case]:
+def special_cases(case: Reduced, integers: frozenset[sympy.Symbol]) -> Iterator[Reduced]:
     """Yield narrower cases, each of whose counterexamples is one of the given case."""
     symbols = case.goal.free_symbols
     for side in (case.goal.lhs, case.goal.rhs):
@@ -32,10 +32,10 @@ def special_cases(case: Case, integers: frozenset[sympy.Symbol]) -> Iterator[Cas
             yield from (_with(case, symbol, f(y)) for f in (sympy.exp, sympy.sqrt, sympy.log))
 
 
-def _with(case: Case, symbol: sympy.Symbol, value: sympy.Expr) -> Case:
+def _with(case: Reduced, symbol: sympy.Symbol, value: sympy.Expr) -> Reduced:
     def put(relation: Relation) -> Relation:
         return on_sides(relation, lambda side: substitute(side, {symbol: value}))
 
     # The first hypothesis says that the new value is defined.
     given = (Relation(value, "==", value), *map(put, case.given))
-    return Case(put(case.goal), given, {**case.fixed, symbol: value})
+    return Reduced(put(case.goal), given, {**case.fixed, symbol: value}, case.members)

@@ -18,7 +18,7 @@ from bandit_theory.papers.committing import inconsistency, limiting_delta, optim
 from bandit_theory.papers.committing.notation import N, T
 from bandit_theory.papers.committing.rivals import stay_while_ahead
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.verdicts import check_statement, check_step
+from bandit_theory.verdicts.claims import check_statement, check_step
 
 CLAIMS = {claim.id.removeprefix("committing/"): claim for claim in paper.all_claims()}
 

@@ -26,7 +26,7 @@ from bandit_theory.papers.gradband import (
 )
 from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
 from bandit_theory.papers.gradband.notation import n, w
-from bandit_theory.verdicts import check_statement, check_step
+from bandit_theory.verdicts.claims import check_statement, check_step
 
 CLAIMS = {claim.id.removeprefix("gradband/"): claim for claim in paper.all_claims()}
 TWO_ARMS = Instance([0.6, 0.4])

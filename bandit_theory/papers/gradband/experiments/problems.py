@@ -8,13 +8,13 @@ from typing import Any
 from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import Measured, pooled
 from bandit_theory.empirical.study import derive_seed
-from bandit_theory.evaluate.ranges import value_range
 from bandit_theory.evaluate.simulate import simulate
 from bandit_theory.learning.gradband import Ascent, gradband
 from bandit_theory.model.instances import Beta, BetaPrior, Environment, Instance, Shuffled
 from bandit_theory.model.library import unif
 from bandit_theory.model.policies import Policy
 from bandit_theory.model.quantities import Regret
+from bandit_theory.model.ranges import value_range
 
 FOLDER = Path(__file__).parent
 

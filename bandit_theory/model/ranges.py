@@ -9,6 +9,7 @@ from sympy import S, oo
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator, Phi
 from bandit_theory.formula.numbers import as_formula
+from bandit_theory.formula.substitute import Compound
 from bandit_theory.model import events
 from bandit_theory.model.instances import BetaPrior, Environment, Gaussian, Instance, Shuffled
 from bandit_theory.model.notation import K, best_mean, gaps, means, min_gap
@@ -116,7 +117,7 @@ class _Ranges:
 
     def _is_random(self, formula: sympy.Expr) -> bool:
         drawn = (Member, best_mean, min_gap) if self.drawn else ()
-        return bool(formula.has(events.Observable, *drawn))
+        return bool(formula.has(events.Observable, Compound, *drawn))
 
     def _nonnegative(self, x: sympy.Expr) -> bool:
         if x.is_number:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 
 from bandit_theory.claims.findings import Effort
 
-ERROR_PER_CHECK = 1e-12
-"""The chance that one check refutes by bad luck, so that 1,000 checks stay under 1e-9."""
 STEP_SHARE = 0.4
 """A step gets this part of a statement's budget: steps are many, and are tight sooner."""
 _FEWEST_EXAMPLES = 12

@@ -2,7 +2,6 @@ import pytest
 import sympy
 from sympy import Eq, Rational, oo
 
-from bandit_theory.evaluate.ranges import value_range
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.model.events import Arm, Chance, Committed, Mean, Pulls
 from bandit_theory.model.instances import BetaPrior, Gaussian, Instance
@@ -17,6 +16,7 @@ from bandit_theory.model.quantities import (
     RewardGradient,
     SumOverRounds,
 )
+from bandit_theory.model.ranges import value_range
 
 n, tenth = sympy.Symbol("n"), Rational(1, 10)
 TWO = Instance([0.6, 0.4])

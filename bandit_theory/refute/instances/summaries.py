@@ -1,11 +1,9 @@
-"""Turns a finished search into a finding."""
+"""Says what a search that found no counterexample has covered."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from bandit_theory.claims.findings import Evidence, Finding, Tightness, Verdict, Witness
-from bandit_theory.refute.instances.search import Search
-from bandit_theory.verdicts.budget import ERROR_PER_CHECK
+from bandit_theory.claims.findings import Evidence, Finding, Tightness, Verdict
 from bandit_theory.witness.outcomes import Outcome, Status
 
 _SET_ASIDE = {
@@ -21,11 +19,8 @@ _HOW = {
 }
 
 
-def finding_of(search: Search) -> Finding:
-    """Return what a search showed: a fault, support, or nothing."""
-    if search.fault:
-        return _fault(search.fault)
-    outcomes = list(search.outcomes.values())
+def support_of(outcomes: Sequence[Outcome]) -> Finding:
+    """Return ``consistent`` if some case could have failed and did not, and else ``undecided``."""
     if suspect := next((each for each in outcomes if each.status is Status.SUSPECT), None):
         return Finding(Verdict.UNDECIDED, _suspicion(suspect))
     support = [each for each in outcomes if each.status is Status.HOLDS]
@@ -42,24 +37,6 @@ def finding_of(search: Search) -> Finding:
         f"{summary} Not counted: {aside}." if aside else summary,
         tuple(kind for kind in _HOW if kinds[kind]),
         tightness=_tightest(support),
-    )
-
-
-def _fault(outcome: Outcome) -> Finding:
-    assert outcome.evidence is not None
-    witness = Witness(outcome.case.shown(), outcome.lhs, outcome.rhs)
-    if outcome.status is Status.UNDEFINED:
-        summary = f"A side is undefined where the hypotheses hold: {outcome.remark}."
-        return Finding(Verdict.ILL_POSED, summary, (outcome.evidence,), witness)
-    simulated = outcome.evidence is Evidence.SIMULATED
-    how = "by a fresh simulation" if simulated else _HOW[outcome.evidence]
-    return Finding(
-        Verdict.REFUTED,
-        f"The witness meets the hypotheses and breaks the relation, certified {how}. "
-        f"{outcome.remark}".strip(),
-        (outcome.evidence,),
-        witness,
-        error_probability=ERROR_PER_CHECK if simulated else 0.0,
     )
 
 

@@ -1,4 +1,4 @@
-"""Slips of the pen, made on purpose, to measure whether the checks can fail."""
+"""Corrupted copies of a statement, to measure whether the checks can fail."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,11 @@ from typing import TypeAlias
 
 import sympy
 
-from bandit_theory.claims.hypotheses import Bandit, Hypothesis
+from bandit_theory.claims.hypotheses import Hypothesis
 from bandit_theory.claims.statements import AllOf, Cited, Statement
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.model.instances import Bandit
 from bandit_theory.model.quantities import Expectation, Quantity, SumOverRounds
 
 Slip: TypeAlias = Callable[[sympy.Expr], Iterator[sympy.Expr]]

@@ -1,14 +1,14 @@
 import pytest
 import sympy
+from mutant_checks import Fate, fates
+from mutants import mutants
 
 from bandit_theory.catalog import select
 from bandit_theory.claims.claim import Claim
 from bandit_theory.claims.findings import Effort
 from bandit_theory.claims.statements import ForAny
 from bandit_theory.formula.relations import Relation
-from bandit_theory.verdicts.budget import Settings
-from bandit_theory.verdicts.fates import Fate, fates
-from bandit_theory.verdicts.mutants import mutants
+from bandit_theory.refute.instances.budget import Settings
 
 n, t, x = sympy.symbols("n t x")
 SETTINGS = Settings(Effort.QUICK, 0)

@@ -1,4 +1,4 @@
-"""What becomes of a line's mutants: the measure of whether the checks can fail."""
+"""Checks corrupted copies of a step, and records which are caught."""
 
 import random
 from collections.abc import Iterator
@@ -6,16 +6,14 @@ from dataclasses import replace
 from enum import StrEnum
 from itertools import groupby
 
+from mutants import Mutant, mutants
+
 from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.findings import Verdict
-from bandit_theory.claims.statements import relations_of
-from bandit_theory.formula.conditions import Condition
-from bandit_theory.verdicts.budget import Settings
-from bandit_theory.verdicts.derivations import derive
-from bandit_theory.verdicts.mutants import Mutant, mutants
-from bandit_theory.verdicts.relations import Task
-from bandit_theory.verdicts.scope import Scope
-from bandit_theory.verdicts.steps import check_one_step
+from bandit_theory.claims.translation import sequent_of
+from bandit_theory.refute.instances.budget import Settings
+from bandit_theory.verdicts.proofs import Proof, derived
+from bandit_theory.verdicts.steps import check_line
 
 
 class Fate(StrEnum):
@@ -38,10 +36,9 @@ def fates(
     A line that is not proved or consistent to begin with has none.
     """
     line = _standing_alone(claim, step_id)
-    if check_one_step(line, [], [], settings).verdict not in (Verdict.PROVED, Verdict.CONSISTENT):
+    if _verdict(line, [line], [], settings) not in (Verdict.PROVED, Verdict.CONSISTENT):
         return
-    relevant = Scope.of(line.given).concerning(relations_of(line.states)).conditions
-    unused = [each for each in line.given if isinstance(each, Condition) and each not in relevant]
+    unused = sequent_of(line.states, line.given).split()[1].conditions
     chooser = random.Random(f"{settings.seed} {claim.id} {step_id}")
     given = [each for each in line.given if each not in unused]
     for _, group in groupby(mutants(line.states, given), key=lambda each: each.kind):
@@ -50,10 +47,14 @@ def fates(
             yield mutant, _fate(mutant, line, claim, settings)
 
 
+def _verdict(step: Step, proof, given, settings: Settings) -> Verdict:
+    return check_line(Proof(proof, given, settings.effort).lines[step.id], settings).verdict
+
+
 def _standing_alone(claim: Claim, step_id: str | None) -> Step:
     """Return a line with all its hypotheses, and with its premises borrowed whole."""
     if step_id is None:
-        return replace(claim.step(), hints=claim.hints, cases=claim.cases)
+        return replace(claim.step(), source=None, hints=claim.hints, cases=claim.cases)
     step = claim.find(step_id)
     own = [claim.step(name) for name in step.uses if any(name == each.id for each in claim.proof)]
     uses = [*own, *step.borrowed] if step.follows else []
@@ -62,13 +63,13 @@ def _standing_alone(claim: Claim, step_id: str | None) -> Step:
 
 def _fate(mutant: Mutant, line: Step, claim: Claim, settings: Settings) -> Fate:
     changed = replace(line, states=mutant.states, given=mutant.given)
-    verdict = check_one_step(changed, [], [], settings).verdict
+    verdict = _verdict(changed, [changed], [], settings)
     if verdict.is_fault:
         return Fate.REFUTED
     if verdict is Verdict.PROVED:
         return Fate.TRUE
-    task = Task(Scope.of(mutant.given), settings)
-    if derive(mutant.states, [line], task).verdict is Verdict.PROVED:
+    printed = Proof([replace(line, follows=False)], [], settings.effort).lines[line.id]
+    if derived(sequent_of(mutant.states, mutant.given), [printed], settings.effort):
         return Fate.TRUE
     if verdict is Verdict.UNDECIDED or _breaks_a_later_step(changed, claim, settings):
         return Fate.NOTICED
@@ -78,8 +79,8 @@ def _fate(mutant: Mutant, line: Step, claim: Claim, settings: Settings) -> Fate:
 def _breaks_a_later_step(changed: Step, claim: Claim, settings: Settings) -> bool:
     proof = [changed if each.id == changed.id else each for each in claim.proof]
     return any(
-        check_one_step(later, proof, claim.given, settings).verdict
-        is not check_one_step(later, claim.proof, claim.given, settings).verdict
+        _verdict(later, proof, claim.given, settings)
+        is not _verdict(later, claim.proof, claim.given, settings)
         for later in claim.proof
         if later.follows and changed.id in later.uses
     )

@@ -1,0 +1,47 @@
+"""Theorems. One exists only because its proof was checked, since to build one is to check it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bandit_theory.kernel.checker import Certificate, Replayed, check
+from bandit_theory.kernel.inference import INFERENCES, Inference
+from bandit_theory.kernel.rules.base import require
+from bandit_theory.kernel.statements import read
+from bandit_theory.kernel.unknowns import as_problem
+from bandit_theory.logic.sequents import AnySequent
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """A sequent that holds, by a rule of logic from other theorems, or by arithmetic.
+
+    Raises
+    ------
+    Rejected, Inadmissible
+        The proof does not prove the sequent.
+    """
+
+    sequent: AnySequent
+    by: Inference | Certificate
+    premises: tuple["Theorem", ...] = ()
+    replayed: tuple[Replayed, ...] = field(init=False, default=(), repr=False)
+    """Arithmetic's proofs that the goal is defined, and last the proof of the goal."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.by, Certificate):
+            problem, _ = as_problem(self.sequent)
+            reading, _ = read(problem.goal, problem.given, problem.integers)
+            conditions, claim = check(reading, self.by)
+            object.__setattr__(self, "replayed", (*conditions, claim))
+            wanted = []
+        else:
+            require(type(self.by) in INFERENCES, "that is not a rule")
+            wanted = self.by.premises(self.sequent)
+        require(all(type(each) is Theorem for each in self.premises), "a premise is no theorem")
+        require([each.sequent for each in self.premises] == wanted, "a premise has no proof")
+
+    def steps(self) -> Iterator["Theorem"]:
+        """Yield this theorem, and each one that its proof rests on."""
+        yield self
+        for each in self.premises:
+            yield from each.steps()

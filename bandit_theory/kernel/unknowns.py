@@ -1,0 +1,122 @@
+"""Gives each quantity a name, so that arithmetic can treat it as an unknown number.
+
+What holds for all values of the names holds for the true ones. Two nodes share a name only if
+they are the same up to the order in which a relation is written.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import sympy
+
+from bandit_theory.formula.conditions import Condition, atoms, bound_symbols
+from bandit_theory.formula.families import Family
+from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.formula.substitute import Compound, binder, peeled, rebuilt, substitute
+from bandit_theory.kernel.arithmetic.terms import Rejected
+from bandit_theory.kernel.bandits import instance_facts
+from bandit_theory.logic.propositions import free
+from bandit_theory.logic.sequents import AnySequent, Problem, Sequent
+from bandit_theory.logic.variables import INSTANCE, variables_in
+from bandit_theory.model.quantities import Quantity
+
+_HOLE = sympy.Symbol("(index)")
+_NAMED_WHOLE = (sympy.Derivative, sympy.Limit, sympy.Integral, sympy.Subs)
+"""A name varies with nothing, so it cannot stand inside one of these."""
+
+
+def as_problem(sequent: AnySequent) -> tuple[Problem, Mapping[sympy.Expr, sympy.Expr]]:
+    """Return a problem of plain relations that implies a sequent, and what its names stand for."""
+    goal = sequent.goal
+    if not isinstance(goal, Relation):
+        raise Rejected("arithmetic proves relations alone")
+    stated = [goal, *sequent.conditions]
+    known = replace(sequent, given=sequent.conditions).assuming(*instance_facts(stated, sequent))
+    if not atoms(stated, Compound):
+        return Sequent(goal, known.conditions, known.integers, sequent.hints), {}
+    names = _Names(known)
+    # The first pass finds the families, of which the second can also name single members.
+    for _ in range(2):
+        names.legend.clear()
+        given = []
+        for each in known.conditions:
+            with suppress(Rejected):
+                given.append(names.condition(each))
+        assumed = set(names.legend.values())
+        named = names.condition(goal)
+    for node in names.legend.values():
+        if isinstance(node, _NAMED_WHOLE) and node not in assumed:
+            raise Rejected(f"{node} is not shown to exist")
+    return Sequent(named, tuple(given), known.integers, sequent.hints), names.legend
+
+
+def normal_form(node: Any) -> Any:
+    """Return a formula in which ``a >= b`` is written ``b <= a``, inside quantities too."""
+    if isinstance(node, Quantity):
+        return replace(node, **{name: normal_form(x) for name, x in node.formulas().items()})
+    args = [normal_form(each) for each in node.args]
+    if isinstance(node, sympy.GreaterThan | sympy.StrictGreaterThan):
+        return sympy.Rel(*reversed(args), node.rel_op.replace(">", "<"), evaluate=False)
+    if isinstance(node, sympy.Eq | sympy.Ne | sympy.Add | sympy.Mul):
+        return node.func(*sorted(args, key=str), evaluate=False)
+    return rebuilt(node, args)
+
+
+class _Names:
+    def __init__(self, sequent: AnySequent) -> None:
+        stated = (sequent.goal, *sequent.conditions)
+        taken = {str(name) for each in stated for name in free(each)}
+        taken |= set(map(str, bound_symbols(stated)))  # type: ignore[arg-type]
+        self.unused: Iterator[str] = (f"Q{k}" for k in count(1) if f"Q{k}" not in taken)
+        self.integers = sequent.integers
+        self.numbers: dict[sympy.Expr, sympy.Symbol] = {}
+        self.families: dict[sympy.Expr, Family] = {}
+        self.legend: dict[sympy.Expr, sympy.Expr] = {}
+
+    def condition(self, condition: Any, indices: frozenset[sympy.Symbol] = frozenset()) -> Any:
+        if isinstance(condition, Each):
+            ends = (self.formula(each, indices) for each in (condition.first, condition.last))
+            holds: Condition = self.condition(condition.holds, indices | {condition.index})
+            return Each(condition.index, *ends, holds)  # type: ignore[call-arg]
+        lhs, rhs = (self.formula(each, indices) for each in (condition.lhs, condition.rhs))
+        return Relation(lhs, condition.op, rhs)
+
+    def formula(self, node: sympy.Basic, indices: frozenset[sympy.Symbol]) -> sympy.Basic:
+        if not node.atoms(Compound):
+            return node
+        if isinstance(node, (Compound, *_NAMED_WHOLE)):
+            name = self._name(node, indices & variables_in(node))
+            self.legend[name] = node
+            return name
+        if isinstance(node, sympy.Sum | sympy.Product):
+            term, (index, *ends) = peeled(node)
+            limits = (index, *(self.formula(each, indices) for each in ends))
+            return binder(type(node), self.formula(term, indices | {index}), limits)
+        return rebuilt(node, [self.formula(each, indices) for each in node.args])
+
+    def _name(self, node: sympy.Expr, varying: frozenset[Any]) -> sympy.Expr:
+        if len(varying) > 1 or varying & INSTANCE:
+            raise Rejected(f"{node} varies with {' and '.join(sorted(map(str, varying)))}")
+        if varying:
+            (index,) = varying
+            shape = normal_form(substitute(node, {index: _HOLE}))
+            if shape not in self.families:
+                self.families[shape] = Family(next(self.unused))
+            return self.families[shape][index]
+        key = normal_form(node)
+        for shape, family in self.families.items():
+            for index in self._integers_in(node):
+                with suppress(ValueError):
+                    if normal_form(substitute(shape, {_HOLE: index})) == key:
+                        return family[index]
+        if key not in self.numbers:
+            self.numbers[key] = sympy.Symbol(next(self.unused))
+        return self.numbers[key]
+
+    def _integers_in(self, node: sympy.Expr) -> list[sympy.Expr]:
+        formulas = node.formulas().values() if isinstance(node, Quantity) else ()
+        numbers = sympy.Tuple(*formulas).atoms(sympy.Integer)
+        return sorted((node.free_symbols & self.integers) | numbers, key=str)

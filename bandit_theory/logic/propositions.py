@@ -1,0 +1,263 @@
+"""Propositions: relations, words and kinds of bandit, under connectives and quantifiers.
+
+A relation is true where both of its sides are defined and it holds. A quantity counts as defined.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import sympy
+
+from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.formula.substitute import Values, substitute
+from bandit_theory.logic.variables import (
+    INSTANCE,
+    ORDERING,
+    Formula,
+    Function,
+    Variable,
+    World,
+    nodes,
+    variables_in,
+)
+from bandit_theory.model.events import Observable
+from bandit_theory.model.instances import Bandit
+from bandit_theory.model.policies import OutsideDomain, Policy
+
+
+class Inadmissible(Exception):
+    """A substitution or a negation would change what a proposition means."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """What we cannot read. It may speak of each variable in ``about``.
+
+    Each comes with the value that has been put for it: "n is even" says nothing of n + 1.
+    """
+
+    text: str
+    about: tuple[tuple[Variable, Any], ...] = ()
+    subject: Variable | None = None
+    examples: tuple[Any, ...] = ()
+    """Values of the subject that meet the words, on their author's word."""
+
+    def __str__(self) -> str:
+        moved = ", ".join(f"{name} = {value}" for name, value in self.moved)
+        return f"“{self.text}”" + (f" at {moved}" if moved else "")
+
+    @property
+    def moved(self) -> tuple[tuple[Variable, Any], ...]:
+        return tuple((name, value) for name, value in self.about if name != value)
+
+    @property
+    def is_granted(self) -> bool:
+        """Whether there are no words, or an example has been put for their subject."""
+        return not self.text or dict(self.about).get(self.subject) in self.examples
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple["Proposition", ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple["Proposition", ...]
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """The body, which is taken from a source and is not to be tested."""
+
+    body: "Proposition"
+    source: str
+
+
+@dataclass(frozen=True)
+class ForAll:
+    """The body holds at all values of the variables that meet ``given``."""
+
+    variables: frozenset[Variable]
+    given: tuple["Proposition", ...]
+    body: "Proposition"
+    name: str = field(default="", compare=False)
+    """The step or claim that it states, if it is a premise."""
+
+
+@dataclass(frozen=True)
+class Exists:
+    """The body holds at some values of the variables that meet ``given``.
+
+    It binds one number, one function, ``ORDERING`` or ``ARMS``.
+    """
+
+    variables: frozenset[Variable]
+    given: tuple["Proposition", ...]
+    body: "Proposition"
+    candidate: Any = None
+    """The author's value for the variable. It is no part of the meaning."""
+
+    @property
+    def moves_arms(self) -> bool:
+        return World.ORDER in self.variables
+
+
+Proposition: TypeAlias = Relation | Each | Bandit | Words | And | Or | Quoted | ForAll | Exists
+
+FALSE = Relation(0, ">=", 1)
+
+
+def is_integer(value: sympy.Expr) -> Relation:
+    """Return the proposition that a formula's value is an integer."""
+    return Relation(sympy.floor(value, evaluate=False), "==", value)
+
+
+def integer_of(proposition: Proposition) -> sympy.Expr | None:
+    """Return what a proposition calls an integer, if it is of that form."""
+    if isinstance(proposition, Relation) and isinstance(proposition.lhs, sympy.floor):
+        return proposition.rhs if proposition == is_integer(proposition.rhs) else None
+    return None
+
+
+def definedness(*values: Any) -> list[Relation]:
+    """Return propositions which say that formulas have values. A polynomial needs none."""
+    total = (sympy.Add, sympy.Mul, sympy.Symbol, sympy.Rational)
+    formulas = (each for each in values if isinstance(each, sympy.Expr) and each is not sympy.oo)
+    return [
+        Relation(x, "==", x) for x in formulas if not all(isinstance(n, total) for n in nodes(x))
+    ]
+
+
+def inner(proposition: Proposition) -> tuple[Proposition, ...]:
+    """Return the propositions that one is made of."""
+    match proposition:
+        case And(parts) | Or(parts):
+            return parts
+        case ForAll(_, given, body) | Exists(_, given, body):
+            return (*given, body)
+        case Quoted(body) | Each(holds=body):
+            return (body,)
+    return ()
+
+
+def atoms_of(proposition: Proposition) -> Iterator[Proposition]:
+    """Yield the relations, words and kinds of bandit in a proposition."""
+    if not (parts := inner(proposition)):
+        yield proposition
+    for each in parts:
+        yield from atoms_of(each)
+
+
+def conjuncts(proposition: Proposition) -> Iterator[Proposition]:
+    """Yield propositions that together say the same, and of which none is a conjunction."""
+    is_bare = isinstance(proposition, ForAll) and not (proposition.variables or proposition.given)
+    if isinstance(proposition, And | Quoted) or is_bare:
+        for each in inner(proposition):
+            yield from conjuncts(each)
+    else:
+        yield proposition
+
+
+@lru_cache(maxsize=1 << 12)
+def free(proposition: Proposition) -> frozenset[Variable]:
+    """Return the variables that are free in a proposition."""
+    found: frozenset[Variable] = frozenset().union(*map(free, inner(proposition)))
+    match proposition:
+        case Relation(lhs, _, rhs):
+            return variables_in(lhs) | variables_in(rhs)
+        case Each(index, first, last, _):
+            return found - {index} | variables_in(first) | variables_in(last)
+        case Bandit():
+            return INSTANCE - ORDERING
+        case Words(_, about, _, examples):
+            return found.union(*map(variables_in, (*dict(about).values(), *examples)))
+        case ForAll(variables) | Exists(variables):
+            return found - variables
+    return found
+
+
+def put(proposition: Any, values: Values) -> Any:
+    """Return a proposition with values in place of free variables, or raise Inadmissible."""
+    wanted = free(proposition)
+    if isinstance(proposition, Exists):
+        wanted |= variables_in(proposition.candidate) - proposition.variables
+    values = {name: value for name, value in values.items() if name in wanted and name != value}
+    if not values:
+        return proposition
+    # A quantity reads the instance's own K and means, whatever is put for those symbols.
+    if not values.keys().isdisjoint(INSTANCE) and World.INSTANCE in free(proposition):
+        raise Inadmissible("no other value can stand for a number that the instance sets")
+    incoming = frozenset().union(*map(variables_in, values.values()))
+    match proposition:
+        case Relation(lhs, op, rhs):
+            return Relation(_at(lhs, values), op, _at(rhs, values))
+        case Each(index, first, last, holds):
+            new = sympy.Dummy(index.name) if index in incoming else index
+            ends = _at(first, values), _at(last, values)
+            return Each(new, *ends, put(holds, {**values, index: new}))
+        case Words(_, about, _, examples):
+            moved = tuple((name, _at(value, values)) for name, value in about)
+            tried = tuple(_at(each, values) for each in examples)
+            return replace(proposition, about=moved, examples=tried)
+        case And(parts) | Or(parts):
+            return replace(proposition, parts=tuple(put(each, values) for each in parts))
+        case Quoted(body):
+            return replace(proposition, body=put(body, values))
+    if not incoming.isdisjoint(proposition.variables):
+        raise Inadmissible("a quantifier would capture a variable of the value")
+    changes = {"given": tuple(put(each, values) for each in proposition.given)}
+    if isinstance(proposition, Exists) and proposition.candidate is not None:
+        changes["candidate"] = _at(proposition.candidate, values)
+    return replace(proposition, body=put(proposition.body, values), **changes)
+
+
+def _at(value: Any, values: Values) -> Any:
+    """Return a formula, a policy, a function or a variable, with values put in."""
+    try:
+        if isinstance(value, sympy.Basic):
+            return substitute(value, values)
+        if isinstance(value, Policy):
+            return value.bind(values)
+    except OutsideDomain as error:
+        raise Inadmissible(str(error)) from error
+    if not isinstance(value, Formula):
+        return values.get(value, value)
+    outer = {name: each for name, each in values.items() if name in variables_in(value)}
+    if any({*value.parameters} & variables_in(each) for each in outer.values()):
+        raise Inadmissible("a function's parameter would capture a variable of the value")
+    return replace(value, body=_at(value.body, outer))
+
+
+def require_sorts(values: Values) -> None:
+    """Refuse a value of another kind than its variable, such as a random one for a number."""
+    for name, value in values.items():
+        if isinstance(name, sympy.Symbol):
+            fits = isinstance(value, sympy.Expr) and not value.has(Observable, sympy.oo, -sympy.oo)
+        elif isinstance(name, Function):
+            fits = isinstance(value, Formula) and len(value.parameters) == len(name.parameters)
+        else:
+            fits = isinstance(name, Policy) and isinstance(value, Policy)
+        if not fits:
+            raise Inadmissible(f"{value} cannot stand for {name}")
+
+
+def negation(proposition: Proposition) -> Proposition:
+    """Return a proposition that contradicts this one, with the negation moved in to relations."""
+    match proposition:
+        case Relation():
+            return proposition.negated()
+        case And(parts):
+            return Or(tuple(map(negation, parts)))
+        case Or(parts):
+            return And(tuple(map(negation, parts)))
+        case Quoted(body):
+            return negation(body)
+        case ForAll(variables, given, body):
+            return Exists(variables, given, negation(body))
+        # The conditions on an o(1) ask for more than its author does, so they may not refute.
+        case Exists(variables, given, body) if all(isinstance(x, sympy.Symbol) for x in variables):
+            return ForAll(variables, given, negation(body))
+    raise Inadmissible("the statement has no negation that could be proved")

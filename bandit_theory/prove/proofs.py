@@ -1,0 +1,245 @@
+"""Searches for a proof of a sequent, by taking its connectives and quantifiers apart."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import sympy
+
+from bandit_theory.claims.findings import Effort
+from bandit_theory.formula.conditions import atoms
+from bandit_theory.formula.relations import Each, Relation
+from bandit_theory.formula.substitute import Compound
+from bandit_theory.kernel.arithmetic.terms import Rejected
+from bandit_theory.kernel.inference import (
+    AllParts,
+    Assumed,
+    Either,
+    Exhibit,
+    Generalise,
+    Inference,
+    Obtain,
+    OnePart,
+    Weaken,
+)
+from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.kernel.unknowns import as_problem
+from bandit_theory.logic.propositions import (
+    And,
+    Exists,
+    ForAll,
+    Inadmissible,
+    Or,
+    Quoted,
+    conjuncts,
+    integer_of,
+)
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.model.instances import Bandit
+from bandit_theory.prove.certificates import WORK, Unproved, arithmetic_part, by_arithmetic
+from bandit_theory.prove.premises import FAILURES, Chain
+from bandit_theory.prove.satisfiability import can_be_met, clash
+from bandit_theory.prove.tactics.hints import require_known_lemmas
+from bandit_theory.refute.points import refute
+
+_SCREENING_WORK = 15_000
+
+
+def prove(
+    sequent: AnySequent,
+    effort: Effort = Effort.STANDARD,
+    *,
+    library: bool = True,
+    from_falsehood: bool = False,
+) -> Theorem:
+    """Return a theorem of a sequent whose hypotheses can be met, or raise Unproved.
+
+    Parameters
+    ----------
+    sequent
+        Its "for all" hypotheses are premises, which may be used at any values.
+    effort
+        How much work each search for a certificate may do.
+    library
+        Whether the search may apply lemmas from the library of its own accord.
+    from_falsehood
+        Whether premises that contradict each other count as a proof.
+
+    Examples
+    --------
+    >>> from bandit_theory.claims.reading import problems
+    >>> prove(*problems("log(x) <= x - 1", "x > 0")).sequent.goal.op
+    '<='
+    """
+    require_known_lemmas(sequent.hints)
+    names = tuple(each.name for each in sequent.given if isinstance(each, ForAll))
+    found = _search(_Prover(Effort(effort), library, from_falsehood), sequent, sequent.hints, names)
+    if isinstance(found, str):
+        raise Unproved(found)
+    return found
+
+
+# Each later line of a proof asks again. Hints and names are no part of a sequent's equality.
+@lru_cache(maxsize=1 << 9)
+def _search(prover: "_Prover", sequent: AnySequent, *_: object) -> Theorem | str:
+    try:
+        return prover.prove(sequent)
+    except Unproved as fault:
+        return str(fault)
+    except (Rejected, Inadmissible) as fault:
+        return f"no proof was found: {fault}"
+
+
+def unmet(name: str, condition: Any) -> str:
+    """Say that a premise's condition was not shown."""
+    if isinstance(condition, Bandit):
+        return f"{name} is about another kind of instance"
+    whole = integer_of(condition)
+    return (
+        f"{name} needs {condition if whole is None else f'an integer {whole}'}, which was not shown"
+    )
+
+
+@dataclass(frozen=True)
+class _Prover:
+    effort: Effort
+    library: bool = True
+    from_falsehood: bool = False
+
+    def prove(self, sequent: AnySequent) -> Theorem:
+        match goal := sequent.goal:
+            case Relation():
+                return self._relation(sequent)
+            case And() | Quoted():
+                return self._by(AllParts(), sequent)
+            case ForAll() | Each():
+                return self._by(Generalise(), sequent)
+            case Or():
+                return self._first(sequent, (self._attempt(OnePart(x)) for x in goal.parts))
+            case Exists():
+                return self._there_is(sequent, goal)
+        return _side(sequent)
+
+    def _by(self, rule: Inference, sequent: AnySequent) -> Theorem:
+        return Theorem(sequent, rule, tuple(map(self.prove, rule.premises(sequent))))
+
+    def _attempt(self, rule: Inference) -> Any:
+        return lambda sequent: self._by(rule, sequent)
+
+    def _first(self, sequent: AnySequent, attempts: Iterator[Any]) -> Theorem:
+        faults = []
+        for attempt in attempts:
+            try:
+                theorem: Theorem = attempt(sequent)
+                return theorem
+            except FAILURES as fault:
+                faults.append(str(fault))
+        raise Unproved(faults[0] if faults else "no value was found for what is said to exist")
+
+    def _there_is(self, sequent: AnySequent, goal: Exists) -> Theorem:
+        """Choose as a premise chooses, or else take the author's candidate."""
+        chain = Chain(sequent, _side)
+        # A premise may have one "for all" inside another, which the second pass opens.
+        for _ in range(2):
+            for premise in filter(_offers_choice, chain.premises()):
+                chain.instantiate(premise, {})
+        offers = [each for each in chain.sequent.given if isinstance(each, Exists)]
+        constants = [x for x in offers if all(isinstance(k, sympy.Symbol) for k in x.variables)]
+        others = [each for each in constants if each.variables != goal.variables]
+
+        def attempt(obtained: list[Exists], value: Any) -> Any:
+            def run(start: AnySequent) -> Theorem:
+                inner = Chain(start, _side)
+                for each in obtained:
+                    with suppress(Rejected):
+                        inner.apply(Obtain(each))
+                return inner.closed_by(self._by(Exhibit(value), inner.sequent))
+
+            return run
+
+        attempts = [attempt([*others, x], None) for x in offers if x.variables == goal.variables]
+        if goal.candidate is not None or goal.moves_arms:
+            attempts.append(attempt(others, goal.candidate))
+        if all(isinstance(each, sympy.Symbol) for each in goal.variables):
+            attempts += [attempt(others, *each.variables) for each in others]
+        try:
+            return chain.closed_by(self._first(chain.sequent, iter(attempts)))
+        except Unproved as fault:
+            raise Unproved(_reason(chain, fault)) from None
+
+    def _relation(self, sequent: AnySequent, splits: int = 2) -> Theorem:
+        if not any(isinstance(each, ForAll | Exists) for each in sequent.given):
+            # Hypotheses that clash would let the search prove anything, slowly.
+            self._require_no_clash(sequent)
+        chain, faults = Chain(sequent, _side), []
+        for matching in (False, True):
+            known = len(chain.links)
+            chain.use_premises(matching)
+            if matching and len(chain.links) == known:
+                break
+            try:
+                theorem = self._from_facts(chain)
+            except Unproved as fault:
+                faults.append(fault)
+                continue
+            if not can_be_met(sequent):
+                raise Unproved(
+                    "the claim follows from the hypotheses, but no point that meets them was found"
+                )
+            return theorem
+        # One premise may hold where another's condition fails.
+        lacking = [each for each in chain.unmet.values() if isinstance(each, Relation)]
+        for each in lacking if splits else ():
+            if each.negated() in lacking:
+                *defined, first, second = Either(each).premises(sequent)
+                cases = (self._relation(case, splits - 1) for case in (first, second))
+                return Theorem(sequent, Either(each), (*map(_side, defined), *cases))
+        raise Unproved(_reason(chain, faults[-1]))
+
+    def _require_no_clash(self, sequent: AnySequent) -> None:
+        if clash(sequent, self.effort):
+            raise Unproved("the hypotheses contradict each other")
+
+    def _from_facts(self, chain: Chain) -> Theorem:
+        if chain.links and chain.sequent.assumes(chain.sequent.goal):
+            return chain.closed_by(Theorem(chain.sequent, Assumed()))
+        chain.use_trivial_ranges()
+        if chain.links:
+            problem, _ = as_problem(arithmetic_part(chain.sequent).split()[0])
+            if refute(problem, work=_SCREENING_WORK):
+                raise Unproved("it does not follow by algebra from the premises that apply")
+        theorem = by_arithmetic(chain.sequent, WORK[self.effort], library=self.library)
+        if chain.premises() and not self.from_falsehood and clash(chain.sequent, Effort.QUICK):
+            raise Unproved("the steps used contradict each other")
+        return chain.closed_by(theorem)
+
+
+def _offers_choice(premise: ForAll) -> bool:
+    return any(
+        isinstance(each, Exists) or (isinstance(each, ForAll) and _offers_choice(each))
+        for each in conjuncts(premise.body)
+    )
+
+
+def _reason(chain: Chain, fault: Exception) -> str:
+    return "; ".join(unmet(*each) for each in chain.unmet.items() if each[0]) or str(fault)
+
+
+def _side(sequent: AnySequent) -> Theorem:
+    """Prove a side condition quickly, with no premise."""
+    goal = sequent.goal
+    if sequent.assumes(goal):
+        return Theorem(sequent, Assumed())
+    if isinstance(goal, Each):
+        return Theorem(sequent, Generalise(), tuple(map(_side, Generalise().premises(sequent))))
+    whole = integer_of(goal)
+    is_hopeless = isinstance(whole, sympy.Symbol) and whole not in dict(sequent.definitions())
+    if not isinstance(goal, Relation) or is_hopeless:
+        raise Unproved(f"{goal} was not shown")
+    fewer = sequent
+    if not atoms([goal], Compound):
+        heavy = [each for each in sequent.conditions if atoms([each], Compound)]
+        fewer = replace(sequent, given=tuple(x for x in sequent.given if x not in heavy), hints=())
+    return Theorem(sequent, Weaken(fewer), (by_arithmetic(fewer, WORK[Effort.QUICK]),))

@@ -1,0 +1,130 @@
+"""Searches for a gap: draws cases and runs, and weighs the runs by a linear program."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linprog
+
+from bandit_theory.evaluate.point.enclose import bounds, enclose
+from bandit_theory.formula.relations import Relation
+from bandit_theory.formula.substitute import on_sides
+from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.model.policies import OutsideDomain, Policy
+from bandit_theory.model.quantities import SumOverRounds
+from bandit_theory.refute.instances.candidates import SIZES
+from bandit_theory.refute.instances.drawing import NoCase, case_drawer
+from bandit_theory.witness.cases import Case, certainly
+from bandit_theory.witness.gaps import UNCERTIFIED, Gap, Grounded
+from bandit_theory.witness.runs import Run, Space, player
+
+_CASES = 120
+_OUTCOMES = 16
+_WORK = 12_000
+"""How many terms to write out in all, at about half a millisecond each."""
+
+Prover = Callable[[AnySequent], Theorem | None]
+
+
+def find_gap(sequent: AnySequent, prove: Prover, seed: int = 0) -> Gap | None:
+    """Return a probability space that meets a sequent's premises and breaks its goal, if found."""
+    assert isinstance(sequent.goal, Relation)
+    random, work = Random(seed), _WORK
+    draw = case_drawer(sequent, [sequent.goal], SIZES[:4])
+    cases = []
+    for _ in range(_CASES):
+        with suppress(NoCase):
+            cases.append(draw(random.choice))
+    for case in sorted(dict.fromkeys(cases), key=_size):
+        with suppress(*UNCERTIFIED, OutsideDomain):
+            inference = Grounded.at(sequent, case)
+            search = _Weighing(inference, case, random)
+            try:
+                for space in search.spaces():
+                    with suppress(*UNCERTIFIED):
+                        theorems = [prove(each) for each in inference.left_to_prove(space)]
+                        return Gap(sequent, case, space, tuple(filter(None, theorems)))
+            finally:
+                work -= search.work
+        if work < 0:
+            break
+    return None
+
+
+def _size(case: Case) -> tuple[int, Fraction]:
+    assert case.instance
+    return case.instance.arms, max((abs(value) for _, value in case.values), default=Fraction(0))
+
+
+class _Weighing:
+    def __init__(self, inference: Grounded, case: Case, random: Random) -> None:
+        assert case.instance
+        self.inference, self.case, self.instance, self.work = inference, case, case.instance, 0
+        self.players: list[Policy] = []
+        for each in inference.quantities:
+            self.players += [player(each.policy)] * (player(each.policy) not in self.players)
+        self.horizon = int(
+            max(bounds(enclose(x.horizon, case.point))[1] for x in inference.quantities)
+        )
+        self.cost = (
+            self.horizon if any(type(x) is SumOverRounds for x in inference.quantities) else 1
+        )
+        self.outcomes = [tuple(self._run(random) for _ in self.players) for _ in range(_OUTCOMES)]
+
+    def _run(self, random: Random) -> Run:
+        arms, horizon = range(1, self.instance.arms + 1), max(self.horizon, 1)
+        stretches = [(arm, 1, random.randrange(2)) for arm in random.sample(arms, len(arms))]
+        for _ in range(random.randint(1, 3)):
+            length = random.choice([random.randint(0, horizon), round(horizon ** random.random())])
+            stretches.append((random.choice(arms), length, random.randrange(2)))
+        stop = random.choice([horizon, len(arms), random.randint(1, horizon)])
+        return Run(tuple(stretches), stop, random.choice(arms))
+
+    def _space(self, weights: list[Fraction]) -> Space:
+        pairs = zip(weights, self.outcomes, strict=True)
+        outcomes = tuple((weight / sum(weights), runs) for weight, runs in pairs if weight > 0)
+        return Space(self.instance, tuple(self.players), outcomes)
+
+    def _margins(self, relation: Relation) -> Any:
+        """Return by how much a relation holds in each outcome, with parameters as in the case."""
+        margins = []
+        for runs in self.outcomes:
+            self.work += (
+                self.cost
+                if relation.lhs.has(SumOverRounds) or relation.rhs.has(SumOverRounds)
+                else 1
+            )
+            alone = Space(self.instance, tuple(self.players), ((Fraction(1), runs),))
+            written = on_sides(relation, alone.written)
+            lhs, rhs = (
+                sum(bounds(enclose(x, self.case.point))) / 2 for x in (written.lhs, written.rhs)
+            )
+            margins.append(lhs - rhs if relation.op[0] == ">" else rhs - lhs)
+        return np.array(margins)
+
+    def spaces(self) -> Iterator[Space]:
+        """Yield spaces in which the premises seem to hold and the goal to fail."""
+        goal = self._margins(self.inference.goal)
+        is_equation = self.inference.goal.op == "=="
+        if goal.min() > 0 and not is_equation:
+            return
+        rows = []
+        for each in self.inference.instances:
+            assert isinstance(each.goal, Relation)
+            applies = (certainly(x, self.case.point) for x in each.conditions if x.free_symbols)
+            if each.bandit and each.goal.op != "!=" and self.work < _WORK and all(applies):
+                margins = self._margins(each.goal)
+                rows += [margins, *[-margins] * (each.goal.op == "==")]
+        needs = np.array([row / np.abs(row).max() for row in rows if row.min() < -1e-12])
+        needs = needs.reshape(-1, _OUTCOMES)
+        for sign in (1, -1) if is_equation else (1,):
+            for slack in (0, 1e-3):
+                best = linprog(
+                    sign * goal, -needs, np.full(len(needs), -slack), [np.ones(_OUTCOMES)], [1]
+                )
+                if best.success and best.fun <= 0:
+                    yield self._space([Fraction(x).limit_denominator(10**5) for x in best.x])

@@ -1,0 +1,227 @@
+"""Looks for the strongest grounds on a sequent: a counterexample, a theorem, or else support."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from bandit_theory.claims.dependence import dependence
+from bandit_theory.claims.findings import Evidence, Finding, ProofLine, Verdict, weakest
+from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.logic.propositions import (
+    And,
+    Exists,
+    ForAll,
+    Inadmissible,
+    Proposition,
+    Quoted,
+    Words,
+    inner,
+    put,
+    require_sorts,
+)
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.logic.variables import Function
+from bandit_theory.model import library
+from bandit_theory.model.policies import AnyPolicy
+from bandit_theory.prove.certificates import Unproved
+from bandit_theory.prove.proofs import prove
+from bandit_theory.prove.satisfiability import clash
+from bandit_theory.verdicts.relations import Task, blocked, examine_relation
+from bandit_theory.verdicts.verdict import Grounds, finding_on
+from bandit_theory.witness.counterexamples import (
+    Choice,
+    Counterexample,
+    InSpecialCase,
+    around_arms,
+    special_case,
+)
+from bandit_theory.witness.points import NotCertified
+
+_STANDARD_POLICIES = (library.unif, library.ucb1)
+
+
+def examine(sequent: AnySequent, task: Task) -> Grounds:
+    """Return a certificate for or against a sequent, or else what the searches have to say."""
+    if contradiction := clash(sequent, task.settings.effort):
+        return contradiction
+    grounds = _test(sequent, task)
+    if not isinstance(grounds, Finding):
+        is_own = isinstance(grounds, Counterexample) or grounds.sequent == sequent
+        if is_own:
+            return grounds
+        grounds = conjunction([("", finding_on(grounds.sequent, grounds))])
+    if not is_quoted(sequent.goal):
+        with suppress(Unproved):
+            return prove(sequent, task.settings.effort)
+    readings = dependence(sequent) if grounds.verdict is Verdict.CONSISTENT else []
+    return replace(grounds, summary=" ".join([grounds.summary, *readings]))
+
+
+def is_quoted(proposition: Proposition) -> bool:
+    """Whether some part of a proposition is taken from a source."""
+    return isinstance(proposition, Quoted) or any(map(is_quoted, inner(proposition)))
+
+
+def special_cases(sequent: AnySequent) -> Iterator[tuple[str, Choice]]:
+    """Yield the examples to try, or else the parts of the goal, each with its label."""
+    _, goal = around_arms(sequent.goal)
+    if words := _undecided_subject(sequent):
+        assert words.subject
+        at_all = not words.text and isinstance(words.subject, AnyPolicy)
+        for each in words.examples or (_STANDARD_POLICIES if at_all else ()):
+            yield f"For {each}", {words.subject: each}
+    elif isinstance(goal, And):
+        yield from ((f"Part {number + 1}", number) for number in range(len(goal.parts)))
+    elif isinstance(goal, ForAll):
+        yield "", None
+
+
+def _undecided_subject(sequent: AnySequent) -> Words | None:
+    """Return the words on a policy or a function that needs an example before it has a value."""
+    for each in sequent.given:
+        if not isinstance(each, Words) or not each.subject or each.subject in dict(each.moved):
+            continue
+        if not each.is_granted or not isinstance(each.subject, sympy.Symbol):
+            return each
+    return None
+
+
+def _test(sequent: AnySequent, task: Task) -> Grounds:
+    """Take a sequent apart, down to relations. A theorem that this returns may be of a part."""
+    outer, goal = around_arms(sequent.goal)
+    if isinstance(goal, Quoted):
+        summary = f"Taken from {goal.source}. Nothing finite can test it."
+        return Finding(Verdict.CITED, summary, (Evidence.CITATION,), rests_on=(goal.source,))
+    words = _undecided_subject(sequent)
+    if words or isinstance(goal, And | ForAll):
+        return _each_case(sequent, task, words)
+    if isinstance(goal, Exists):
+        return _with_candidate(sequent, outer, goal, task)
+    return examine_relation(sequent, task)
+
+
+def _each_case(sequent: AnySequent, task: Task, words: Words | None) -> Grounds:
+    choices, parts = list(special_cases(sequent)), []
+    if words and not choices:
+        return Finding(
+            Verdict.UNDECIDED, f"No example of {words.text or words.subject} is given to try."
+        )
+    task = replace(task, settings=task.settings.shared_among(len(choices)))
+    for label, choice in choices:
+        try:
+            special = special_case(sequent, choice)
+        except (NotCertified, Inadmissible) as fault:
+            parts.append((label, Finding(Verdict.UNDECIDED, f"It cannot be tested: {fault}.")))
+            continue
+        grounds = _test(special, replace(task, cases=list(_cases_for(choice, task.cases))))
+        if isinstance(grounds, Counterexample):
+            return InSpecialCase(sequent, choice, grounds, label)
+        parts.append((label, _labelled(_as_finding(grounds), choice)))
+    finding = conjunction(parts)
+    if words and all(each.verdict is Verdict.PROVED for _, each in parts):
+        summary = f"Proved for each example tried, which does not cover all. {finding.summary}"
+        return replace(finding, summary=summary)
+    return finding
+
+
+def _as_finding(grounds: Theorem | Finding) -> Finding:
+    return grounds if isinstance(grounds, Finding) else finding_on(grounds.sequent, grounds)
+
+
+def _cases_for(choice: Choice, cases: Sequence[Any]) -> Iterable[Any]:
+    """Keep the named cases that are for an example, or for any."""
+    for case in cases:
+        if isinstance(choice, dict):
+            ((name, example),) = choice.items()
+            key = name.symbol if isinstance(name, Function) else name
+            if str(case.get(key, example)) != str(example):
+                continue
+            case = {each: value for each, value in case.items() if each != key}
+        yield case
+
+
+def _labelled(finding: Finding, choice: Choice) -> Finding:
+    if not (isinstance(choice, dict) and finding.tightness):
+        return finding
+    at = {**{str(name): str(value) for name, value in choice.items()}, **finding.tightness.at}
+    return replace(finding, tightness=replace(finding.tightness, at=at))
+
+
+def with_candidate(goal: Exists) -> tuple[Proposition, ...]:
+    """Return the conditions and then the body of "there is", at the author's candidate."""
+    values = dict.fromkeys(goal.variables, goal.candidate)
+    require_sorts(values)
+    parts: tuple[Proposition, ...] = put(And(inner(goal)), values).parts
+    return parts
+
+
+def _with_candidate(sequent: AnySequent, outer: Exists | None, goal: Exists, task: Task) -> Finding:
+    """Test the author's candidate. Its failure is no counterexample, since another might do."""
+    if goal.moves_arms:
+        return Finding(Verdict.UNDECIDED, "No search tries one choice of arms inside another.")
+    (name,) = goal.variables
+    is_remainder = isinstance(name, Function)
+    if goal.candidate is None:
+        quoted = goal.body.body if isinstance(goal.body, ForAll) else goal.body
+        if isinstance(quoted, Quoted):
+            return _as_finding(_test(sequent.asking(quoted), task))  # type: ignore[arg-type]
+        missing = "No finite computation settles an o(1), and no explicit remainder is given."
+        return Finding(
+            Verdict.UNDECIDED,
+            missing if is_remainder else f"No candidate for {name} is given to try.",
+        )
+    opening = (
+        "With the explicit remainder for o(1)"
+        if is_remainder
+        else f"With {name} = {goal.candidate}"
+    )
+    try:
+        *conditions, body = with_candidate(goal)
+    except Inadmissible:
+        summary = " ".join([f"{opening}, it depends on more than it may.", *dependence(sequent)])
+        return Finding(Verdict.UNDECIDED, summary)
+    parts = []
+    for each in (body, *conditions):
+        label = f"The condition {each}" if each is not body else "The bound" * bool(conditions)
+        if isinstance(each, Words) and not is_remainder:
+            parts.append(("", Finding(Verdict.CONSISTENT, f"That it is {each} was not checked.")))
+        elif isinstance(each, Words):
+            parts.append(("", Finding(Verdict.UNDECIDED, f"It was not shown that {each.text}.")))
+        else:
+            part = sequent.asking(replace(outer, body=each) if outer and each is body else each)
+            grounds = _test(part, task if each is body else replace(task, cases=()))
+            if isinstance(grounds, Counterexample):
+                what = "it" if each is body else label.replace("The", "the", 1)
+                return blocked(grounds, f"{opening}, {what} fails{{}}. Another choice might do.")
+            if each is body or not isinstance(grounds, Theorem):
+                parts.append((label, _as_finding(grounds)))
+    finding = conjunction(parts if len(parts) > 1 else [("", parts[0][1])])
+    return replace(finding, summary=f"{opening}. {finding.summary}")
+
+
+def conjunction(parts: Sequence[tuple[str, Finding]]) -> Finding:
+    """Return the support for "all of these hold". Proofs of the parts are no more than support."""
+    said = [replace(x, summary=f"{label}: {x.summary}") if label else x for label, x in parts]
+    if (least := weakest(said)).verdict not in (Verdict.PROVED, Verdict.CONSISTENT):
+        return least
+    proof = [
+        line
+        for label, finding in parts
+        if finding.proof
+        for line in (
+            ProofLine(0, label or "with that"),
+            *(replace(x, depth=x.depth + 1) for x in finding.proof),
+        )
+    ]
+    rated = [each.tightness for each in said if each.tightness]
+    return Finding(
+        Verdict.CONSISTENT,
+        " ".join(f"{each.summary.rstrip('.')}." for each in said),
+        tuple(dict.fromkeys(kind for each in said for kind in each.evidence)),
+        tightness=max(rated, key=lambda each: each.ratio, default=None),
+        proof=tuple(proof),
+        rests_on=tuple(dict.fromkeys(item for each in said for item in each.rests_on)),
+    )

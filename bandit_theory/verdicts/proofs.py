@@ -1,0 +1,193 @@
+"""The lines of a proof as premises of each other, and whether they add up to a statement."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from bandit_theory.claims.claim import Claim, Step
+from bandit_theory.claims.findings import Effort
+from bandit_theory.claims.statements import Statement, relations_of
+from bandit_theory.claims.translation import sequent_of
+from bandit_theory.formula.conditions import atoms
+from bandit_theory.kernel.inference import Lemmas
+from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.model.quantities import Quantity
+from bandit_theory.prove.certificates import Unproved
+from bandit_theory.prove.derivations import premises_used
+from bandit_theory.prove.proofs import prove
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.verdicts.examine import is_quoted
+
+_MOST_PREMISES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A step under all of its hypotheses, among the steps of its proof."""
+
+    name: str
+    step: Step
+    given: Sequence[Any]
+    proof: "Proof"
+
+    @cached_property
+    def sequent(self) -> AnySequent:
+        return sequent_of(self.step.states, [*self.given, *self.step.given], self.step.hints)
+
+    @cached_property
+    def premises(self) -> list["Line"]:
+        """The lines that it is said to follow from."""
+        lent = {each.id: each for each in self.step.borrowed}
+        names = self.step.uses if self.step.follows else ()
+        for name in names:
+            if name not in self.proof.lines and name not in lent:
+                raise InputError(
+                    f"the step {self.step.id} follows from {name!r}, which is only an id; "
+                    "put the claim itself, or claim.step(id), in its uses"
+                )
+        return [self.proof.lines.get(name) or self.proof.borrow(lent[name]) for name in names]
+
+    @cached_property
+    def status(self) -> "Status":
+        """Its theorem, or else the lines that keep it from having one. It may be one itself."""
+        effort = self.proof.effort
+        # A line that cannot be read says so in its own finding.
+        with suppress(InputError):
+            if source := self.step.source:
+                home, name = Proof.of(source[0], effort), source[1]
+                found = home.lines[name].status if name else home.status(source[0], self.sequent)
+                is_same = found.theorem and found.theorem.sequent == self.sequent
+                return found if is_same else Status(None, (self.name,))
+            inferred = derived(self.sequent, self.premises, effort) if self.step.follows else None
+            # A line of algebra may not need the premises that it names.
+            is_algebra = not atoms(relations_of(self.step.states), Quantity)
+            if inferred and (inferred.theorem or not is_algebra):
+                return inferred
+            with suppress(Unproved):
+                if not is_quoted(self.sequent.goal):
+                    return Status(prove(self.sequent, effort))
+            return inferred or Status(None, (self.name,))
+        return Status(None, (self.name,))
+
+
+@dataclass(frozen=True)
+class Status:
+    theorem: Theorem | None
+    open_premises: tuple[str, ...] = ()
+
+
+class Proof:
+    """Steps under common hypotheses."""
+
+    def __init__(self, steps: Sequence[Step], given: Sequence[Any], effort: Effort) -> None:
+        self.effort = effort
+        self.lines = {each.id: Line(each.id, each, given, self) for each in steps}
+        self._borrowed: dict[int, Line] = {}
+
+    @classmethod
+    def of(cls, claim: Claim, effort: Effort) -> "Proof":
+        return cls(claim.proof, claim.given, effort)
+
+    def borrow(self, step: Step) -> Line:
+        """Return a line from elsewhere, which stands under its own hypotheses alone."""
+        outside = Proof((), (), self.effort)
+        return self._borrowed.setdefault(id(step), Line(step.id, step, (), outside))
+
+    def reach(
+        self, statement: Statement, sequent: AnySequent, kept: Sequence[Step] = ()
+    ) -> Status | None:
+        """Return a statement's status by these steps, or None if they are not shown to imply it."""
+        lines = [
+            each for each in (*map(self.borrow, kept), *self.lines.values()) if is_readable(each)
+        ]
+        found = None
+        for premises in _ways_to(statement, lines):
+            # Once some steps reach it, others are worth trying only if they are all proved.
+            premises = [each for each in premises if each.status.theorem] if found else premises
+            status = (
+                derived(sequent, premises, self.effort, from_falsehood=True) if premises else None
+            )
+            if status and status.theorem:
+                return status
+            found = found or status
+        return found
+
+    def status(self, claim: Claim, sequent: AnySequent) -> Status:
+        """Return a theorem of a claim's statement, by its proof or its argument or directly."""
+        proofs = [
+            self,
+            *(
+                [Proof(claim.argument.steps, claim.argument.given, self.effort)]
+                if claim.argument
+                else []
+            ),
+        ]
+        for each in proofs:
+            if (found := each.reach(claim.states, sequent, claim.borrowed)) and found.theorem:
+                return found
+        with suppress(Unproved):
+            if not is_quoted(sequent.goal):
+                return Status(prove(replace(sequent, hints=tuple(claim.hints)), self.effort))
+        return Status(None)
+
+
+def is_readable(line: Line) -> bool:
+    with suppress(InputError):
+        return bool(line.sequent)
+    return False
+
+
+def inference_of(sequent: AnySequent, premises: Sequence[Line]) -> AnySequent:
+    """Return the sequent that some lines imply another."""
+    return sequent.assuming(*(each.sequent.closed(each.name) for each in premises))
+
+
+def derived(
+    sequent: AnySequent, premises: Sequence[Line], effort: Effort, *, from_falsehood: bool = False
+) -> Status | None:
+    """Return the status of a sequent by some lines, or None if it is not shown to follow."""
+    try:
+        inference = prove(inference_of(sequent, premises), effort, from_falsehood=from_falsehood)
+    except Unproved:
+        return None
+    used = [each for each in premises if each.name in premises_used(inference)]
+    proved = [each for each in premises if each.status.theorem]
+    if len(proved) == len(premises):
+        lemmas = Lemmas(tuple((each.name, each.sequent) for each in premises))
+        theorems = tuple(filter(None, (each.status.theorem for each in premises)))
+        return Status(Theorem(sequent, lemmas, (*theorems, inference)))
+    if all(each in proved for each in used) and (found := derived(sequent, proved, effort)):
+        return found
+    leaves = (name for each in used or premises for name in each.status.open_premises)
+    return Status(None, tuple(dict.fromkeys(leaves)))
+
+
+def _ways_to(statement: Statement, lines: list[Line]) -> Iterator[list[Line]]:
+    """Yield lines that may imply a statement: one that states it, a chain, or the last ones."""
+    yield [each for each in lines if each.step.states == statement][-1:]
+    goals = relations_of(statement)
+    chain = list(dict.fromkeys(x for goal in goals for x in _chain(goal.lhs, goal.rhs, lines)))
+    yield chain if chain and chain[-1].step.states != statement else []
+    consumed = {name for each in lines if each.step.follows for name in each.step.uses}
+    ends = [each for each in lines if each.name not in consumed and each.step.states != statement]
+    wanted = set(atoms(goals, Quantity))
+    about = [x for x in ends if wanted & {*atoms(relations_of(x.step.states), Quantity)}]
+    chosen = list(dict.fromkeys([*about[-_MOST_PREMISES // 2 :], *reversed(ends)]))[:_MOST_PREMISES]
+    yield [each for each in ends if each in chosen]
+
+
+def _chain(start: Any, end: Any, lines: list[Line]) -> list[Line]:
+    """Return the fewest lines whose sides lead from one formula to another, the later first."""
+    paths: dict[Any, list[Line]] = {start: []}
+    queue = [start]
+    for side in queue:
+        for line in reversed(lines):
+            for each in relations_of(line.step.states):
+                for here, there in ((each.lhs, each.rhs), (each.rhs, each.lhs)):
+                    if here == side and there not in paths:
+                        paths[there] = [*paths[side], line]
+                        queue.append(there)
+    return paths.get(end, [])
