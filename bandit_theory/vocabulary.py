@@ -15,6 +15,7 @@ from bandit_theory.claims.hypotheses import (
     bernoulli_bandit,
     bounded_bandit,
 )
+from bandit_theory.claims.repairs import mend
 from bandit_theory.claims.statements import (
     AllOf,
     Asymptotic,
@@ -38,6 +39,7 @@ from bandit_theory.model.events import (
     ExitPhase,
     Mean,
     Pulls,
+    RewardToGo,
     Round,
     StoppingPhase,
     StoppingTime,
@@ -52,6 +54,7 @@ from bandit_theory.model.policies import (
     EliminationPolicy,
     IndexPolicy,
     Parameter,
+    Recommender,
     SoftmaxPolicy,
     Statistic,
 )
@@ -61,6 +64,8 @@ from bandit_theory.model.quantities import (
     Probability,
     Regret,
     Reward,
+    RewardGradient,
+    ScoreGradient,
     SimpleRegret,
     SumOverRounds,
 )
@@ -104,10 +109,14 @@ __all__ = [
     "Phi",
     "Probability",
     "Pulls",
+    "Recommender",
     "Regret",
     "Relation",
     "Reward",
+    "RewardGradient",
+    "RewardToGo",
     "Round",
+    "ScoreGradient",
     "SimpleRegret",
     "SoftmaxPolicy",
     "SomeInstance",
@@ -135,6 +144,7 @@ __all__ = [
     "links",
     "little_o",
     "means",
+    "mend",
     "min_gap",
     "policies",
     "policy",

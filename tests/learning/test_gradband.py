@@ -15,7 +15,7 @@ from bandit_theory.model.policies import Parameter
 from bandit_theory.model.quantities import Regret, RewardGradient
 from bandit_theory.model.spelling import parse_policy
 from bandit_theory.papers.gradband import etc_reward
-from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
+from bandit_theory.papers.gradband.lemma_3 import lemma_as_score
 from bandit_theory.runtime.errors import InputError
 
 PROBLEM = Shuffled(Instance([0.6, 0.4]))

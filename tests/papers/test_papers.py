@@ -1,5 +1,6 @@
 """What holds of every bundled paper."""
 
+import ast
 import re
 from pathlib import Path
 
@@ -22,6 +23,17 @@ def test_every_claim_with_an_erratum_has_a_repair_with_none():
     for claim in [*committing.paper.claims, *gradband.paper.claims]:
         assert bool(claim.errata) == (claim.repaired is not None), claim.id
         assert not (claim.repaired and claim.repaired.errata), claim.id
+
+
+def test_a_module_that_states_a_claim_imports_only_the_vocabulary_and_its_own_paper():
+    texts = {path: path.read_text("utf-8") for path in ROOT.glob("bandit_theory/papers/*/*.py")}
+    stating = [path for path, text in texts.items() if re.search(r"\b(Claim|Step)\(", text)]
+    assert stating
+    for path in stating:
+        imports = [each for each in ast.parse(texts[path]).body if isinstance(each, ast.ImportFrom)]
+        inner = [each.module for each in imports if each.module.startswith("bandit_theory")]
+        allowed = ("bandit_theory.vocabulary", f"bandit_theory.papers.{path.parent.name}")
+        assert all(module.startswith(allowed) for module in inner), path
 
 
 def test_no_step_was_worked_out_by_sympy_as_it_was_built():

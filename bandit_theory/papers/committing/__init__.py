@@ -3,25 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bandit_theory.claims.claim import Paper
 from bandit_theory.papers.committing import (
     lemma_1,
     notation,
-    result_1,
-    result_2,
-    result_3,
-    result_4,
-    result_5,
-    result_6,
-    theorem_1a,
-    theorem_1b,
+    results_1_to_6,
+    theorem_1,
     theorem_2,
-    theorem_3a,
-    theorem_3b,
+    theorem_3,
     theorem_4,
     theorem_5,
-    theorem_6a,
-    theorem_6b,
+    theorem_6,
     theorem_7,
 )
 from bandit_theory.papers.committing.best_delta import limiting_delta, optimal_delta
@@ -37,6 +28,7 @@ from bandit_theory.papers.committing.formulas import (
     unif_eba_bound,
     unif_simple_regret_bound,
 )
+from bandit_theory.vocabulary import Paper
 
 __all__ = [
     "lai_robbins_constant",
@@ -75,23 +67,23 @@ paper = Paper(
     },
     experiments=_experiments,
     claims=[
-        result_1.result_1,
-        result_2.result_2,
-        result_3.result_3,
-        result_4.result_4,
-        result_5.result_5,
-        result_6.result_6a,
-        result_6.result_6b,
-        theorem_1a.theorem_1a,
-        theorem_1b.theorem_1b,
+        results_1_to_6.result_1,
+        results_1_to_6.result_2,
+        results_1_to_6.result_3,
+        results_1_to_6.result_4,
+        results_1_to_6.result_5,
+        results_1_to_6.result_6a,
+        results_1_to_6.result_6b,
+        theorem_1.theorem_1a,
+        theorem_1.theorem_1b,
         theorem_2.theorem_2,
-        theorem_3a.theorem_3a,
-        theorem_3b.theorem_3b,
+        theorem_3.theorem_3a,
+        theorem_3.theorem_3b,
         theorem_4.theorem_4,
         theorem_5.theorem_5,
-        theorem_6a.theorem_6a,
+        theorem_6.theorem_6a,
         lemma_1.lemma_1,
-        theorem_6b.theorem_6b,
+        theorem_6.theorem_6b,
         theorem_7.theorem_7,
     ],
 )

@@ -6,10 +6,9 @@ Each takes numbers or formulas, and returns a formula in K, the best mean and th
 import sympy
 from sympy import Max, Min, exp, floor, log, sqrt
 
-from bandit_theory.formula.functions import kl
 from bandit_theory.formula.numbers import as_formula
-from bandit_theory.model.notation import K, SumOverGaps, gap
 from bandit_theory.papers.committing.notation import Delta, gap_sum, i, theta, theta_star
+from bandit_theory.vocabulary import K, SumOverGaps, gap, kl
 
 lai_robbins_constant = SumOverGaps(gap / kl(theta[i], theta_star))
 """The constant of Result 1, with the true Bernoulli divergence."""

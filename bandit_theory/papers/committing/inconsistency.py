@@ -7,15 +7,22 @@ from itertools import permutations
 
 from sympy import Limit, Rational, exp, log, oo
 
-from bandit_theory.claims.claim import Argument, Erratum, Step
-from bandit_theory.claims.statements import AllOf
-from bandit_theory.formula.functions import kl
-from bandit_theory.formula.relations import Relation, equal
-from bandit_theory.model.notation import K, gaps
-from bandit_theory.model.quantities import Regret
 from bandit_theory.papers.committing.notation import Delta, N, T, n, theta_star
 from bandit_theory.papers.committing.rivals import stay_while_ahead
-from bandit_theory.vocabulary import Assumption, Bandit
+from bandit_theory.vocabulary import (
+    AllOf,
+    Argument,
+    Assumption,
+    Bandit,
+    Erratum,
+    K,
+    Regret,
+    Relation,
+    Step,
+    equal,
+    gaps,
+    kl,
+)
 
 consistent = Assumption(
     "The policy is consistent: on every instance, its regret is o(n^a) for every a > 0."

@@ -5,14 +5,6 @@ from typing import Any
 import sympy
 from sympy import Limit, log, oo, sqrt
 
-from bandit_theory.claims.claim import Argument, Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
-from bandit_theory.claims.statements import AllOf, ForAny, ThereIs
-from bandit_theory.formula.relations import Relation, equal
-from bandit_theory.model.events import Pulls
-from bandit_theory.model.library import ucb_poly
-from bandit_theory.model.notation import K
-from bandit_theory.model.quantities import Expectation, Probability
 from bandit_theory.papers.committing.formulas import pull_share
 from bandit_theory.papers.committing.notation import (
     any_arm,
@@ -22,8 +14,26 @@ from bandit_theory.papers.committing.notation import (
     sigma,
     ucb_poly_definition,
 )
+from bandit_theory.vocabulary import (
+    AllOf,
+    Argument,
+    Claim,
+    Erratum,
+    Expectation,
+    ForAny,
+    Integers,
+    K,
+    Probability,
+    Pulls,
+    Relation,
+    Step,
+    ThereIs,
+    bernoulli_bandit,
+    equal,
+    policies,
+)
 
-run = ucb_poly(delta)
+run = policies.ucb_poly(delta)
 exponent = [delta > 0, delta <= 1]
 polynomial = [bernoulli_bandit, exponent]
 

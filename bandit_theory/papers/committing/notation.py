@@ -5,16 +5,25 @@ Arm 1 is the best arm i*, so a sum over i ≠ i* runs from 2 to K. Δ is the lea
 
 import sympy
 
-from bandit_theory.claims.claim import Definition
-from bandit_theory.model import notation
-from bandit_theory.model.events import Committed, Pulls, StoppingTime
-from bandit_theory.model.notation import K, SumOverGaps, gap, gaps
-from bandit_theory.vocabulary import Bandit, Integers, bernoulli_bandit
+from bandit_theory.vocabulary import (
+    Bandit,
+    Committed,
+    Definition,
+    Integers,
+    K,
+    Pulls,
+    StoppingTime,
+    SumOverGaps,
+    arm,
+    bernoulli_bandit,
+    best_mean,
+    gap,
+    gaps,
+    means,
+    min_gap,
+)
 
-theta_star = notation.best_mean
-theta = notation.means
-Delta = notation.min_gap
-i = notation.arm
+theta_star, theta, Delta, i = best_mean, means, min_gap, arm
 
 T, N, n, gamma, delta = sympy.symbols("T N n gamma delta")
 c, xi, sigma = sympy.symbols("c xi sigma")

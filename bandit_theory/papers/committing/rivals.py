@@ -10,10 +10,15 @@ from typing import Any
 
 from sympy import ceiling, log
 
-from bandit_theory.claims.statements import ForAny
-from bandit_theory.model.library import bayes_optimal, sc_ucb, ucb1, unif
-from bandit_theory.model.policies import AnyPolicy, CommitAfter, CustomPolicy, Policy, Recommender
-from bandit_theory.model.state import horizon
+from bandit_theory.vocabulary import (
+    AnyPolicy,
+    CommitAfter,
+    CustomPolicy,
+    ForAny,
+    Recommender,
+    policies,
+    state,
+)
 
 
 @dataclass(frozen=True)
@@ -51,21 +56,27 @@ class RotatingFavourite(CustomPolicy):
 
 
 stay_while_ahead = StayWhileAhead()
-settles_early = CommitAfter(stay_while_ahead, Recommender.MPA, ceiling(log(horizon)))
+settles_early = CommitAfter(stay_while_ahead, Recommender.MPA, ceiling(log(state.horizon)))
 
 policy = AnyPolicy(name="policy")
 algorithm = AnyPolicy(name="algorithm")
 
 
 def for_any_policy(
-    states: Any, examples: Sequence[Policy] = (bayes_optimal, unif, ucb1, stay_while_ahead)
+    states: Any,
+    examples: Sequence[Any] = (
+        policies.bayes_optimal,
+        policies.unif,
+        policies.ucb1,
+        stay_while_ahead,
+    ),
 ) -> ForAny:
     """Return the statement that this holds for any policy at all in place of ``policy``."""
     return ForAny(states, name=policy, examples=examples)
 
 
 def for_any_algorithm(
-    states: Any, examples: Sequence[Policy] = (bayes_optimal, sc_ucb, settles_early)
+    states: Any, examples: Sequence[Any] = (policies.bayes_optimal, policies.sc_ucb, settles_early)
 ) -> ForAny:
     """Return the statement that this holds for any algorithm at all in place of ``algorithm``.
 

@@ -2,11 +2,6 @@
 
 from sympy import ceiling, exp, log
 
-from bandit_theory.claims.claim import Claim, Step
-from bandit_theory.formula.relations import equal
-from bandit_theory.model.library import unif_eba
-from bandit_theory.model.notation import K, SumOverGaps, gap
-from bandit_theory.model.quantities import CommitRegret, Expectation
 from bandit_theory.papers.committing.formulas import round_cost, unif_eba_bound
 from bandit_theory.papers.committing.notation import (
     R_N,
@@ -22,9 +17,20 @@ from bandit_theory.papers.committing.notation import (
     theta_star,
     unif_eba_definition,
 )
+from bandit_theory.vocabulary import (
+    Claim,
+    CommitRegret,
+    Expectation,
+    K,
+    Step,
+    SumOverGaps,
+    equal,
+    gap,
+    policies,
+)
 
-Reg = CommitRegret(unif_eba, T, gamma)
-mean_N, mean_R, mean_r = (Expectation(unif_eba, T, value) for value in (stop, R_N, r_N))
+Reg = CommitRegret(policies.unif_eba, T, gamma)
+mean_N, mean_R, mean_r = (Expectation(policies.unif_eba, T, value) for value in (stop, R_N, r_N))
 pulls = log(T) / Delta**2
 
 experimenting = (1 - gamma) * theta_star / T * mean_N + gamma / T * mean_R

@@ -3,13 +3,6 @@
 import sympy
 from sympy import E, Eq, Piecewise, log, sqrt
 
-from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.formula.functions import Indicator
-from bandit_theory.formula.relations import Each, Relation, equal
-from bandit_theory.model.events import Committed, Pulls
-from bandit_theory.model.library import sc_ucb
-from bandit_theory.model.notation import K, SumOverGaps, gap
-from bandit_theory.model.quantities import CommitRegret, Expectation, Probability
 from bandit_theory.papers.committing.formulas import sc_ucb_bound
 from bandit_theory.papers.committing.notation import (
     Delta,
@@ -25,12 +18,30 @@ from bandit_theory.papers.committing.notation import (
     suboptimal,
     theta_star,
 )
+from bandit_theory.vocabulary import (
+    Claim,
+    CommitRegret,
+    Committed,
+    Each,
+    Erratum,
+    Expectation,
+    Indicator,
+    K,
+    Probability,
+    Pulls,
+    Relation,
+    Step,
+    SumOverGaps,
+    equal,
+    gap,
+    policies,
+)
 
-Reg = CommitRegret(sc_ucb, T, gamma)
-N_e, N_e_best = Expectation(sc_ucb, T, Pulls(i)), Expectation(sc_ucb, T, Pulls(1))
+Reg = CommitRegret(policies.sc_ucb, T, gamma)
+N_e, N_e_best = Expectation(policies.sc_ucb, T, Pulls(i)), Expectation(policies.sc_ucb, T, Pulls(1))
 committed_pulls = (T - stop) * Indicator(Eq(Committed(), i))
-N_c = Expectation(sc_ucb, T, committed_pulls)
-N_all = Expectation(sc_ucb, T, Pulls(i) + committed_pulls)
+N_c = Expectation(policies.sc_ucb, T, committed_pulls)
+N_all = Expectation(policies.sc_ucb, T, Pulls(i) + committed_pulls)
 
 lam = sqrt(E / T)
 cost = gamma * gap + (1 - gamma) * theta_star
@@ -82,7 +93,7 @@ proof = [
     Step("explored", N_e <= most_rounds, given=not_in_A),
     Step(
         "chosen",
-        N_c <= T * Probability(sc_ucb, T, Eq(Committed(), i)),
+        N_c <= T * Probability(policies.sc_ucb, T, Eq(Committed(), i)),
         given=suboptimal,
         cases=[{"means": (0.5, 0.4), T: 40, gamma: 0.75, i: 2}],
     ),

@@ -6,13 +6,20 @@ The paper's limits superior are written as limits. Each exists, or is infinite, 
 import sympy
 from sympy import Derivative, Eq, Limit, Rational, exp, log, oo, sqrt
 
-from bandit_theory.claims.claim import Argument, Claim, Erratum, Step
-from bandit_theory.claims.statements import AllOf, ForAny
-from bandit_theory.formula.functions import Indicator
-from bandit_theory.formula.relations import Relation, equal
-from bandit_theory.logic.hints import Split
 from bandit_theory.papers.committing.formulas import best_exploration, projected, trade_off
 from bandit_theory.papers.committing.notation import C1, C2, C3, N, T, delta, n
+from bandit_theory.vocabulary import (
+    AllOf,
+    Argument,
+    Claim,
+    Erratum,
+    ForAny,
+    Indicator,
+    Relation,
+    Split,
+    Step,
+    equal,
+)
 
 y, u, a, p, alpha, epsilon, T_up = sympy.symbols("y u a p alpha epsilon T_up")
 constants = [C1 > 0, C2 > 0, C3 > 0]

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bandit_theory.claims.claim import Paper
 from bandit_theory.papers.gradband import (
     appendix_c1,
     appendix_d2,
-    histories,
     lemma_3,
-    lemma_3_score,
     listing_2,
     notation,
     theorem_1,
@@ -17,6 +14,7 @@ from bandit_theory.papers.gradband import (
     theorem_4,
 )
 from bandit_theory.papers.gradband.formulas import etc_best_h, etc_error, etc_reward, softelim_bound
+from bandit_theory.vocabulary import Paper
 
 __all__ = ["etc_best_h", "etc_error", "etc_reward", "paper", "softelim_bound"]
 
@@ -33,7 +31,7 @@ paper = Paper(
     title="Differentiable Meta-Learning of Bandit Policies",
     citation="Boutilier, Hsu, Kveton, Mladenov, Szepesvári and Zaheer, NeurIPS 2020 (appendix).",
     assumptions=notation.ASSUMPTIONS,
-    notation={**notation.LATEX, **histories.LATEX},
+    notation={**notation.LATEX, **theorem_2.LATEX},
     experiments=_experiments,
     claims=[
         theorem_1.theorem_1,
@@ -43,7 +41,7 @@ paper = Paper(
         theorem_2.theorem_2a,
         theorem_2.theorem_2b,
         lemma_3.lemma_3,
-        lemma_3_score.lemma_3_score,
+        lemma_3.lemma_3_score,
         appendix_c1.appendix_c1,
         theorem_4.theorem_4,
         appendix_d2.appendix_d2_prior,

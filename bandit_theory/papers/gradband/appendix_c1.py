@@ -2,13 +2,20 @@
 
 from sympy import Max, Rational, Symbol, exp, log
 
-from bandit_theory.claims.claim import Claim, Erratum, Step, links
-from bandit_theory.claims.hypotheses import Integers
-from bandit_theory.claims.repairs import mend
-from bandit_theory.claims.statements import AllOf
-from bandit_theory.formula.relations import Relation, chain, equal
 from bandit_theory.papers.gradband.notation import mu_1, mu_2, n, softelim_definition, w
-from bandit_theory.papers.gradband.softelim import T, logit, muhat, muhat_max
+from bandit_theory.papers.gradband.theorem_4 import T, logit, muhat, muhat_max
+from bandit_theory.vocabulary import (
+    AllOf,
+    Claim,
+    Erratum,
+    Integers,
+    Relation,
+    Step,
+    chain,
+    equal,
+    links,
+    mend,
+)
 
 c = Symbol("c")
 Delta = mu_1 - mu_2

@@ -2,9 +2,7 @@
 
 from sympy import Symbol
 
-from bandit_theory.claims.claim import Claim, Erratum
-from bandit_theory.claims.repairs import mend
-from bandit_theory.formula.relations import equal
+from bandit_theory.vocabulary import Claim, Erratum, equal, mend
 
 alpha = Symbol("alpha")
 

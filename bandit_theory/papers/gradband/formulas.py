@@ -4,12 +4,10 @@ import sympy
 from sympy import E, log, sqrt
 
 from bandit_theory.evaluate.point.enclose import holds
-from bandit_theory.formula.functions import Phi
 from bandit_theory.formula.numbers import as_formula
-from bandit_theory.formula.relations import Relation
 from bandit_theory.logic.sequents import Problem
-from bandit_theory.model.notation import SumOverGaps, gap
 from bandit_theory.runtime.errors import InputError
+from bandit_theory.vocabulary import Phi, Relation, SumOverGaps, gap
 from bandit_theory.workbench.answers import Answer, confirm
 from bandit_theory.workbench.inputs import read_formula
 

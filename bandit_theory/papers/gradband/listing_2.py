@@ -2,10 +2,7 @@
 
 from sympy import exp, symbols
 
-from bandit_theory.claims.claim import Claim, Erratum, Step
-from bandit_theory.claims.hypotheses import Integers
-from bandit_theory.claims.repairs import mend
-from bandit_theory.formula.relations import Relation
+from bandit_theory.vocabulary import Claim, Erratum, Integers, Relation, Step, mend
 
 iteration, L, y_1, y_2, tau = symbols("i L y_1 y_2 tau")
 temperature = 1 / (1 - exp(-5 * iteration / L))

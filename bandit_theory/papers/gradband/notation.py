@@ -2,9 +2,7 @@
 
 import sympy
 
-from bandit_theory.claims.claim import Definition
-from bandit_theory.claims.hypotheses import Integers
-from bandit_theory.model.notation import K, arm, means, min_gap
+from bandit_theory.vocabulary import Definition, Integers, K, arm, means, min_gap
 
 n, t, s, j = sympy.symbols("n t s j")
 h, w = sympy.symbols("h w")

@@ -24,7 +24,7 @@ from bandit_theory.papers.gradband import (
     paper,
     softelim_bound,
 )
-from bandit_theory.papers.gradband.lemma_3_score import lemma_as_score
+from bandit_theory.papers.gradband.lemma_3 import lemma_as_score
 from bandit_theory.papers.gradband.notation import n, w
 from bandit_theory.verdicts.claims import check_statement, check_step
 
