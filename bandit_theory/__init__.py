@@ -15,10 +15,9 @@ if TYPE_CHECKING:
     from bandit_theory.api.check import Checked, check, check_file
     from bandit_theory.api.new import new_paper
     from bandit_theory.api.regret import regret
-    from bandit_theory.api.regret.result import RegretResult
     from bandit_theory.api.report import write_report
+    from bandit_theory.api.results import RegretResult, TuneResult
     from bandit_theory.api.tune import tune
-    from bandit_theory.api.tune.result import TuneResult
     from bandit_theory.api.verify import verify
     from bandit_theory.claims.findings import Verdict
     from bandit_theory.learning.recurrent.checkpoints import load_checkpoint
@@ -47,8 +46,8 @@ __all__ = [
 _HOMES = {
     "Checked": "api.check",
     "InputError": "runtime.errors",
-    "RegretResult": "api.regret.result",
-    "TuneResult": "api.tune.result",
+    "RegretResult": "api.results",
+    "TuneResult": "api.results",
     "Verdict": "claims.findings",
     "Verification": "report.results",
     "check": "api.check",

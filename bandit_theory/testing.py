@@ -18,10 +18,10 @@ from bandit_theory.api.bounds import regret_bound
 from bandit_theory.api.verify import verify_entries
 from bandit_theory.model.policies import Policy
 from bandit_theory.refute.instances.strategies import horizons, instances, priors
-from bandit_theory.report.console import describe_run
-from bandit_theory.report.evidence import verdict_of
+from bandit_theory.report.claims import verdict_of
 from bandit_theory.report.results import Verification
 from bandit_theory.report.snapshot import changes, verdicts_of
+from bandit_theory.report.summary import describe_run
 from bandit_theory.report.text import plain
 from bandit_theory.runtime.workers import Pool
 

@@ -5,13 +5,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from bandit_theory.formula.numbers import as_fraction
-from bandit_theory.model.instances import (
-    Environment,
-    Finite,
-    Instance,
-    Rewards,
-    Shuffled,
-)
+from bandit_theory.model.instances import Environment, Finite, Instance, Rewards, Shuffled
 from bandit_theory.model.spelling import parse_number, parse_prior, parse_rewards
 from bandit_theory.runtime.errors import InputError
 

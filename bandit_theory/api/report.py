@@ -1,15 +1,23 @@
-"""Checks claims, and writes the report on them."""
+"""Checks claims, and writes the report so that a kill or a full disk leaves the old one whole."""
 
 import os
+import re
 from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from bandit_theory.api.verify import verify
+from bandit_theory.report.document import Section
+from bandit_theory.report.markdown import folder_of, to_markdown
 from bandit_theory.report.outline import outline
-from bandit_theory.report.publish import publish, require_report_path
 from bandit_theory.report.results import Verification
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.runtime.files import require_writable, staged, write_atomically
 
 File = str | os.PathLike[str]
+_MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm")
 
 
 def write_report(
@@ -36,13 +44,40 @@ def write_report(
     """
     files = [out] if isinstance(out, str | os.PathLike) else out
     for file in files:
-        require_report_path(file)
-    match targets:
-        case [Verification() as run]:
-            pass
-        case _:
-            run = verify(*targets, **{"curves": True, **options})
+        if Path(file).suffix.lower() not in (*_MARKDOWN, *_HTML):
+            raise InputError(f"cannot tell the format of {file}; end its name with .md or .html")
+        require_writable(file)
+    is_checked = len(targets) == 1 and isinstance(targets[0], Verification)
+    run: Verification = (
+        targets[0] if is_checked else verify(*targets, **{"curves": True, **options})
+    )
     document = outline(run)
     for file in files:
-        publish(document, file)
+        _publish(document, Path(file))
     return run
+
+
+def _publish(document: Section, path: Path) -> None:
+    """Write a document as HTML, or as Markdown with a folder of proofs and figures."""
+    if path.suffix.lower() in _HTML:
+        from bandit_theory.report.html import to_html
+
+        write_atomically(path, to_html(document))
+        return
+    files = to_markdown(document, path.name)
+    stale = _linked_files(path) - files.keys()
+    # Nothing moves until the disk holds every file, and the report itself moves last.
+    with ExitStack() as stack:
+        for name, text in files.items():
+            stack.enter_context(staged(path.parent / name, text))
+    for name in stale:
+        (path.parent / name).unlink(missing_ok=True)
+
+
+def _linked_files(report: Path) -> set[str]:
+    """Return the files of its own folder that an earlier report links to, and no others."""
+    if not report.is_file():
+        return set()
+    folder = folder_of(report.name)
+    link = rf"\]\({re.escape(quote(folder))}/([a-z0-9_.-]+\.(?:md|svg))[#)]"
+    return {f"{folder}/{name}" for name in re.findall(link, report.read_text("utf-8", "replace"))}

@@ -14,10 +14,9 @@ from bandit_theory.formula.conditions import (
     index_ranges,
 )
 from bandit_theory.formula.families import Family, Member
-from bandit_theory.formula.parse.grammar import Ambiguous
+from bandit_theory.formula.parse.grammar import Ambiguous, plain_name
 from bandit_theory.formula.parse.names import Names, mentions, split
 from bandit_theory.formula.parse.nodes import CONSTANTS
-from bandit_theory.formula.parse.spellings import plain_name
 from bandit_theory.formula.printing import as_text
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.logic.propositions import put

@@ -13,10 +13,9 @@ from bandit_theory.formula.conditions import Condition, free_symbols
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.keywords import INLINE
 from bandit_theory.formula.parse.formulas import Builder
-from bandit_theory.formula.parse.grammar import LONGEST_TEXT, Ambiguous, read
+from bandit_theory.formula.parse.grammar import GREEK, LONGEST_TEXT, Ambiguous, plain_name, read
 from bandit_theory.formula.parse.names import Names, survey
 from bandit_theory.formula.parse.nodes import CONSTANTS, NAMES
-from bandit_theory.formula.parse.spellings import GREEK, plain_name
 from bandit_theory.formula.parse.statements import clauses
 from bandit_theory.formula.relations import Each, Relation, as_relation
 from bandit_theory.formula.substitute import on_sides, substitute

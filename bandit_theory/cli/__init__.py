@@ -1,29 +1,20 @@
-"""The command line. Each command imports what is heavy only when it runs."""
+"""The command line: it starts a command, and turns its outcome into an exit status."""
 
 import gc
 import io
 import os
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 import bandit_theory
-from bandit_theory.cli import browse, check, new, regret, report, tune, verify
+from bandit_theory.cli import commands
 from bandit_theory.runtime.errors import InputError
 
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "list": browse.list_claims,
-    "show": browse.show,
-    "verify": verify.verify,
-    "report": report.report,
-    "check": check.check,
-    "regret": regret.regret,
-    "tune": tune.tune,
-    "new": new.new,
-}
+_COMMANDS = ("list", "show", "verify", "report", "check", "regret", "tune", "new")
 # A claim may start with a minus sign, and in -sqrt(h) the h must not ask for help.
 _TAKES_FORMULA = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _BAD_INPUT, _CRASH, _INTERRUPTED = 2, 4, 130
@@ -47,15 +38,16 @@ def _options(
 def app() -> typer.Typer:
     """Return the commands, as typer takes them."""
     # Plain help: rich's takes longer to import than all the rest.
-    commands = typer.Typer(
+    group = typer.Typer(
         callback=_options,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for name, command in _COMMANDS.items():
-        commands.command(name, context_settings=_TAKES_FORMULA if name == "check" else {})(command)
-    return commands
+    for name in _COMMANDS:
+        command = commands.list_claims if name == "list" else getattr(commands, name)
+        group.command(name, context_settings=_TAKES_FORMULA if name == "check" else {})(command)
+    return group
 
 
 def run(arguments: Sequence[str]) -> int:

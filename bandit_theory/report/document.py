@@ -107,11 +107,6 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Figure:
-    exhibit: Plot | Heatmap
-
-
-@dataclass(frozen=True)
 class Node:
     label: str
     target: str
@@ -158,20 +153,8 @@ class Section:
     """The verdicts for which a reader's filter keeps it. With none, it always stays."""
 
 
-Block: TypeAlias = (
-    Paragraph
-    | Display
-    | Glossary
-    | Command
-    | Bullets
-    | Derivation
-    | Table
-    | Figure
-    | Graph
-    | Fold
-    | Annex
-    | Section
-)
+Leaf: TypeAlias = Paragraph | Display | Glossary | Command | Bullets | Derivation | Table
+Block: TypeAlias = Leaf | Plot | Heatmap | Graph | Fold | Annex | Section
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
 
 from bandit_theory.formula.families import Member
@@ -30,8 +31,8 @@ from bandit_theory.model.quantities import (
     ScoreGradient,
     SumOverRounds,
 )
-from bandit_theory.report.typography import Typography, enclosed
 
+_TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)")
 Notation = Mapping[Any, str]
 """LaTeX by name. A key that is a formula makes its value an abbreviation for it."""
 
@@ -60,6 +61,114 @@ DEFAULTS = {
 """What a paper's ``notation`` may override. ``$done`` is the number of pulls so far."""
 
 OPERATORS = {"<=": r"\le", "<": r"\lt", ">=": r"\ge", ">": r"\gt", "==": "=", "!=": r"\ne"}
+
+
+def enclosed(inner: str, opening: str = "(", closing: str = ")") -> str:
+    """Return LaTeX in brackets, which stretch only if they have to."""
+    tall = _TALL.search(inner)
+    return rf"\left{opening}{inner}\right{closing}" if tall else f"{opening}{inner}{closing}"
+
+
+class _Typography(LatexPrinter):
+    """Sets sums, products and powers as papers do. sympy's own order is alphabetical.
+
+    It keeps fractions low, and puts functions and sums last in a product.
+    """
+
+    open_ended = (
+        *(sympy.Sum, sympy.Product, sympy.Integral, sympy.Derivative, sympy.Limit, sympy.Piecewise),
+        *(SumOverRounds, ScoreGradient, RewardGradient),
+    )
+    """What would take in the factors to its right."""
+    notation: Notation
+
+    def is_name(self, expr: sympy.Basic) -> bool:
+        """Return whether a formula is printed as one symbol."""
+        return expr in self.notation or isinstance(expr, sympy.Symbol | sympy.NumberSymbol | Member)
+
+    def _print_Add(self, expr: sympy.Add, order: Any = None) -> str:
+        terms = []
+        for term in self._as_ordered_terms(expr):
+            nested = term.is_Add and not self.is_name(term)
+            terms.append(enclosed(self._print(term)) if nested else self._print(term))
+        # Papers write a - b, where sympy may write -b + a.
+        first, *rest = sorted(terms, key=lambda term: term.startswith("-"))
+        return " ".join([first, *(re.sub(r"^\+ - ?", "- ", f"+ {term}") for term in rest)])
+
+    def _print_Mul(self, expr: sympy.Mul) -> str:
+        above, below, negative = [], [], False
+        # sympy also sends a negative power here, as a product of one factor.
+        for factor in sympy.Mul.make_args(expr):
+            if factor.is_Rational:
+                negative ^= factor.p < 0
+                above += [sympy.Integer(abs(factor.p))] if abs(factor.p) != 1 else []
+                below += [sympy.Integer(factor.q)] if factor.q != 1 else []
+            elif self._is_divisor(factor):
+                inverse = sympy.Pow(factor.base, -factor.exp, evaluate=False)
+                below.append(factor.base if factor.exp == -1 else inverse)
+            else:
+                above.append(factor)
+        sign = "- " if negative else ""
+        if not below:
+            return sign + self._product(above, alone=not negative)
+        # A tall factor stands beside the fraction, where it does not shrink. A softmax stays whole.
+        divisor = self._product(below)
+        tall = [each for each in above if _TALL.search(self._print(each))]
+        if _TALL.search(divisor):
+            tall = [each for each in tall if not isinstance(each, sympy.exp)]
+        low = [each for each in above if each not in tall]
+        fraction = rf"\frac{{{self._product(low)}}}{{{divisor}}}"
+        return sign + fraction + (f" {self._product(tall, alone=False)}" if tall else "")
+
+    def _is_divisor(self, factor: sympy.Expr) -> bool:
+        is_power = factor.is_Pow and not self.is_name(factor)
+        return bool(is_power and factor.exp.is_Rational and factor.exp < 0)
+
+    def _product(self, factors: list[sympy.Expr], *, alone: bool = True) -> str:
+        if alone and len(factors) == 1:
+            return str(self._print(factors[0]))
+        text = ""
+        for place, factor in enumerate(sorted(factors, key=self._rank), start=1):
+            shown = self._print(factor)
+            is_open = isinstance(factor, self.open_ended) and place < len(factors)
+            loose = (factor.is_Add or factor.is_Mul or is_open) and not self.is_name(factor)
+            shown = enclosed(shown) if loose or shown.startswith("-") else shown
+            text += (r" \cdot " if text and shown[0].isdigit() else " ") + shown
+        return text.strip() or "1"
+
+    def _rank(self, factor: sympy.Expr) -> tuple[int, Any]:
+        base = factor.base if factor.is_Pow and not self.is_name(factor) else factor
+        kinds = [
+            factor.is_Integer,
+            factor.is_number and not factor.is_Function and not factor.is_Add,
+            self.is_name(base),
+            base.is_Add,
+            not isinstance(factor, self.open_ended),
+            True,
+        ]
+        return kinds.index(True), sympy.default_sort_key(factor)
+
+    def _print_exp(self, expr: sympy.exp) -> str:
+        power = self._print(expr.args[0])
+        tall = _TALL.search(power) and not expr.is_number
+        return rf"\exp{enclosed(power)}" if tall else f"e^{{{power}}}"
+
+    def _helper_print_standard_power(self, expr: sympy.Pow, template: str) -> str:
+        base = self._print(expr.base)
+        if "^" in base or not (self.is_name(expr.base) or (expr.base.is_Integer and expr.base > 0)):
+            base = enclosed(base)
+        return template % (base, self._print(expr.exp))
+
+    def _print_And(self, event: sympy.And) -> str:
+        parts = sorted(event.args, key=sympy.default_sort_key)
+        if any(isinstance(part, sympy.Or) for part in parts):
+            return str(super()._print_And(event))
+        return r",\ ".join(map(self._print, parts))
+
+    def _print_Or(self, event: sympy.Or) -> str:
+        parts = sorted(event.args, key=sympy.default_sort_key)
+        shown = (self._print(p) if p.is_Relational else enclosed(self._print(p)) for p in parts)
+        return r" \vee ".join(shown)
 
 
 def latex(value: Any, notation: Notation | None = None, *, runs: bool = True) -> str:
@@ -95,8 +204,8 @@ def _upright(name: str) -> str:
     return r"\mathrm{" + re.sub(r"[^A-Za-z0-9()=,.+*/-]", r"\\_", name) + "}"
 
 
-class _Printer(Typography):
-    open_ended = (*Typography.open_ended, SumOverRounds, ScoreGradient, RewardGradient)
+class _Printer(_Typography):
+    """Adds quantities, events and policies."""
 
     def __init__(self, notation: Notation, runs: bool) -> None:
         super().__init__()
@@ -155,9 +264,6 @@ class _Printer(Typography):
                 return head + enclosed(", ".join(map(self._print, expr.args)))
         return super()._print(expr, **options)
 
-    def is_name(self, expr: sympy.Basic) -> bool:
-        return expr in self.notation or isinstance(expr, Member) or super().is_name(expr)
-
     def _filled(self, name: str, default: str = "", **values: str) -> str:
         return Template(self.notation.get(name, default)).safe_substitute(values)
 
@@ -213,14 +319,10 @@ class _Printer(Typography):
             term = enclosed(self._score_term(quantity), "[", "]")
             return rf"\sum_{{t=1}}^{{{horizon}}} \mathbb E_{{{policy}}}{term}"
         name = type(quantity).__name__
-        return self._filled(
-            name,
-            _upright(name) + "_{$horizon}($policy)",
-            horizon=horizon,
-            policy=policy,
-            gamma=self._print(getattr(quantity, "gamma", 0)),
-            recommender=_upright(getattr(quantity, "recommender", "").upper()),
-        )
+        gamma = self._print(getattr(quantity, "gamma", 0))
+        recommender = _upright(getattr(quantity, "recommender", "").upper())
+        values = {"horizon": horizon, "policy": policy, "gamma": gamma, "recommender": recommender}
+        return self._filled(name, _upright(name) + "_{$horizon}($policy)", **values)
 
     def _expectation(self, value: Any, given: Any, at: sympy.Expr, run: str) -> str:
         outer = self.clock

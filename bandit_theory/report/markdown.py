@@ -4,6 +4,7 @@ GitHub typesets no display inside a fold, and only so much mathematics on a page
 gets a page of its own, in a folder beside the report, with the figures.
 """
 
+import html
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote
@@ -11,7 +12,7 @@ from urllib.parse import quote
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.report import document as doc
 from bandit_theory.report.document import MARKS, Block, Line, Math, anchor, names, walk
-from bandit_theory.report.escaping import as_html, badge, code, diagram_label, escape, fenced
+from bandit_theory.report.exhibits import Heatmap, Plot
 from bandit_theory.report.figures import draw
 from bandit_theory.report.text import plain
 
@@ -58,7 +59,7 @@ def to_markdown(document: doc.Section, name: str = "REPORT.md") -> dict[str, str
         ]
         page = doc.Section(annex.title, [*annex.preface, *inside], annex.name)
         files[paths[annex.name]] = _Page(paths[annex.name], homes, folder).write(page)
-    for figure in (each.exhibit for each in walk([document]) if isinstance(each, doc.Figure)):
+    for figure in (each for each in walk([document]) if isinstance(each, Plot | Heatmap)):
         files[f"{folder}/{anchor(figure.name)}.svg"] = draw(figure).decode()
     return files
 
@@ -99,11 +100,11 @@ class _Page:
     def inline(self, part: doc.Inline, folded: bool) -> str:
         match part:
             case Verdict():
-                return f"**{badge(part)}**" if part.is_fault else badge(part)
+                return f"**{_badge(part)}**" if part.is_fault else _badge(part)
             case Math() if self.typesets(part, folded):
                 return f"$`{part.latex}`$"
             case Math(text=text) | doc.Code(text):
-                return code(text)
+                return _code(text)
             case doc.Strong(text):
                 return f"**{escape(text)}**"
             case doc.Link(text, target) if target in self.homes:
@@ -124,7 +125,7 @@ class _Page:
                     yield f"{'#' * level} {_target(name)}{escape(title)}"
                     yield from self.blocks(inside, level + 1, folded)
                 case doc.Fold(summary, inside, name):
-                    yield f"<details><summary>{_target(name)}{as_html(summary)}</summary>"
+                    yield f"<details><summary>{_target(name)}{_as_html(summary)}</summary>"
                     yield from self.blocks(inside, level, True)
                     yield "</details>"
                 case doc.Annex():
@@ -134,23 +135,23 @@ class _Page:
                 case doc.Paragraph() | doc.Glossary():
                     yield self.line(block.parts, folded)
                 case doc.Display(math) if self.typesets(math, folded):
-                    yield fenced("math", math.latex)
+                    yield _fenced("math", math.latex)
                 case doc.Display(math):
-                    yield fenced("text", math.text)
+                    yield _fenced("text", math.text)
                 case doc.Command(text):
-                    yield fenced("sh", text)
+                    yield _fenced("sh", text)
                 case doc.Bullets(items):
                     yield "\n".join(f"- {self.line(item, folded)}" for item in items)
                 case doc.Derivation(lines):
-                    yield fenced("text", "\n".join("  " * at + plain(line) for at, line in lines))
+                    yield _fenced("text", "\n".join("  " * at + plain(line) for at, line in lines))
                 case doc.Table():
                     yield self.table(block, folded)
-                case doc.Figure(exhibit):
-                    address = self.address(f"{self.folder}/{anchor(exhibit.name)}.svg")
-                    yield f"![Figure: {escape(exhibit.name)}]({address})"
-                    yield self.line([exhibit.caption], folded)
+                case Plot() | Heatmap():
+                    address = self.address(f"{self.folder}/{anchor(block.name)}.svg")
+                    yield f"![Figure: {escape(block.name)}]({address})"
+                    yield self.line([block.caption], folded)
                 case doc.Graph():
-                    yield fenced("mermaid", _diagram(block))
+                    yield _fenced("mermaid", _diagram(block))
 
     def table(self, table: doc.Table, folded: bool) -> str:
         rows = [[escape(title) for title in table.header], ["---"] * len(table.header)]
@@ -167,7 +168,55 @@ def _diagram(graph: doc.Graph) -> str:
     ids = {node.label: f"s{number}" for number, node in enumerate(graph.nodes)}
     lines = [_COMPACT, "flowchart LR"]
     for node in graph.nodes:
-        name, label = ids[node.label], diagram_label(f"{MARKS[node.verdict]} {node.label}")
+        name, label = ids[node.label], _diagram_label(f"{MARKS[node.verdict]} {node.label}")
         lines += [f'  {name}["{label}"]', f"  style {name} fill:{_FILLS[node.verdict]},color:#000"]
         lines += [f"  {ids[used]} --> {name}" for used in node.uses]
     return "\n".join(lines)
+
+
+def escape(text: str) -> str:
+    r"""Return text that Markdown shows as it is.
+
+    >>> print(escape("<b>|$x"))
+    &lt;b&gt;\|<span>$</span>x
+    """
+    escaped = re.sub(r"([\\`*_\[\]|~#])", r"\\\1", html.escape(text, quote=False))
+    return _without_math(re.sub(r"\s+", " ", escaped))
+
+
+def _without_math(text: str) -> str:
+    # GitHub looks for dollars after it has undone backslashes.
+    return text.replace("$", "<span>$</span>")
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    text = plain([text])
+    ticks, space = _ticks(text, 1), " " if "`" in text else ""
+    return f"{ticks}{space}{text}{space}{ticks}" if text else ""
+
+
+def _fenced(language: str, text: str) -> str:
+    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
+
+
+def _badge(verdict: Verdict) -> str:
+    return f"{MARKS[verdict]}&nbsp;{verdict}"
+
+
+def _as_html(parts: Line) -> str:
+    """Return a line for a place where Markdown is not read, such as a fold's summary."""
+    shown = (
+        _badge(each) if isinstance(each, Verdict) else html.escape(plain([each])) for each in parts
+    )
+    return _without_math(" ".join(shown))
+
+
+def _diagram_label(text: str) -> str:
+    """Return text for a Mermaid node, with all but letters and digits as numbered entities."""
+    return "".join(
+        c if c.isalnum() or c in " .-" or c in MARKS.values() else f"#{ord(c)};" for c in text
+    )

@@ -1,12 +1,22 @@
-"""The whole report: the table, the errata, and then each paper's results."""
+"""The whole report: the table, the errata, each paper's results, and its stored experiments."""
 
 from collections.abc import Sequence
 
 from bandit_theory.claims.claim import Definition, Paper
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.report.claims import claim_section
-from bandit_theory.report.document import Block, Bullets, Fold, Line, Paragraph, Section, Table
-from bandit_theory.report.experiments import experiment_section
+from bandit_theory.report.document import (
+    Block,
+    Bullets,
+    Command,
+    Fold,
+    Line,
+    Paragraph,
+    Section,
+    Strong,
+    Table,
+)
+from bandit_theory.report.exhibits import Exhibit, Experiment, Grid
 from bandit_theory.report.results import CheckedClaim, Verification
 from bandit_theory.report.snapshot import fingerprint, snapshot_of
 from bandit_theory.report.statements import describe_policies
@@ -42,7 +52,7 @@ def outline(run: Verification) -> Section:
     for each in run.claims:
         papers.setdefault(each.paper.id, []).append(each)
     blocks: list[Block] = [headline(run), *upshot(run), results_table(run)]
-    faults = fault_sections(run) or [Paragraph(["No fault was found."])]
+    faults = list(fault_sections(run)) or [Paragraph(["No fault was found."])]
     blocks.append(Section("Errata", faults, "errata"))
     amiss = [line for line, _ in surprises(run)]
     amiss += [[f"{crash.where}: {crash.message}"] for crash in run.crashes]
@@ -51,7 +61,7 @@ def outline(run: Verification) -> Section:
     blocks += [_paper_section(run, claims) for claims in papers.values()]
     if experiments := run.experiments():
         blocks.append(
-            Section("Experiments", list(map(experiment_section, experiments)), "experiments")
+            Section("Experiments", list(map(_experiment_section, experiments)), "experiments")
         )
     blocks.append(_key(run))
     titles = " and ".join(f"“{claims[0].paper.title}”" for claims in papers.values())
@@ -91,3 +101,28 @@ def _key(run: Verification) -> Section:
     rows: list[list[Line]] = [[[each], [_MEANINGS[each]]] for each in Verdict]
     table = Table(["Verdict", "Meaning"], rows)
     return Section("How to read this", [table, Paragraph([_READING]), Paragraph([made])], "key")
+
+
+def _experiment_section(experiment: Experiment) -> Section:
+    """Return an experiment's figures and tables, and the verdict on each empirical claim."""
+    blocks = [block for exhibit in experiment.exhibits for block in _exhibit(exhibit)]
+    rows: list[list[Line]] = [
+        [[each.sentence], [each.finding.verdict], [each.test], [each.finding.summary]]
+        for each in experiment.observations
+    ]
+    if rows:
+        blocks.append(Table(["Claim", "Verdict", "Test", "Found"], rows, filtered=True))
+    if experiment.reconstructed:
+        settings = Bullets([[each] for each in experiment.reconstructed])
+        blocks.append(Fold(["Settings that we reconstructed"], [settings]))
+    stored: Line = [Strong("Stored result."), " It was not run for this report. To remake it:"]
+    blocks += [Paragraph(stored), Command(experiment.command)]
+    verdicts = sorted({each.finding.verdict for each in experiment.observations})
+    return Section(f"{experiment.id}: {experiment.title}", blocks, experiment.id, verdicts)
+
+
+def _exhibit(exhibit: Exhibit) -> list[Block]:
+    if isinstance(exhibit, Grid):
+        rows: list[list[Line]] = [[[cell] for cell in row] for row in exhibit.rows]
+        return [Paragraph([exhibit.caption]), Table(exhibit.header, rows)]
+    return [exhibit]

@@ -78,19 +78,14 @@ class CheckedClaim:
             "statement": _finding_json(result.statement),
             "proof": proof if steps else None,
             "variants": {name: _finding_json(each) for name, each in result.variants.items()},
-            "errata": [
-                {
-                    "kind": erratum.kind,
-                    "step": erratum.step,
-                    "printed": erratum.printed,
-                    "repair": erratum.repair,
-                    "survives": erratum.survives,
-                    "reproduced": self.finding_for(erratum).is_fault,
-                }
-                for erratum in self.claim.errata
-            ],
+            "errata": [self._erratum_json(each) for each in self.claim.errata],
             "definitions": [asdict(each) for each in self.claim.definitions],
         }
+
+    def _erratum_json(self, erratum: Erratum) -> dict[str, Any]:
+        names = ("kind", "step", "printed", "repair", "survives")
+        fields = {name: getattr(erratum, name) for name in names}
+        return {**fields, "reproduced": self.finding_for(erratum).is_fault}
 
 
 @dataclass(frozen=True, repr=False)

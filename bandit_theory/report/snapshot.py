@@ -24,11 +24,8 @@ _IMPROVEMENTS = {
 
 
 def _word(finding: Finding) -> str:
-    return (
-        f"argued {'false' if finding.is_fault else 'true'}"
-        if finding.argues
-        else str(finding.verdict)
-    )
+    way = "false" if finding.is_fault else "true"
+    return f"argued {way}" if finding.argues else str(finding.verdict)
 
 
 def verdicts_of(result: ClaimResult) -> dict[str, Any]:

@@ -1,10 +1,23 @@
-"""What a run found, in brief: one table, and the faults."""
+"""What a run found, in brief: one table, the faults, and what ``verify`` prints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bandit_theory.claims.claim import Argument, Erratum
 from bandit_theory.claims.findings import Finding, Verdict
-from bandit_theory.report.claims import describe_argument, describe_erratum
+from bandit_theory.report.claims import (
+    brief_section,
+    claim_section,
+    counted,
+    describe_argument,
+    describe_erratum,
+    describe_finding,
+    evidence_kinds,
+    proof_verdict,
+    replay,
+    tally,
+    tightness,
+    verdict_of,
+)
 from bandit_theory.report.document import (
     Block,
     Bullets,
@@ -18,18 +31,29 @@ from bandit_theory.report.document import (
     Table,
     joined,
 )
-from bandit_theory.report.evidence import (
-    counted,
-    describe_finding,
-    evidence_kinds,
-    proof_verdict,
-    replay,
-    tally,
-    tightness,
-    verdict_of,
-)
 from bandit_theory.report.results import CheckedClaim, Verification
 from bandit_theory.report.statements import describe
+from bandit_theory.report.text import to_text
+
+_FEW = 3
+"""Up to this many claims, each is shown with its evidence."""
+
+
+def describe_run(run: Verification, *, verbose: bool = False) -> str:
+    """Return the table of verdicts, and the evidence for whatever needs a look."""
+    few = len(run.claims) <= _FEW
+    details: list[Block] = []
+    if verbose:
+        details += [claim_section(run, each) for each in run.claims]
+    elif few:
+        details += [brief_section(each) for each in run.claims]
+    amiss: list[Block] = []
+    for words, finding in surprises(run):
+        shown = verbose or (few and any(finding is each.statement for each in run))
+        amiss.append(Fold(words, [] if shown else describe_finding(finding, derivation=False)))
+    table: list[Block] = [results_table(run, titles=False), headline(run)]
+    parts = (details, table if len(run.claims) > 1 else [], amiss)
+    return "\n\n".join(to_text(part) for part in parts if part)
 
 
 def headline(run: Verification) -> Paragraph:
@@ -83,33 +107,29 @@ def results_table(run: Verification, *, titles: bool = True) -> Table:
     return Table(header, rows, filtered=True).without_empty_columns()
 
 
-def fault_sections(run: Verification) -> list[Block]:
-    """Return a section for each erratum, and for each fault that none records."""
-    sections: list[Block] = []
+def fault_sections(run: Verification) -> Iterator[Block]:
+    """Yield a section for each erratum, and for each fault that none records."""
     for checked in run.claims:
         for step, finding in checked.findings():
             errata = [each for each in checked.claim.errata if each.step == step]
             if errata or finding.is_fault:
-                sections.append(_fault(run, checked, step, finding, errata))
-    return sections
+                yield _fault(run, checked, step, finding, errata)
 
 
-def surprises(run: Verification) -> list[tuple[Line, Finding]]:
-    """Return each finding that makes the exit status other than 0, with what is amiss."""
-    found: list[tuple[Line, Finding]] = []
+def surprises(run: Verification) -> Iterator[tuple[Line, Finding]]:
+    """Yield each finding that makes the exit status other than 0, with what is amiss."""
     for checked in run.claims:
         unrecorded, lost = dict(checked.unrecorded_faults()), checked.lost_errata()
         for step, finding in checked.findings():
             name = Link(checked.name(step), checked.name(step))
             if step in unrecorded:
-                found.append(([name, " fails, and no erratum records it."], finding))
+                yield [name, " fails, and no erratum records it."], finding
             elif finding.verdict is Verdict.ERROR:
-                found.append(([name, " could not be checked."], finding))
+                yield [name, " could not be checked."], finding
             elif any(erratum.step == step for erratum in lost):
-                found.append(([name, " has an erratum that did not reproduce."], finding))
+                yield [name, " has an erratum that did not reproduce."], finding
             elif finding.verdict is Verdict.UNDECIDED:
-                found.append(([name, " is undecided."], finding))
-    return found
+                yield [name, " is undecided."], finding
 
 
 def _repair_of(run: Verification, checked: CheckedClaim) -> CheckedClaim | None:
@@ -138,9 +158,8 @@ def _consequence(run: Verification, checked: CheckedClaim) -> list[Inline]:
     lines: list[Line] = []
     if faulty:
         kinds = ", ".join(dict.fromkeys(erratum.kind for erratum in errata)) or "no erratum"
-        lines.append(
-            [f"{_matters(checked)} (", Link(kinds, f"errata/{checked.name(faulty[0])}"), ")"]
-        )
+        link = Link(kinds, f"errata/{checked.name(faulty[0])}")
+        lines.append([f"{_matters(checked)} (", link, ")"])
     if any(checked.finding_for(e).verdict is not Verdict.ERROR for e in checked.lost_errata()):
         lines.append(["an erratum did not reproduce"])
     if repair := _repair_of(run, checked):

@@ -4,19 +4,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from bandit_theory.claims.findings import Verdict
-from bandit_theory.report.document import (
-    Annex,
-    Block,
-    Bullets,
-    Command,
-    Derivation,
-    Display,
-    Fold,
-    Line,
-    Paragraph,
-    Section,
-    Table,
-)
+from bandit_theory.report import document as doc
+from bandit_theory.report.document import Block, Line
 
 _WIDTH = 100
 
@@ -24,7 +13,7 @@ _WIDTH = 100
 def to_text(blocks: Iterable[Block]) -> str:
     """Return blocks as text, with every fold open and no figure.
 
-    >>> print(to_text([Section("Title", [Paragraph([Verdict.PROVED, "."])])]))
+    >>> print(to_text([doc.Section("Title", [doc.Paragraph([Verdict.PROVED, "."])])]))
     Title
       proved.
     """
@@ -51,25 +40,25 @@ def _wrapped(line: Line, first: str, rest: str) -> list[str]:
 def _lines(blocks: Iterable[Block], indent: str) -> Iterator[str]:
     for block in blocks:
         match block:
-            case Section(title=title, blocks=inside):
+            case doc.Section(title=title, blocks=inside):
                 yield from ["", *_wrapped([title], indent, indent), *_lines(inside, indent + "  ")]
-            case Fold(summary=title, blocks=inside):
+            case doc.Fold(summary=title, blocks=inside):
                 yield from [*_wrapped(title, indent, indent), *_lines(inside, indent + "  ")]
-            case Annex(blocks=inside):
+            case doc.Annex(blocks=inside):
                 yield from _lines(inside, indent)
-            case Paragraph(parts):
+            case doc.Paragraph(parts):
                 yield from _wrapped(parts, indent, indent)
-            case Display(math):
+            case doc.Display(math):
                 yield from _wrapped([math], indent + "    ", indent + "      ")
-            case Command(text):
+            case doc.Command(text):
                 yield f"{indent}$ {plain([text])}"
-            case Bullets(items):
+            case doc.Bullets(items):
                 for item in items:
                     yield from _wrapped(item, f"{indent}- ", f"{indent}  ")
-            case Derivation(lines):
+            case doc.Derivation(lines):
                 for depth, line in lines:
                     yield from _wrapped(line, indent + "  " * depth, indent + "  " * (depth + 2))
-            case Table(header, rows):
+            case doc.Table(header, rows):
                 cells = [header, *([plain(cell) for cell in row] for row in rows)]
                 widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
                 for row in cells:

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bandit_theory.workbench.answers import Answer
-    from bandit_theory.workbench.asymptotics import leading_order
+    from bandit_theory.workbench.closed_forms import (
+        leading_order,
+        log_threshold,
+        minimiser,
+        sum_bound,
+        tail_bound,
+    )
     from bandit_theory.workbench.concentration import (
         bernstein,
         hoeffding,
@@ -17,21 +23,17 @@ if TYPE_CHECKING:
         kl_chernoff,
         sub_gaussian,
     )
-    from bandit_theory.workbench.optima import log_threshold, minimiser
     from bandit_theory.workbench.repairs import best_constant, valid_range
     from bandit_theory.workbench.scores import score
     from bandit_theory.workbench.shapes import convexity, monotonicity
-    from bandit_theory.workbench.sums import sum_bound, tail_bound
 
 _MODULES = {
     "answers": ["Answer"],
-    "asymptotics": ["leading_order"],
+    "closed_forms": ["leading_order", "log_threshold", "minimiser", "sum_bound", "tail_bound"],
     "concentration": ["bernstein", "hoeffding", "hoeffding_maximal", "kl_chernoff", "sub_gaussian"],
-    "optima": ["log_threshold", "minimiser"],
     "repairs": ["best_constant", "valid_range"],
     "scores": ["score"],
     "shapes": ["convexity", "monotonicity"],
-    "sums": ["sum_bound", "tail_bound"],
 }
 
 __all__ = [

@@ -1,6 +1,7 @@
 """What a helper returns: a formula, what it means, and whether the prover confirmed that."""
 
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -11,6 +12,15 @@ from bandit_theory.formula.conditions import Condition
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.logic.sequents import Problem
 from bandit_theory.verdicts.decide import decide
+
+_Operation = Callable[[Any, Any], sympy.Expr]
+
+
+def _on_formula(apply: _Operation) -> tuple[_Operation, _Operation]:
+    """Return the methods for an operator with an answer on its left, and on its right."""
+    return lambda own, other: apply(own.formula, other), lambda own, other: apply(
+        other, own.formula
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,31 +91,11 @@ class Answer:
     def __neg__(self) -> sympy.Expr:
         return -self.formula
 
-    def __add__(self, other: Any) -> sympy.Expr:
-        return self.formula + other
-
-    def __sub__(self, other: Any) -> sympy.Expr:
-        return self.formula - other
-
-    def __rsub__(self, other: Any) -> sympy.Expr:
-        return other - self.formula
-
-    def __mul__(self, other: Any) -> sympy.Expr:
-        return self.formula * other
-
-    def __truediv__(self, other: Any) -> sympy.Expr:
-        return self.formula / other
-
-    def __rtruediv__(self, other: Any) -> sympy.Expr:
-        return other / self.formula
-
-    def __pow__(self, other: Any) -> sympy.Expr:
-        return self.formula**other
-
-    def __rpow__(self, other: Any) -> sympy.Expr:
-        return other**self.formula
-
-    __radd__, __rmul__ = __add__, __mul__
+    __add__, __radd__ = _on_formula(operator.add)
+    __sub__, __rsub__ = _on_formula(operator.sub)
+    __mul__, __rmul__ = _on_formula(operator.mul)
+    __truediv__, __rtruediv__ = _on_formula(operator.truediv)
+    __pow__, __rpow__ = _on_formula(operator.pow)
 
 
 def confirm(formula: sympy.Expr, problems: Sequence[Problem], remark: str = "") -> Answer:

@@ -4,6 +4,7 @@ Counterexamples locate it and the prover confirms it, so both sides of the answe
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -60,11 +61,8 @@ class _Grid:
 
     def behind(self, value: Fraction, direction: int) -> int:
         """Return the index of the nearest number that is not past a value."""
-        low, high = -self.end, self.end
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if self.value(middle) <= direction * value else (low, middle)
-        return direction * low
+        inner = range(1 - self.end, self.end)
+        return direction * (bisect_right(inner, direction * value, key=self.value) - self.end)
 
     @property
     def end(self) -> int:

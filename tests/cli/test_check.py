@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bandit_theory.api.check import watching
+from bandit_theory.api.check import running
 from bandit_theory.cli import run
 
 
@@ -73,7 +73,7 @@ def test_watching_checks_the_file_again_when_it_is_saved(capsys, tmp_path, monke
         if len(pauses) == 8:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(watching, "sleep", pause)
+    monkeypatch.setattr(running, "sleep", pause)
     assert run(["check", "--file", str(path), "--watch", "--jobs", "1"]) == 130
     unindented = [each for each in capsys.readouterr().out.splitlines() if each[0] != " "]
     assert unindented == [

@@ -3,9 +3,8 @@ from random import Random
 import pytest
 
 from bandit_theory.claims.reading import hypotheses, problems
-from bandit_theory.formula.latex.displays import Display, contents
-from bandit_theory.formula.latex.inline import inline_text
-from bandit_theory.formula.latex.links import links
+from bandit_theory.formula.latex.links import inline_text, links
+from bandit_theory.formula.latex.source import Display, contents
 from bandit_theory.runtime.errors import InputError
 
 

@@ -1,7 +1,7 @@
 from bandit_theory import catalog
 from bandit_theory.claims.findings import ClaimResult
-from bandit_theory.report.console import describe_run
 from bandit_theory.report.results import CheckedClaim, Verification
+from bandit_theory.report.summary import describe_run
 
 
 def test_a_steps_erratum_is_never_put_down_to_the_statement(run):

@@ -8,7 +8,7 @@ import pytest
 from bandit_theory import catalog, write_report
 from bandit_theory.report.claims import unchecked_section
 from bandit_theory.report.document import Display, Node, walk
-from bandit_theory.report.graph import HEIGHT, lay_out
+from bandit_theory.report.html import HEIGHT, lay_out
 from bandit_theory.report.mathml import to_mathml
 
 

@@ -4,11 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bandit_theory.api.check.directives import plain
-from bandit_theory.api.check.files import read_steps
+from bandit_theory.api.check.files import plain, read_steps
 from bandit_theory.api.check.results import Checked, WrittenStep
-from bandit_theory.api.check.running import Options, run_steps, with_repairs
-from bandit_theory.runtime.errors import InputError
+from bandit_theory.api.check.running import Options, run_step, run_steps, with_repairs
 from bandit_theory.runtime.workers import Pool
 
 __all__ = ["Checked", "check", "check_file"]
@@ -76,12 +74,10 @@ def check(
         from bandit_theory.api.check import solving
 
         result = solving.solve(step, str(effort), seed)
-        mending = repair and result.verdict == "refuted"
-        return replace(result, repairs=solving.repair(step, result, seed)) if mending else result
+        wanted = repair and result.verdict == "refuted"
+        return replace(result, repairs=solving.repair(step, result, seed)) if wanted else result
     with Pool(1) as pool:
-        (result,) = run_steps(pool, [step], options)
-        if result.verdict == "invalid":
-            raise InputError(result.summary)
+        result = run_step(pool, step, options)
         return with_repairs(pool, [step], [result], options)[0] if repair else result
 
 

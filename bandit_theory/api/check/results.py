@@ -97,9 +97,8 @@ class Checked:
         rows += [("repair", each) for each in self.repairs]
         lines = [row(name, value) for name, value in rows if value]
         for each in self.proof if proof else ():
-            lines.append(
-                f"{'  ' * (each.depth + 1)}{each.reason} {each.formula.replace('**', '^')}".rstrip()
-            )
+            indent, formula = "  " * (each.depth + 1), each.formula.replace("**", "^")
+            lines.append(f"{indent}{each.reason} {formula}".rstrip())
         return "\n".join(lines)
 
     def latex(self) -> str:

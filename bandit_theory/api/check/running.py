@@ -1,8 +1,13 @@
-"""Runs steps in worker processes, where a timeout holds even inside sympy or z3."""
+"""Runs steps in worker processes, where a timeout holds even inside sympy or z3.
 
+A watched file is checked again whenever it is saved.
+"""
+
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from time import sleep
 from typing import Any
 
 from bandit_theory.api.check.results import Checked, WrittenStep
@@ -12,6 +17,7 @@ from bandit_theory.runtime.workers import Failure, ModuleInWorker, Pool
 
 _SOLVING = ModuleInWorker("bandit_theory.api.check.solving")
 _REPAIR_SECONDS = 20.0
+_POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,8 @@ def _failed(step: WrittenStep, failure: Failure) -> Checked:
     if failure.kind == "timeout":
         verdict, summary = "undecided", f"{failure.message}; a longer --timeout may settle it"
     written = step.claim[:200] if isinstance(step.claim, str) and verdict != "invalid" else None
-    return Checked(
-        verdict, summary, step.id, step.place, notes=(f"as written: {written}",) * bool(written)
-    )
+    notes = (f"as written: {written}",) if written else ()
+    return Checked(verdict, summary, step.id, step.place, notes=notes)
 
 
 def run_steps(pool: Pool, steps: Sequence[WrittenStep], options: Options) -> Iterator[Checked]:
@@ -64,6 +69,14 @@ def run_steps(pool: Pool, steps: Sequence[WrittenStep], options: Options) -> Ite
         yield done.pop(position)
 
 
+def run_step(pool: Pool, step: WrittenStep, options: Options) -> Checked:
+    """Return the result for a step on its own, whose bad input is an error."""
+    (result,) = run_steps(pool, [step], options)
+    if result.verdict == "invalid":
+        raise InputError(result.summary)
+    return result
+
+
 def with_repairs(
     pool: Pool, steps: Sequence[WrittenStep], results: Sequence[Checked], options: Options
 ) -> list[Checked]:
@@ -71,13 +84,48 @@ def with_repairs(
     refuted = [position for position, each in enumerate(results) if each.verdict == "refuted"]
     tasks = [(steps[each], results[each]) for each in refuted]
     timeout = min(options.timeout or _REPAIR_SECONDS, _REPAIR_SECONDS)
-    mended = list(results)
+    repaired = list(results)
     work = partial(_repair, _SOLVING, options.seed)
     for number, answer in pool.as_completed(work, tasks, timeout=timeout):
         result = results[refuted[number]]
         if isinstance(answer, Failure):
             note = f"the search for a repair stopped: {answer.message}"
-            mended[refuted[number]] = replace(result, notes=(*result.notes, note))
+            repaired[refuted[number]] = replace(result, notes=(*result.notes, note))
         else:
-            mended[refuted[number]] = replace(result, repairs=answer)
-    return mended
+            repaired[refuted[number]] = replace(result, repairs=answer)
+    return repaired
+
+
+def _stamp(path: str) -> tuple[int, int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        # Editors often save by removing the file and writing another.
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def saves(path: str) -> Iterator[None]:
+    """Yield at once, and then each time that the file has changed and come to rest."""
+    seen = _stamp(path)
+    yield
+    before = seen
+    while True:
+        sleep(_POLL_SECONDS)
+        now = _stamp(path)
+        if now is not None and now == before != seen:
+            seen = now
+            yield
+        before = now
+
+
+def run_changed(
+    pool: Pool, steps: Sequence[WrittenStep], options: Options, known: dict[WrittenStep, Checked]
+) -> Iterator[Checked]:
+    """Yield a result for each step, and check only those that are not known. Moving one is free."""
+    keys = [replace(each, id=None, place=None) for each in steps]
+    answers = run_steps(pool, [x for x in dict.fromkeys(keys) if x not in known], options)
+    for step, key in zip(steps, keys, strict=True):
+        if key not in known:
+            known[key] = next(answers)
+        yield replace(known[key], id=step.id, place=step.place)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 
 from bandit_theory.api.check.results import Checked, WrittenStep
@@ -66,10 +67,7 @@ def solve(step: WrittenStep, effort: str, seed: int) -> Checked:
     echo = _echo(step, reading)
     if fault := step.skipped or _definition(step, reading.problems[0]):
         return replace(echo, verdict="skipped", summary=fault, given=(), integers=(), unbounded=())
-
-    def judge(problem: Problem) -> Finding:
-        return decide(problem, effort=Effort(effort), seed=seed)
-
+    judge = partial(decide, effort=Effort(effort), seed=seed)
     result = _judged(step, reading, judge)
     try:
         if step.doubt and not result:

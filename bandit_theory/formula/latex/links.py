@@ -1,4 +1,4 @@
-"""The links of a display, in plain text."""
+"""The relations of a display, or of LaTeX that stands outside any, in plain text."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,18 +8,25 @@ from itertools import pairwise
 from bandit_theory.formula.latex import NO_RELATION
 from bandit_theory.formula.latex import vocabulary as words
 from bandit_theory.formula.latex.chains import (
+    INFERENCE,
     UNCLEAR_ROW,
     Chain,
     joined_rows,
     sides_of,
     split,
+    with_conditions,
 )
-from bandit_theory.formula.latex.cleaning import LABEL, TEXT, cleaned
-from bandit_theory.formula.latex.conditions import with_conditions
-from bandit_theory.formula.latex.displays import Display
-from bandit_theory.formula.latex.remarks import assumptions
+from bandit_theory.formula.latex.cleaning import LABEL, TEXT, assumptions, cleaned
 from bandit_theory.formula.latex.respell import NAME, Respeller
-from bandit_theory.formula.latex.tokens import Token, Unreadable, spelled
+from bandit_theory.formula.latex.source import (
+    Display,
+    Macro,
+    Token,
+    Unreadable,
+    expanded,
+    spelled,
+    tokenize,
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,7 @@ def _display_links(display: Display, arms: str, functions: frozenset[str]) -> li
     return labelled or [Link(display.line, skipped="the display is empty")]
 
 
-def condition_text(tokens: list[Token], respeller: Respeller) -> str:
+def _condition_text(tokens: list[Token], respeller: Respeller) -> str:
     """Return a hypothesis in plain text."""
     sides, signs = sides_of(tokens)
     if [each.text for each in signs] != [r"\in"]:
@@ -100,7 +107,7 @@ def _possible(relations: list[list[Token]], respeller: Respeller) -> tuple[tuple
     texts = []
     for each in relations:
         try:
-            texts.append(condition_text(each, respeller))
+            texts.append(_condition_text(each, respeller))
         except Unreadable:
             said = spelled(each).replace(TEXT, "")[:60]
             return (), f"'{said}' may be a condition of it or a remark"
@@ -123,7 +130,7 @@ def _links(chain: Chain, remarked: list[list[Token]], respeller: Respeller) -> I
         if any(x.text in words.EQUIVALENT or x.text == r"\text or" for x in chain.tokens):
             raise Unreadable("it joins two relations by 'or', or by 'if and only if'")
         given = tuple(
-            condition_text(each.tokens, respeller)
+            _condition_text(each.tokens, respeller)
             for each in chain.conditions
             if not _only_names(each)
         )
@@ -183,3 +190,31 @@ def links(displays: Sequence[tuple[Display, str]]) -> Iterator[list[Link]]:
             )
             for each in found
         ]
+
+
+def inline_text(source: str, macros: dict[str, Macro], arms: str = "K") -> str:
+    """Return relations in plain text, with any conditions after the word ``for``."""
+    source = re.sub(r"\s(given|for all|for|where|if)\s(?![^{]*\})", r" \\text{for} ", source)
+    source = re.sub(r"\sand\s(?![^{]*\})", ", ", source)
+    source = re.sub(
+        r"(\\text\{)?\s(is an |an )?integers?\b(?(1)\s*\})", r" \\in \\mathbb{Z}", source
+    )
+    remarks: list[list[Token]] = []
+    tokens = list(cleaned(expanded(tokenize(source), macros), remarks))
+    if any(each for remark in remarks for each in assumptions(remark)):
+        raise Unreadable("two readings: an annotation may be a hypothesis or a remark; delete it")
+    if spelled(tokens[-1:]) == ",":
+        raise Unreadable("it ends in a comma; write all of it on one line")
+    if any(
+        each.text in {*words.IMPLIES, *words.EQUIVALENT, r"\text or"}
+        or INFERENCE.fullmatch(each.text)
+        for each in tokens
+    ):
+        raise Unreadable("it has 'or' or an implication; state each hypothesis by itself")
+    respeller, parts = Respeller(arms=arms), []
+    for chain in split([Token(r"\text where", 0), *tokens]):
+        word = " for " if chain.opening != r"\text where" and " for " not in parts else ", "
+        parts += [word, _condition_text(chain.tokens, respeller)]
+    if respeller.doubts:
+        raise Unreadable(f"two readings: {respeller.doubts[0]}")
+    return NAME.sub(r"\1", "".join(parts[1:]))

@@ -5,9 +5,16 @@ from dataclasses import dataclass, field
 
 from bandit_theory.formula.latex import vocabulary as words
 from bandit_theory.formula.latex.cleaning import TEXT
-from bandit_theory.formula.latex.ranges import EMPTY, TERM, approach, index_range
-from bandit_theory.formula.latex.scopes import require_factors, require_scope, require_seen
-from bandit_theory.formula.latex.tokens import Stream, Token, Unreadable, spelled
+from bandit_theory.formula.latex.scopes import (
+    EMPTY,
+    TERM,
+    approach,
+    index_range,
+    require_factors,
+    require_scope,
+    require_seen,
+)
+from bandit_theory.formula.latex.source import Stream, Token, Unreadable, spelled
 
 NAME = re.compile("\x01([^\x02]*)\x02")
 """Variables are marked, so that the caller can tell a factor before a bracket from a function."""

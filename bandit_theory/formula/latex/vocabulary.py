@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bandit_theory.formula.parse.spellings import GREEK
+from bandit_theory.formula.parse.grammar import GREEK
 
 
 def _table(rows: Mapping[str, str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from bandit_theory.formula.parse import nodes
+from bandit_theory.formula.parse.grammar import GREEK
 from bandit_theory.formula.parse.names import (
     Names,
     bracket_of,
@@ -15,7 +16,6 @@ from bandit_theory.formula.parse.names import (
     split,
     tokens_of,
 )
-from bandit_theory.formula.parse.spellings import GREEK
 
 _AVERAGE = re.compile(r"E|Pr|(?i:prob|var|cov|ex|expect\w*)")
 _OVER_A_RANGE = re.compile(r"(?i)sum|prod|int|lim(sup|inf)?|sup|inf|(arg)?(max|min)")

@@ -13,7 +13,13 @@ import sympy
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.parse import ambiguities, nodes
-from bandit_theory.formula.parse.grammar import Ambiguous, Source, read
+from bandit_theory.formula.parse.grammar import (
+    ALSO_VARIABLES,
+    LOG_WITH_BASE,
+    Ambiguous,
+    Source,
+    read,
+)
 from bandit_theory.formula.parse.names import (
     Names,
     bracket_of,
@@ -24,7 +30,6 @@ from bandit_theory.formula.parse.names import (
     names_in,
     split,
 )
-from bandit_theory.formula.parse.spellings import ALSO_VARIABLES, LOG_WITH_BASE
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import binder
 from bandit_theory.formula.tidy import tidy

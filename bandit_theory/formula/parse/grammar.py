@@ -10,16 +10,63 @@ from typing import Any
 import lark
 from lark.lexer import Lexer
 
-from bandit_theory.formula.parse.spellings import (
-    ALSO_VARIABLES,
-    LOG_WITH_BASE,
-    SIGNS,
-    SUPERSCRIPTS,
-    WORDS,
-    plain_name,
-)
 from bandit_theory.runtime.errors import InputError
 
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+LOG_WITH_BASE = re.compile(r"log(?:_?([0-9]+)|_([a-zA-Z])|_\{(.+)\})")
+ALSO_VARIABLES = frozenset({"Gamma", "Phi", "sign", "diff", "limit", "sum", "prod"})
+"""Names of functions that are plain variables where no bracket follows."""
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
+    "pi rho varrho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
+    "Phi Psi Omega ell"
+)
+GREEK = tuple(_GREEK_NAMES.split())
+"""The names that stand for one letter."""
+
+WORDS = {"and": "AND", "in": "IN", "for": "FOR", "forall": "FOR"}
+
+_SPELLINGS = {
+    ("RELATION", "<="): "<= =< ≤ ⩽ ≦",
+    ("RELATION", ">="): ">= ≥ ⩾ ≧",
+    ("RELATION", "=="): "== =",
+    ("RELATION", "!="): "!= ≠",
+    ("RELATION", "<"): "<",
+    ("RELATION", ">"): ">",
+    ("PLUS", "+"): "+",
+    ("MINUS", "-"): "- − – ‐ ‑",
+    ("TIMES", "*"): "* · × ⋅ ∗ ∙",
+    ("OVER", "/"): "/ ÷ ⁄ ∕",
+    ("POWER", "^"): "^ **",
+    ("BANG", "!"): "!",
+    ("DOTS", ".."): ".. ... …",
+    ("COMMA", ","): ", ;",
+    ("AND", "and"): "& && ∧",
+    ("IN", "in"): "∈",
+    ("FOR", "for"): "∀",
+    ("FUNCTION", "sqrt"): "√",
+    ("NAME", "oo"): "∞",
+    ("LPAR", "("): "(",
+    ("RPAR", ")"): ")",
+    ("LSQB", "["): "[",
+    ("RSQB", "]"): "]",
+    ("LBRACE", "{"): "{",
+    ("RBRACE", "}"): "}",
+    ("OPEN_CEIL", "⌈"): "⌈",
+    ("CLOSE_CEIL", "⌉"): "⌉",
+    ("OPEN_FLOOR", "⌊"): "⌊",
+    ("CLOSE_FLOOR", "⌋"): "⌋",
+    ("NUMBER", "1/2"): "½",
+    ("NUMBER", "1/3"): "⅓",
+    ("NUMBER", "2/3"): "⅔",
+    ("NUMBER", "1/4"): "¼",
+    ("NUMBER", "3/4"): "¾",
+}
+SIGNS = {sign: token for token, signs in _SPELLINGS.items() for sign in signs.split()}
+
+_SUBSCRIPTS = re.compile("[₀-₉ₐ-ₜᵢⱼᵣ]+")
+_GREEK = re.compile("[Α-ω]")
 LONGEST_TEXT = 10_000
 DEEPEST_NESTING = 50
 
@@ -79,6 +126,22 @@ _OPENERS = {"LPAR", "LSQB", "LBRACE", "OPEN_BAR", "OPEN_CEIL", "OPEN_FLOOR"}
 _CLOSERS = {"RPAR", "RSQB", "RBRACE", "CLOSE_BAR", "CLOSE_CEIL", "CLOSE_FLOOR"}
 _ENDS_A_VALUE = _CLOSERS | {"NUMBER", "NAME", "BANG", "SUPERSCRIPT"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\u00ad"), " ")
+
+
+def plain_name(name: str) -> str:
+    """Return the one spelling of a name.
+
+    >>> plain_name("Δᵢ"), plain_name("x_{1}"), plain_name("T_{i, t - 1}")
+    ('Delta_i', 'x_1', 'T_{i,t-1}')
+    """
+    name = unicodedata.normalize("NFKC", _SUBSCRIPTS.sub(r"_\g<0>", name)).replace("−", "-")
+    name = _GREEK.sub(lambda letter: _greek(letter.group()), "".join(name.split()))
+    return re.sub(r"_\{([^\W_]+)\}", r"_\1", name)
+
+
+def _greek(letter: str) -> str:
+    word = unicodedata.name(letter, letter).split()[-1].replace("LAMDA", "LAMBDA")
+    return word.title() if letter.isupper() else word.lower()
 
 
 class Ambiguous(InputError):

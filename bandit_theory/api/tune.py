@@ -1,4 +1,4 @@
-"""Tune a policy by gradient ascent on its Bayes reward."""
+"""Tunes a policy by gradient ascent on its Bayes reward."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -8,13 +8,13 @@ from typing import Any
 import sympy
 
 from bandit_theory.api.inputs import Number, Numbers, read_count, read_environment, read_number
-from bandit_theory.api.tune.result import TuneResult
+from bandit_theory.api.results import TuneResult
 from bandit_theory.evaluate.simulate import simulate
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.learning.gradband import gradband
 from bandit_theory.learning.recurrent import require_torch
 from bandit_theory.learning.recurrent.schedule import Schedule
-from bandit_theory.model.instances import Environment, Rewards
+from bandit_theory.model.instances import Rewards
 from bandit_theory.model.policies import Policy, SoftmaxPolicy
 from bandit_theory.model.quantities import Regret
 from bandit_theory.model.spelling import parse_policy
@@ -95,21 +95,23 @@ def tune(
         stages.append((length, sizes.pop("iterations", 500)))
         options = _given(optimizer=optimizer, width=width, rate=step, **sizes)
         schedule = Schedule(tuple(stages), baseline=baseline, **options)
-        return _train(environment, schedule, checkpoint, tests, seed, progress)
+        require_torch()
+        from bandit_theory.learning.recurrent.training import evaluate, train
+
+        trained = train(environment, schedule, seed=seed, path=checkpoint, progress=progress)
+        regret = evaluate(trained.policy, environment, length, runs=tests, seed=seed)
+        last_stage = tuple(trained.curve[-stages[-1][1] :])
+        return TuneResult(trained.policy, {}, regret, schedule.rate, last_stage)
 
     _refuse("rnn", curriculum=curriculum, optimizer=optimizer, width=width, checkpoint=checkpoint)
     start = _confined(parse_policy(policy) if isinstance(policy, str) else policy, within or {})
-    ascent = gradband(
-        start,
-        environment,
-        length,
-        seed=seed,
-        baseline=baseline,
-        step=step,
-        parameters=only,
-        progress=progress,
+    options = {
+        "baseline": baseline,
+        "step": step,
+        "parameters": only,
         **_given(score=score, **sizes),
-    )
+    }
+    ascent = gradband(start, environment, length, seed=seed, progress=progress, **options)
     tuned = {str(symbol): float(value) for symbol, value in ascent.policy.values.items()}
     return TuneResult(
         ascent.policy,
@@ -119,23 +121,6 @@ def tune(
         tuple((each.regret, each.stderr) for each in ascent.curve),
         tuple(each.values for each in ascent.curve),
     )
-
-
-def _train(
-    environment: Environment,
-    schedule: Schedule,
-    checkpoint: str | os.PathLike[str] | None,
-    tests: int,
-    seed: int,
-    progress: Callable[[float, float], None] | None,
-) -> TuneResult:
-    require_torch()
-    from bandit_theory.learning.recurrent.training import evaluate, train
-
-    horizon, iterations = schedule.curriculum[-1]
-    trained = train(environment, schedule, seed=seed, path=checkpoint, progress=progress)
-    regret = evaluate(trained.policy, environment, horizon, runs=tests, seed=seed)
-    return TuneResult(trained.policy, {}, regret, schedule.rate, tuple(trained.curve[-iterations:]))
 
 
 def _given(**options: Any) -> dict[str, Any]:
