@@ -98,7 +98,7 @@ def _resolve(target: Target) -> list[Entry]:
     if isinstance(target, Paper):
         return _entries(target, None)
     if isinstance(target, Claim):
-        return _entries(_paper_of([target], "claims"), None)
+        return _entries(Paper("claims", title="claims", claims=[target]), None)
     if not isinstance(target, str):
         if not isinstance(target, os.PathLike):
             raise InputError(f"a {type(target).__name__} names no claim; give an id or a path")
@@ -165,8 +165,9 @@ def _from_path(path: Path) -> list[Entry]:
     taken = {claim.id for paper in found for claim in paper.all_claims()}
     taken |= {claim.repaired.id for claim in claims if claim.repaired}
     if loose := [claim for claim in claims if claim.id not in taken]:
+        name = path.resolve().stem
         try:
-            found.append(_paper_of(loose, path.resolve().stem))
+            found.append(Paper(name, title=name, claims=loose))
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
     entries = [entry for paper in found for entry in _entries(paper, path.as_posix())]
@@ -183,10 +184,6 @@ def _flat(values: Iterable[Any]) -> Iterator[Claim | Paper]:
 
 def _distinct(values: Iterable[Any]) -> list[Any]:
     return list({id(value): value for value in values}.values())
-
-
-def _paper_of(claims: Sequence[Claim], name: str) -> Paper:
-    return Paper(name, title=name, claims=claims)
 
 
 def _quoted(name: str) -> re.Pattern[str]:

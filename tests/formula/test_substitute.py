@@ -39,4 +39,4 @@ def test_a_derivative_can_be_moved_twice():
 
 def test_a_relation_rounds_with_certainty_when_it_gets_a_value():
     relation = Relation(sympy.ceiling(sympy.log(t, 2)), "<=", 31)
-    assert relation.replace({t: sympy.S(2**31 + 1)}).lhs == (2**31).bit_length()
+    assert enclose(relation.replace({t: sympy.S(2**31 + 1)}).lhs, {}) == (2**31).bit_length()

@@ -1,15 +1,18 @@
 """The page, in a real browser."""
 
 import shutil
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
 
 from bandit_theory import catalog, write_report
+from bandit_theory.claims.findings import Finding, Verdict
 from bandit_theory.report.claims import unchecked_section
 from bandit_theory.report.document import Display, Node, walk
 from bandit_theory.report.html import HEIGHT, lay_out
 from bandit_theory.report.mathml import to_mathml
+from bandit_theory.report.results import Verification
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +47,16 @@ def page(browser, address):
 
 def visible(page, name):
     return page.locator(f'[id="{name}"]').is_visible()
+
+
+def test_the_filter_keeps_the_row_of_a_result_that_is_argued_false(run, browser, tmp_path):
+    argued = Finding(Verdict.ARGUED, "By an argument.", argues=Verdict.REFUTED)
+    checked = replace(run.claims[2], result=replace(run.claims[2].result, statement=argued))
+    write_report(Verification((checked,)), out=tmp_path / "argued.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "argued.html").as_uri())
+    page.get_by_role("button", name="argued").click()
+    assert "argued false" in page.locator("main > .scroll tbody tr:visible").inner_text()
 
 
 def test_the_filter_keeps_one_verdict_and_the_graph_opens_any_step(page):

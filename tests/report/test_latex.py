@@ -92,7 +92,8 @@ def test_an_abbreviation_is_used_and_spelt_out():
 
 def test_two_runs_in_one_relation_are_told_apart():
     first, second = (Expectation(policy, n, Pulls(2)) for policy in (ucb1, softelim(w)))
-    (display,) = describe(as_statement(first <= second), (), {})
+    display, implied = describe(as_statement(first <= second), (), {})
+    assert to_text([implied]) == "Implied: an integer n; n >= 1."
     assert "ucb1" in display.math.latex
     assert "softelim" in display.math.latex
 
@@ -110,7 +111,7 @@ def test_quantifiers_are_read_out_in_their_order():
     text = " ".join(
         to_text(describe(AllOf(statement, Cited(c > 0, source="X")), given, {})).split()
     )
-    phrases = ["unique best", "integer n", "n >= K", "any pi", "some c", "some Bernoulli"]
+    phrases = ["unique best", "integer n", "n >= K", "any pi", "some c", "some instance"]
     phrases += ["some order", "n -> oo", "o(1) == 1/n", "Regret(pi, n) >=", "cited from X", "c > 0"]
     places = [text.index(phrase) for phrase in phrases]
     assert places == sorted(places)

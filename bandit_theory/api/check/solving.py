@@ -90,7 +90,8 @@ def _judged(step: WrittenStep, reading: Reading, judge: _Judge) -> Checked:
 
 def _is_broken(result: Checked) -> bool:
     """Return whether a claim is false or undefined somewhere. Hypotheses that clash are neither."""
-    return result.verdict == "refuted" or result.witness is not None
+    # A clash is shown by a proof. A witness cannot tell them apart, as an undefined limit has none.
+    return result.verdict == "refuted" or (result.verdict == "ill-posed" and not result.proof)
 
 
 def _confirmed(step: WrittenStep, reading: Reading, result: Checked, judge: _Judge) -> Checked:
