@@ -9,17 +9,21 @@ from bandit_theory.kernel.arithmetic.subgoals import Fact, Subgoal, between
 from bandit_theory.kernel.arithmetic.terms import INFINITY, ONE, ZERO, Term, function, var
 from bandit_theory.kernel.rules.algebra import Algebra, Cases, Cut
 from bandit_theory.kernel.rules.sums import SplitRange
-from bandit_theory.prove.tactics import samples as sampling
 from bandit_theory.prove.tactics.plans import Move, move
+from bandit_theory.prove.tactics.samples import is_plausible, samples, signs
 from bandit_theory.prove.tactics.shapes import atoms, is_algebraic, linear, roots, stripped
-from bandit_theory.prove.tactics.variables import replaced
 
 
-def branch_test(atom: Term) -> Fact:
+def _branch_test(atom: Term) -> Fact:
     """Return the fact on which a function of two branches turns."""
     if atom.op == "if":
         return Fact(atom.args[0], atom.data)
     return Fact(atom.args[0] if atom.op == "abs" else atom.args[0] - atom.args[1])
+
+
+def kinks(term: Term) -> list[Term]:
+    """Return the terms at whose zeros a term changes its formula."""
+    return [_branch_test(each).term for each in atoms(term, "if", "abs", "max", "min")]
 
 
 def branches(subgoal: Subgoal) -> Iterator[Move]:
@@ -31,12 +35,12 @@ def branches(subgoal: Subgoal) -> Iterator[Move]:
         # One argument may do for all cases, and then no awkward condition is needed.
         if pair and known.sign(pair[0]) == (1 if atom.op == "max" else -1):
             for option in atom.args:
-                weaker = goal.replace({atom: option})
-                if sampling.is_plausible(subgoal.asking(weaker)):
-                    yield move(*replaced(weaker), cost=0)
+                stronger = goal.replace({atom: option})
+                if is_plausible(subgoal.asking(stronger)):
+                    yield move(Cut(stronger), Algebra(1), cost=0)
     found += [each for fact in subgoal.facts for each in atoms(fact.term, "if")]
     for atom in found[:1]:
-        yield move(Cases(branch_test(atom)), cost=0, final=True)
+        yield move(Cases(_branch_test(atom)), cost=0, final=True)
 
 
 def _first_open(subgoal: Subgoal, facts: list[Fact]) -> Fact | None:
@@ -48,11 +52,8 @@ def _first_open(subgoal: Subgoal, facts: list[Fact]) -> Fact | None:
 def powers(subgoal: Subgoal) -> Iterator[Move]:
     """Split off a base of zero, so that a power becomes an exponential."""
     term = subgoal.goal.term
-    found = [
-        each
-        for part in (term, *(s.args[0] for s in atoms(term, "sum")))
-        for each in atoms(part, "power")
-    ]
+    parts = (term, *(total.args[0] for total in atoms(term, "sum")))
+    found = [each for part in parts for each in atoms(part, "power")]
     bases = [Fact(each.args[0], ">") for each in found if each.args[0].free <= term.free]
     if fact := _first_open(subgoal, bases):
         yield move(Cases(fact), cost=0, final=True)
@@ -63,12 +64,8 @@ def thresholds(subgoal: Subgoal) -> Iterator[Move]:
     known, t = knowledge(subgoal), var(fresh("t", subgoal.names))
     for total in atoms(subgoal.goal.term, "sum"):
         _, first, last = total.args
-        tests = [
-            branch_test(each).term for each in atoms(body_at(total, t), "if", "abs", "max", "min")
-        ]
-        for root in [
-            root for test in tests for root in roots(test, t) if not atoms(test, "member")
-        ]:
+        tests = [each for each in kinks(body_at(total, t)) if not atoms(each, "member")]
+        for root in [root for test in tests for root in roots(test, t)]:
             whole = root if known.shows(Fact(root, "integer")) else function("floor", root)
             for middle in (whole, whole - 1):
                 proper = between(middle, first, last if last == INFINITY else last - 1)
@@ -99,21 +96,21 @@ def factors(subgoal: Subgoal) -> Iterator[Move]:
     """Find the sign of one factor of a product, or split on it."""
     goal, known = subgoal.goal, knowledge(subgoal)
     parts = [part for part, count in factorisation(goal.term)[1] if known.sign(part) is None]
-    if goal.op == "!=" and (seen := sampling.signs(goal.term, sampling.samples(subgoal))):
+    if goal.op == "!=" and (seen := signs(goal.term, samples(subgoal))):
         for sign in (1, -1):
             if seen == {sign} or goal.term.height:
                 yield move(Cut(Fact(goal.term * sign, ">")), Algebra(0), cost=0)
     if len(parts) < 2 or is_algebraic(goal.term):
         return
     for part in parts[:2]:
-        seen = sampling.signs(part, sampling.samples(subgoal)) - {0}
+        seen = signs(part, samples(subgoal)) - {0}
         if len(seen) == 1 and not known.shows(Fact(part * min(seen))):
             yield move(Cut(Fact(part * min(seen), ">" if goal.op == ">" else ">=")))
         elif len(seen) == 2:
             yield move(Cases(Fact(part)))
 
 
-def signs(subgoal: Subgoal) -> Iterator[Move]:
+def closed_ends(subgoal: Subgoal) -> Iterator[Move]:
     """Split off a variable's closed end, where a formula for a turning point may break down."""
     known = knowledge(subgoal)
     names = sorted(subgoal.goal.term.free)

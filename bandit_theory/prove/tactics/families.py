@@ -28,14 +28,11 @@ def members(subgoal: Subgoal) -> Iterator[Move]:
         for place, family in enumerate(subgoal.families):
             fact = family.at(index)
             present = {each.data for each in _members(subgoal) if each.args[0] == index}
-            told = fact in subgoal.facts or known.shows(
-                Fact(simplify(fact.term, known, False), fact.op)
-            )
-            if (
-                family_names(fact.term) & present
-                and not told
-                and in_range(subgoal, index, family.over)
-            ):
+            if fact in subgoal.facts:
+                continue
+            if known.shows(Fact(simplify(fact.term, known, False), fact.op)):
+                continue
+            if family_names(fact.term) & present and in_range(subgoal, index, family.over):
                 rules.append(AtIndex(place, index))
     if rules:
         yield move(*rules, cost=0, final=True)
@@ -52,12 +49,8 @@ def align(subgoal: Subgoal) -> Iterator[Move]:
             continue
         (_, first, last), (_, start, stop) = a.args, b.args
         shift = start - first
-        if (
-            shift != ZERO
-            and a.op == "sum"
-            and a.size > b.size
-            and body_at(a, index - shift) == body_at(b, index)
-        ):
+        movable = shift != ZERO and a.op == "sum" and a.size > b.size
+        if movable and body_at(a, index - shift) == body_at(b, index):
             yield move(Reindex(a, index.data, shift), cost=0, final=True)
         same = a.args[0] == b.args[0]
         for middle, gap in ((start - 1, start - first), (stop, last - stop)):
@@ -103,13 +96,11 @@ def termwise(subgoal: Subgoal) -> Iterator[Move]:
         if rest != ZERO and not rest.height:
             shares.append(rest / count)
         for share in shares:
-            strict = goal.op == ">" and (share != ZERO or rest == ZERO)
-            plan = chain(
-                Termwise(index.data, term + share, ZERO, first, last, ">" if strict else sign),
-                Simplify(False),
-            )
             settled = share != ZERO or rest == ZERO
-            plan = chain(plan, *([Algebra(0)] if settled else _forgetting(subgoal, totals)))
+            strict = goal.op == ">" and settled
+            rule = Termwise(index.data, term + share, ZERO, first, last, ">" if strict else sign)
+            closing = [Algebra(0)] if settled else _as_variables(subgoal, totals)
+            plan = chain(rule, Simplify(False), *closing)
             if share != ZERO and not known.shows(Fact(count, ">")):
                 plan = Plan(Cases(Fact(count, ">")), (plan, None))
             yield Move(plan, cost=int(not family_names(term) and rest != ZERO))
@@ -120,20 +111,13 @@ def termwise(subgoal: Subgoal) -> Iterator[Move]:
 def _paired(subgoal: Subgoal, totals: list[Term], index: Term) -> Iterator[Move]:
     """Compare two series or integrals, which linearity does not take apart."""
     if len(totals) == 2 and totals[0].args[1:] == totals[1].args[1:]:
+        (_, first, last), sign = totals[0].args, "==" if subgoal.goal.op == "==" else ">="
         for a, b in (totals, totals[::-1]):
-            rule = Termwise(
-                index.data,
-                body_at(a, index),
-                body_at(b, index),
-                a.args[1],
-                a.args[2],
-                "==" if subgoal.goal.op == "==" else ">=",
-                a.op,
-            )
-            yield move(rule, Algebra(1))
+            larger, smaller = body_at(a, index), body_at(b, index)
+            yield move(Termwise(index.data, larger, smaller, first, last, sign, a.op), Algebra(1))
 
 
-def _forgetting(subgoal: Subgoal, terms: list[Term]) -> list[Rule]:
+def _as_variables(subgoal: Subgoal, terms: list[Term]) -> list[Rule]:
     """Return rules that make each term a variable."""
     rules: list[Rule] = []
     taken = set(subgoal.names)
@@ -152,10 +136,10 @@ def bounded(subgoal: Subgoal) -> Iterator[Move]:
     """Note what the range of its terms says of each sum, and then treat it as a variable."""
     known = knowledge(subgoal)
     totals = atoms(subgoal.goal.term, "sum", "integral")
-    hidden = not totals
-    if hidden and not any(family_names(s) for f in subgoal.facts for s in atoms(f.term, "sum")):
+    hidden, given = not totals, [s for f in subgoal.facts for s in atoms(f.term, "sum")]
+    if hidden and not any(map(family_names, given)):
         return
-    totals = list(dict.fromkeys(totals + [s for f in subgoal.facts for s in atoms(f.term, "sum")]))
+    totals = list(dict.fromkeys(totals + given))
     index = var(fresh("i", subgoal.names))
     rules: list[Rule] = []
     for total in totals[:8]:
@@ -180,21 +164,16 @@ def bounded(subgoal: Subgoal) -> Iterator[Move]:
         for fact in dict.fromkeys(facts):
             weak = ">=" if fact.op == ">" and not filled else fact.op
             slope, core, shift = affine(fact.term)
-            pair = (
-                (fact.term, ZERO)
-                if op == "sum"
-                else (core, -ONE * shift / slope)[:: 1 if slope > 0 else -1]
-            )
-            rules.append(Termwise(index.data, pair[0], pair[1], first, last, weak, op))
+            larger, smaller = (fact.term, ZERO) if op == "sum" else (core, -ONE * shift / slope)
+            if op != "sum" and not slope > 0:
+                larger, smaller = smaller, larger
+            rules.append(Termwise(index.data, larger, smaller, first, last, weak, op))
         if op == "sum" and inner.shows(Fact(term)):
-            places = dict.fromkeys(
-                each.args[0] for each in _members(subgoal) if each.data in family_names(total)
-            )
-            rules += [
-                OneTerm(total, index.data, at) for at in places if in_range(subgoal, at, total)
-            ]
+            indices = [x.args[0] for x in _members(subgoal) if x.data in family_names(total)]
+            inside = (at for at in dict.fromkeys(indices) if in_range(subgoal, at, total))
+            rules += [OneTerm(total, index.data, at) for at in inside]
     cost = int(hidden or not all(family_names(each) for each in totals))
-    yield move(*rules, Simplify(False), *_forgetting(subgoal, totals), cost=cost)
+    yield move(*rules, Simplify(False), *_as_variables(subgoal, totals), cost=cost)
 
 
 def rename(subgoal: Subgoal) -> Iterator[Move]:
@@ -203,7 +182,7 @@ def rename(subgoal: Subgoal) -> Iterator[Move]:
         found = [u for term in subgoal.terms for u in unknowns(term) if u.op in ("member", "call")]
         present = [each for each in subterms(*subgoal.terms) if each in found]
         if present:
-            yield move(*_forgetting(subgoal, present), cost=0, final=True)
+            yield move(*_as_variables(subgoal, present), cost=0, final=True)
 
 
 def tangents(subgoal: Subgoal) -> Iterator[Move]:
@@ -221,11 +200,8 @@ def tangents(subgoal: Subgoal) -> Iterator[Move]:
         if index.data in curve.free:
             continue
         means = [plain / count] if plain in totals else []
-        means += [
-            -p[1] / p[0] / count
-            for f in subgoal.facts
-            if (p := linear(f.term, plain)) and not p[1].height
-        ]
+        pairs = filter(None, (linear(fact.term, plain) for fact in subgoal.facts))
+        means += [-rest / slope / count for slope, rest in pairs if not rest.height]
         for mean in means[::-1]:
             tangent = replace(curve + derivative(curve, "#member") * (inside[0] - x), {x: mean})
             bend = replace(derivative(derivative(curve, "#member"), "#member"), {x: inside[0]})
@@ -233,9 +209,5 @@ def tangents(subgoal: Subgoal) -> Iterator[Move]:
             convex = inner.shows(Fact(bend))
             larger, smaller = (term, tangent) if convex else (tangent, term)
             rule = Termwise(index.data, larger, smaller, first, last)
-            yield move(
-                rule,
-                Simplify(False),
-                *_forgetting(subgoal, [total, plain]),
-                cost=int(mean.height > 0),
-            )
+            naming = _as_variables(subgoal, [total, plain])
+            yield move(rule, Simplify(False), *naming, cost=int(mean.height > 0))

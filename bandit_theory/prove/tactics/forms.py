@@ -8,14 +8,7 @@ from bandit_theory.kernel.arithmetic.knowledge import Knowledge, knowledge
 from bandit_theory.kernel.arithmetic.polynomials import factored, factorisation, is_zero
 from bandit_theory.kernel.arithmetic.simplify import simplify
 from bandit_theory.kernel.arithmetic.subgoals import Fact, Subgoal
-from bandit_theory.kernel.arithmetic.terms import (
-    ONE,
-    Term,
-    add,
-    split_number,
-    subterms,
-    summands,
-)
+from bandit_theory.kernel.arithmetic.terms import ONE, Term, add, split_number, subterms, summands
 from bandit_theory.kernel.rules.algebra import (
     Algebra,
     Cases,
@@ -27,6 +20,7 @@ from bandit_theory.kernel.rules.algebra import (
 from bandit_theory.prove.tactics.plans import Move, Plan, move
 from bandit_theory.prove.tactics.samples import samples, signs
 from bandit_theory.prove.tactics.shapes import (
+    ALGEBRAIC,
     atoms,
     is_algebraic,
     linear,
@@ -53,9 +47,7 @@ def spell_out(subgoal: Subgoal) -> Iterator[Move]:
 
 def _weight(term: Term) -> tuple[int, int]:
     """Return how many variables a term has, and how many functions of them."""
-    return len(term.free), sum(
-        each.op not in ("add", "mul", "pow", "var") for each in subterms(term) if each.free
-    )
+    return len(term.free), sum(each.op not in ALGEBRAIC for each in subterms(term) if each.free)
 
 
 def strip(subgoal: Subgoal) -> Iterator[Move]:
@@ -94,9 +86,7 @@ def reshape(subgoal: Subgoal) -> Iterator[Move]:
     factor, rest = stripped(goal.term, known, goal.op)
     if factor.free:
         # Derivatives wear down a polynomial in x and exp(x), once nothing multiplies all of it.
-        plain = len(rest.free) == 1 and all(
-            each.op == "exp" and each.args[0].size < 3 for each in outer
-        )
+        plain = len(rest.free) == 1 and all(x.op == "exp" and x.args[0].size < 3 for x in outer)
         yield Move(Plan(Divide(factor, rest), reshapes=True), cost=int(not plain))
     for atom in [each for each in outer if each.op == "exp"][:2]:
         yield Move(Plan(Divide(atom, _collected(goal.term / atom)), reshapes=True))
@@ -112,16 +102,12 @@ def _outer(term: Term) -> list[Term]:
 def unroot(subgoal: Subgoal) -> Iterator[Move]:
     """Raise both sides to a power, to free a function from under a root."""
     term = subgoal.goal.term
-    for root in _roots(term)[:2]:
+    radicals = [each for each in atoms(term, "pow") if each.data.denominator > 1]
+    for root in [each for each in radicals[::-1] if not is_algebraic(each)][:2]:
         pair = linear(term, root)
         if pair and (ordered := _ordered(pair[0] * root, pair[1], subgoal)):
             crowded = len(summands(pair[1])) > 1 and not is_algebraic(pair[1])
             yield move(Increasing(Fraction(root.data.denominator), *ordered), cost=int(crowded))
-
-
-def _roots(term: Term) -> list[Term]:
-    found = [each for each in atoms(term, "pow") if each.data.denominator > 1 and each.free]
-    return [each for each in found[::-1] if not is_algebraic(each)]
 
 
 def _divided(subgoal: Subgoal, coefficient: Term, known: Knowledge) -> Iterator[Move]:
@@ -155,13 +141,9 @@ def _logarithms(subgoal: Subgoal, outer: list[Term]) -> Iterator[Move]:
     splits = [(pair[0] * each, pair[1]) for each in moving[:3] if (pair := linear(term, each))]
     positive, negative = signed_parts(term)
     # An exponential that stands alone on its side leaves the simplest logarithms.
-    splits.sort(
-        key=lambda pair: len(_bases(pair[0])) + (pair[0].op == "mul" and len(pair[0].args) > 1)
-    )
+    splits.sort(key=lambda x: len(_bases(x[0])) + (x[0].op == "mul" and len(x[0].args) > 1))
     for a, b in splits or [(positive, -negative)]:
-        crowded = any(
-            each.op == "add" and not is_algebraic(each) for side in (a, b) for each in _bases(side)
-        )
+        crowded = any(each.op == "add" and not is_algebraic(each) for each in _bases(a) + _bases(b))
         if ordered := _ordered(a, b, subgoal):
             plan = Plan(Increasing("log", *ordered))
             for side in ordered:
@@ -170,13 +152,10 @@ def _logarithms(subgoal: Subgoal, outer: list[Term]) -> Iterator[Move]:
                     plan = Plan(Cases(Fact(rest, ">")), (plan, None))
             alone = any(len(_bases(side)) == 1 and _bases(side)[0].op == "exp" for side in (a, b))
             # No number of derivatives wears down the exponential of a square.
-            curved = alone and any(
-                each.op == "pow" and each.data > 1
-                for each in subterms(_bases(a)[0].args[0] if _bases(a)[0].op == "exp" else ONE)
-            )
-            yield Move(
-                plan, cost=0 if curved else int(crowded or not moving) + int(crowded and not alone)
-            )
+            exponent = _bases(a)[0].args[0] if alone and _bases(a)[0].op == "exp" else ONE
+            curved = any(each.data > 1 for each in atoms(exponent, "pow"))
+            cost = int(crowded or not moving) + int(crowded and not alone)
+            yield Move(plan, 0 if curved else cost)
         elif not crowded:
             for rest in (stripped(side, known, ">")[1] for side in (a, b)):
                 if is_algebraic(rest) and {1, -1} <= signs(rest, samples(subgoal)):
@@ -186,10 +165,8 @@ def _logarithms(subgoal: Subgoal, outer: list[Term]) -> Iterator[Move]:
 
 def _bases(term: Term) -> list[Term]:
     whole = factored(term)
-    return [
-        each.args[0] if each.op == "pow" else each
-        for each in (whole.args if whole.op == "mul" else (whole,))
-    ]
+    parts = whole.args if whole.op == "mul" else (whole,)
+    return [each.args[0] if each.op == "pow" else each for each in parts]
 
 
 def _exponentiated(subgoal: Subgoal) -> Iterator[Move]:

@@ -1,18 +1,17 @@
 """Tactics that go from one integer to the next."""
 
-import itertools
 from collections.abc import Iterator
 
 from bandit_theory.kernel.arithmetic.calculus import fresh, replace
 from bandit_theory.kernel.arithmetic.knowledge import knowledge
 from bandit_theory.kernel.arithmetic.subgoals import Fact, Subgoal
 from bandit_theory.kernel.arithmetic.terms import INFINITY, ONE, Term, log, subterms, var
-from bandit_theory.kernel.rules.algebra import Algebra, Cases, Cut, Forget
+from bandit_theory.kernel.rules.algebra import Cases
 from bandit_theory.kernel.rules.induction import Descent, Induction, InductionUpTo
-from bandit_theory.prove.tactics.plans import Move, Plan, move
+from bandit_theory.prove.tactics.plans import Move, Plan, by_way_of, move
 from bandit_theory.prove.tactics.samples import holds_on, is_plausible, samples, unknowns
 from bandit_theory.prove.tactics.shapes import atoms, linear, tidy
-from bandit_theory.prove.tactics.variable_ranges import span_of
+from bandit_theory.prove.tactics.variables import span_of
 
 
 def _stepped(term: Term, name: str) -> list[Term]:
@@ -37,11 +36,8 @@ def induction(subgoal: Subgoal) -> Iterator[Move]:
         parts = _stepped(goal.term, name)
         logged = [log(each) if each.op == "factorial" else each for each in parts]
         # A factorial has a plain recurrence only in its logarithm.
-        if (
-            not parts
-            or any(INFINITY in each.args for each in parts)
-            or not set(logged) <= set(subterms(goal.term))
-        ):
+        plain = set(logged) <= set(subterms(goal.term))
+        if not parts or not plain or any(INFINITY in each.args for each in parts):
             continue
         span = span_of(subgoal, name)[0]
         for base in (low.term + int(low.strict) for low in span.lower):
@@ -49,9 +45,8 @@ def induction(subgoal: Subgoal) -> Iterator[Move]:
                 continue
             if _running_sums(goal.term, name):
                 # Only where the goal also speaks of the last member, or of sums within sums.
-                if goal.term.height > 1 or any(
-                    name in each.free for each in atoms(goal.term, "member")
-                ):
+                members = atoms(goal.term, "member")
+                if goal.term.height > 1 or any(name in each.free for each in members):
                     yield move(InductionUpTo(name, base, fresh("m", subgoal.names)))
             elif all(linear(goal.term, each) for each in logged):
                 yield from _by_differences(subgoal, Induction(name, base, span.upper), parts)
@@ -64,18 +59,14 @@ def _by_differences(subgoal: Subgoal, rule: Induction, parts: list[Term]) -> Ite
     goal, n, ratio = subgoal.goal, var(rule.name), ONE
     if len(parts) == 1 and (pair := linear(goal.term, parts[0])):
         ratio = tidy(replace(pair[0], {n: n + 1}) / pair[0])
-    step = Fact(
-        replace(goal.term, {n: n + 1}) - goal.term * ratio, "==" if goal.op == "==" else ">="
-    )
+    change = replace(goal.term, {n: n + 1}) - goal.term * ratio
+    step = Fact(change, "==" if goal.op == "==" else ">=")
     inner = subgoal.given(*(Fact(each.term - n - 1) for each in rule.upper))
     if is_plausible(inner.asking(step)):
-        shown = Plan(Cut(step), (Plan(Forget((goal,))), Plan(Algebra(0))))
-        yield Move(Plan(rule, (None, shown)), cost=0)
+        yield Move(Plan(rule, (None, by_way_of(step, goal))), cost=0)
     elif goal.op != "==" and not rule.upper and holds_on(Fact(-step.term), samples(subgoal)):
         yield move(Descent(rule.name, rule.base), cost=0)
     elif rule.base.op == "num":
         later = (Fact(n - rule.base - start) for start in (1, 2, 4, 10, 30))
-        for fact in itertools.islice(
-            (f for f in later if is_plausible(inner.given(f).asking(step))), 1
-        ):
+        if fact := next((f for f in later if is_plausible(inner.given(f).asking(step))), None):
             yield move(Cases(fact), cost=0)

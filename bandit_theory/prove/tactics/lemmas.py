@@ -81,6 +81,8 @@ def instances(subgoal: Subgoal, name: str) -> Iterator[tuple[Term, UseLemma]]:
 
 def _bounds(subgoal: Subgoal, ops: tuple[str, ...], cost: int) -> Iterator[Move]:
     """Yield moves that know no more of a part of the goal than what the lemmas say."""
+    if subgoal.goal.op not in (">=", ">"):
+        return
     present = {each.op for each in subterms(subgoal.goal.term) if each.free}
     for name, lemma in sorted(LEMMAS.items(), key=lambda pair: len(pair[1].claim)):
         head = lemma.about.partition("(")[0].replace("Sum", "sum")
@@ -105,23 +107,21 @@ def _bounds(subgoal: Subgoal, ops: tuple[str, ...], cost: int) -> Iterator[Move]
 
 
 def combinatorial(subgoal: Subgoal) -> Iterator[Move]:
-    if subgoal.goal.op in (">=", ">"):
-        yield from _bounds(subgoal, ("binomial",), 1)
+    yield from _bounds(subgoal, ("binomial",), 1)
 
 
 def divergences(subgoal: Subgoal) -> Iterator[Move]:
     """Bound a divergence that stands inside another function, where spelling it out is no help."""
     term = subgoal.goal.term
     roots_of = [each for each in atoms(term, "pow") if each.data.denominator > 1]
-    if subgoal.goal.op in (">=", ">") and any(atoms(each, "kl") for each in roots_of):
+    if any(atoms(each, "kl") for each in roots_of):
         yield from _bounds(subgoal, ("kl",), 0)
 
 
 def estimates(subgoal: Subgoal) -> Iterator[Move]:
-    if subgoal.goal.op in (">=", ">"):
-        yield from _bounds(subgoal, ("factorial", "sum"), 2)
-        if len(subgoal.goal.term.free) > 1:
-            yield from _bounds(subgoal, ("kl", "Phi", "log", "exp"), 3)
+    yield from _bounds(subgoal, ("factorial", "sum"), 2)
+    if len(subgoal.goal.term.free) > 1:
+        yield from _bounds(subgoal, ("kl", "Phi", "log", "exp"), 3)
 
 
 def identities(subgoal: Subgoal) -> Iterator[Move]:
@@ -132,9 +132,7 @@ def identities(subgoal: Subgoal) -> Iterator[Move]:
         term = body_at(total, t)
         if first.op != "num" or not (last == INFINITY or atoms(term, "factorial")):
             continue
-        growth = next(
-            (each for each in factors(separated(term, t.data)[1]) if each.op == "exp"), ONE
-        )
+        growth = next((x for x in factors(separated(term, t.data)[1]) if x.op == "exp"), ONE)
         guess = {"?n": last, "?s": tidy(log(growth) / t)}
         for name, lemma in LEMMAS.items():
             if "==" not in lemma.claim or ("oo" in lemma.claim) != (last == INFINITY):

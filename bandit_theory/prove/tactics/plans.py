@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from bandit_theory.kernel.arithmetic.subgoals import Fact
+from bandit_theory.kernel.rules.algebra import Algebra, Cut, Forget
 from bandit_theory.kernel.rules.base import Rule
 
 
@@ -37,9 +39,13 @@ def chain(*steps: Rule | Plan) -> Plan:
     if not rest:
         return plan
     following = plan.then[-1:] and plan.then[-1]
-    return Plan(
-        plan.rule, (*plan.then[:-1], chain(following, *rest) if following else chain(*rest))
-    )
+    last = chain(following, *rest) if following else chain(*rest)
+    return Plan(plan.rule, (*plan.then[:-1], last))
+
+
+def by_way_of(step: Fact, known: Fact) -> Plan:
+    """Return the plan that proves a step without a known fact, and the goal from the two."""
+    return Plan(Cut(step), (Plan(Forget((known,))), Plan(Algebra(0))))
 
 
 def move(*steps: Rule | Plan, cost: int = 1, final: bool = False) -> Move:

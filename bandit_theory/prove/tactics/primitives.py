@@ -37,10 +37,8 @@ def antiderivative(term: Term, x: Term, known: Knowledge, parts: int = 4) -> Ter
     whole = _by_substitution(term, x, known)
     if whole is not None:
         return whole
-    inside = [
-        root for each in atoms(term, "exp") for root in atoms(each, "pow") if root.args[0] == x
-    ]
-    order = math.lcm(*(each.data.denominator for each in inside))
+    powers = [power for each in atoms(term, "exp") for power in atoms(each, "pow")]
+    order = math.lcm(*(each.data.denominator for each in powers if each.args[0] == x))
     if order > 1:
         # With x = u**order, the root under an exponential is gone.
         u = var(fresh("u", term.free | known.context.names))
@@ -91,14 +89,10 @@ def _by_substitution(term: Term, x: Term, known: Knowledge) -> Term | None:
 
 
 def _by_parts(term: Term, x: Term, known: Knowledge, parts: int) -> Term | None:
-    options = [each for each in factors(term) if x.data in each.free]
-    lowered = [
-        each
-        for each in options
-        if split_power(each)[0].op in ("log", "Phi") and split_power(each)[1] > 0
-    ]
+    options = [(each, *split_power(each)) for each in factors(term) if x.data in each.free]
+    lowered = [each for each, base, k in options if base.op in ("log", "Phi") and k > 0]
     if atoms(term, "exp") and not lowered:
-        powers = [split_power(each)[1] for each in options if split_power(each)[0] == x]
+        powers = [k for _, base, k in options if base == x]
         lowered = [x ** (k - j) for k in powers for j in (0, 1) if k.denominator == 1 and k > j]
     for factor in lowered if parts else ():
         inner = _by_substitution(term / factor, x, known)
@@ -123,7 +117,7 @@ def as_sympy(term: Term) -> sympy.Expr:
     return args[0] ** number if term.op == "pow" else sympy.Mul(number, *args)
 
 
-def from_sympy(formula: sympy.Expr) -> Term:
+def _from_sympy(formula: sympy.Expr) -> Term:
     return Reader(formula.free_symbols, ()).term(formula)
 
 
@@ -138,7 +132,7 @@ def _by_fractions(term: Term, x: Term, known: Knowledge) -> Term | None:
     constant, varying = separated(term, x.data)
     if not _is_rational(varying) or len(varying.free) > 3:
         return None
-    pieces = summands(from_sympy(sympy.apart(as_sympy(varying), as_sympy(x))))
+    pieces = summands(_from_sympy(sympy.apart(as_sympy(varying), as_sympy(x))))
     found = [_by_substitution(each, x, known) for each in pieces]
     return None if None in found else constant * add(each for each in found if each)
 
@@ -158,7 +152,7 @@ def antidifference(term: Term, t: Term) -> Term | None:
     from sympy.concrete.gosper import gosper_term
 
     ratio = gosper_term(as_sympy(varying), as_sympy(t))
-    return None if ratio is None else constant * tidy(from_sympy(ratio) * varying)
+    return None if ratio is None else constant * tidy(_from_sympy(ratio) * varying)
 
 
 def _geometric(term: Term, t: Term) -> Term | None:
@@ -168,11 +162,7 @@ def _geometric(term: Term, t: Term) -> Term | None:
     left, answer = term / growth, ZERO
     for _ in range(8):
         polynomial = coefficients(left, t)
-        if (
-            polynomial is None
-            or t.data in ratio.free
-            or any(t.data in c.free for c in polynomial.values())
-        ):
+        if polynomial is None or any(t.data in c.free for c in (ratio, *polynomial.values())):
             return None
         if not polynomial:
             return answer * growth

@@ -118,11 +118,8 @@ def _draws(context: Subgoal, wanted: tuple[Term, ...], attempts: int) -> Iterabl
             due = list(dict.fromkeys(bounds[x] + due)) if len(order) > 1 else due
             whole = x.op == "var" and x.data in context.integers
             for candidate in _candidates(x, due, ends[x], sample, generator):
-                sample[x] = (
-                    candidate
-                    if not whole or candidate.is_integer()
-                    else (candidate.mid() + 0.5).floor().mid()
-                )
+                rounded = whole and not candidate.is_integer()
+                sample[x] = (candidate.mid() + 0.5).floor().mid() if rounded else candidate
                 if all(_met(fact, sample) for fact in due):
                     break
             else:
@@ -146,16 +143,11 @@ def _candidates(
 ) -> Iterable[arb]:
     marks, exact = list(ends), []
     for fact in due:
-        found = (
-            [ball(each, sample, SUMMED) for each in roots(fact.term, x)]
-            if fact.term.size > 4 or fact.op == "==" or len(unknowns(fact.term)) > 1
-            else []
-        )
-        found = [
-            each for each in found if each.contains(0) or 1 / _FARTHEST < abs(each) < _FARTHEST
-        ]
-        marks += [each for each in found if each.is_finite()]
-        exact += [each for each in found if each.is_finite() and fact.op == "=="]
+        if fact.term.size > 4 or fact.op == "==" or len(unknowns(fact.term)) > 1:
+            for root in (ball(each, sample, SUMMED) for each in roots(fact.term, x)):
+                if root.is_finite() and (root.contains(0) or 1 / _FARTHEST < abs(root) < _FARTHEST):
+                    marks.append(root)
+                    exact += [root] if fact.op == "==" else []
     yield from exact
     marks = sorted({float(each): each for each in marks}.values(), key=arb.mid) or [arb(0)]
     if generator.random() < 0.06:

@@ -57,13 +57,9 @@ def family_names(term: Term) -> frozenset[str]:
     return own.union(*map(family_names, term.args))
 
 
-def smallest(*terms: Term) -> Term:
-    return min(terms, key=lambda each: each.size)
-
-
 def tidy(term: Term) -> Term:
     """Return the term or its factored form, whichever is smaller."""
-    return smallest(factored(term), term)
+    return min(factored(term), term, key=lambda each: each.size)
 
 
 def coefficients(term: Term, part: Term) -> dict[int, Term] | None:

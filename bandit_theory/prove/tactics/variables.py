@@ -1,27 +1,20 @@
-"""Tactics that remove a variable, or trade it for a better one."""
+"""Tactics that remove a variable or trade it for a better one, and the range of a variable."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 from bandit_theory.kernel.arithmetic.calculus import fresh, replace
-from bandit_theory.kernel.arithmetic.knowledge import knowledge
+from bandit_theory.kernel.arithmetic.knowledge import Knowledge, definedness, knowledge
 from bandit_theory.kernel.arithmetic.simplify import simplify
-from bandit_theory.kernel.arithmetic.subgoals import Fact, Subgoal
+from bandit_theory.kernel.arithmetic.subgoals import FALSE, Fact, Subgoal
 from bandit_theory.kernel.arithmetic.terms import ONE, Rejected, Term, var
-from bandit_theory.kernel.rules.algebra import (
-    Algebra,
-    Cases,
-    Cut,
-    Forget,
-    Let,
-    Replace,
-    Simplify,
-)
-from bandit_theory.kernel.rules.analysis import Monotone
+from bandit_theory.kernel.rules.algebra import Cases, Cut, Forget, Let, Replace, Simplify
+from bandit_theory.kernel.rules.analysis import Bound, Monotone, Span
 from bandit_theory.kernel.rules.base import Rule
 from bandit_theory.prove.tactics.plans import Move, move
-from bandit_theory.prove.tactics.samples import holds_on, samples
+from bandit_theory.prove.tactics.samples import holds_on, samples, signs
 from bandit_theory.prove.tactics.shapes import (
     atoms,
     family_names,
@@ -30,12 +23,56 @@ from bandit_theory.prove.tactics.shapes import (
     roots,
     stripped,
 )
-from bandit_theory.prove.tactics.variable_ranges import is_defined, span_of
 
 
-def replaced(stronger: Fact) -> tuple[Rule, ...]:
-    """Return the rules that prove a goal from a stronger one."""
-    return Cut(stronger), Algebra(1)
+def is_defined(subgoal: Subgoal, term: Term) -> bool:
+    """Return whether a term is plainly defined."""
+    return all(knowledge(each).shows(each.goal) for each in definedness(subgoal, term))
+
+
+def span_of(subgoal: Subgoal, name: str) -> tuple[Span, bool]:
+    """Return a variable's bounds, and whether they say all that the facts say of it."""
+    return _span_of(subgoal.asking(FALSE), name)
+
+
+@lru_cache(maxsize=1 << 10)
+def _span_of(context: Subgoal, name: str) -> tuple[Span, bool]:
+    known, x = knowledge(context), var(name)
+    sides: dict[int, list[Bound]] = {1: [], -1: []}
+    complete = True
+    for fact in (*known.ranges.facts, *known.ranges.bounds(x)):
+        if name not in fact.term.free:
+            continue
+        found = False
+        for root in roots(fact.term, x) if fact.op != "!=" else ():
+            seen = signs(x - root, samples(context)) - {0} if root.free or root.height else set()
+            for sign in seen if len(seen) == 1 else () if seen else (1, -1):
+                if is_defined(context, root) and known.shows(Fact((x - root) * sign)):
+                    strict = known.ranges.shows(Fact((x - root) * sign, ">")) or (
+                        fact.op == ">" and known.shows(Fact((x - root) * sign, ">"))
+                    )
+                    sides[sign].append(Bound(root, strict))
+                    found = True
+        complete = complete and (found or fact not in context.facts)
+    rest = knowledge(context.without(name))
+    lower, upper = (_tightest(sides[sign], sign, rest, known) for sign in (1, -1))
+    return Span(name, lower, upper), complete
+
+
+def _tightest(
+    bounds: list[Bound], sign: int, rest: Knowledge, known: Knowledge
+) -> tuple[Bound, ...]:
+    """Return the bounds that no other plainly implies."""
+
+    def implies(a: Bound, b: Bound) -> bool:
+        gap = (a.term - b.term) * sign
+        return (rest if gap.free else known).shows(Fact(gap, ">" if b.strict > a.strict else ">="))
+
+    kept: list[Bound] = []
+    for bound in dict.fromkeys(bounds):
+        if not any(implies(each, bound) for each in kept):
+            kept = [*(each for each in kept if not implies(bound, each)), bound]
+    return tuple(kept)
 
 
 def _subjects(term: Term) -> frozenset[str]:
@@ -54,23 +91,19 @@ def relevance(subgoal: Subgoal) -> Iterator[Move]:
     ]
     while grown := [more for touched, more in links if touched & reached and not more <= reached]:
         reached = reached.union(*grown)
-    idle = tuple(
-        each for each in subgoal.facts if (mine := _subjects(each.term)) and not mine & reached
-    )
+    idle = tuple(f for f in subgoal.facts if (mine := _subjects(f.term)) and not mine & reached)
     # Facts that clash prove anything, and the newest is the likeliest to clash.
     if idle:
-        yield move(
-            Forget(idle), cost=0, final=subgoal.facts[-1] not in idle or bool(samples(subgoal))
-        )
+        safe = subgoal.facts[-1] not in idle or bool(samples(subgoal))
+        yield move(Forget(idle), cost=0, final=safe)
 
 
 def equations(subgoal: Subgoal) -> Iterator[Move]:
     """Remove a variable whose value the facts fix."""
     known, used = knowledge(subgoal), frozenset().union(*(each.free for each in subgoal.terms))
     spans = ((var(name), known.ranges.of(var(name))) for name in sorted(used))
-    if fixed := [
-        Replace(x, ONE * Fraction(span.low)) for x, span in spans if span.low == span.high
-    ]:
+    fixed = [Replace(x, ONE * Fraction(span.low)) for x, span in spans if span.low == span.high]
+    if fixed:
         yield move(*fixed, Simplify(False), cost=0, final=True)
     weak = {each.term for each in subgoal.facts if each.op == ">="}
     zeros = [f.term for f in subgoal.facts if f.op == "==" or (f.op == ">=" and -f.term in weak)]
@@ -86,9 +119,8 @@ def equations(subgoal: Subgoal) -> Iterator[Move]:
 def _solved(subgoal: Subgoal, zero: Term) -> Replace | None:
     known = knowledge(subgoal)
     options = [(root, x) for x in map(var, sorted(zero.free)) for root in roots(zero, x)]
-    for root, x in sorted(
-        options, key=lambda pair: (pair[1].data in subgoal.integers, pair[0].size)
-    ):
+    options.sort(key=lambda pair: (pair[1].data in subgoal.integers, pair[0].size))
+    for root, x in options:
         # An integer keeps its name unless what replaces it is one too.
         loses = x.data in subgoal.integers and not known.shows(Fact(root, "integer"))
         harder = (is_algebraic(zero) and not is_algebraic(root)) or (
@@ -96,12 +128,8 @@ def _solved(subgoal: Subgoal, zero: Term) -> Replace | None:
             if root.height
             else family_names(root) and subgoal.goal.term.height
         )
-        if (
-            not loses
-            and not harder
-            and is_defined(subgoal, root)
-            and known.shows(Fact(x - root, "=="))
-        ):
+        equation = Fact(x - root, "==")
+        if not (loses or harder) and is_defined(subgoal, root) and known.shows(equation):
             return Replace(x, root)
     return None
 
@@ -113,11 +141,8 @@ def linear_unknowns(subgoal: Subgoal) -> Iterator[Move]:
         return
     for name in sorted(goal.term.free - subgoal.integers):
         pair = linear(goal.term, var(name))
-        if (
-            not pair
-            or name in pair[0].free | pair[1].free
-            or any(name in f.over.free for f in subgoal.families)
-        ):
+        in_family = any(name in f.over.free for f in subgoal.families)
+        if not pair or name in pair[0].free | pair[1].free or in_family:
             continue
         sign = next((sign for sign in (1, -1) if known.shows(Fact(pair[0] * sign))), 0)
         span, complete = span_of(subgoal, name) if sign else (None, False)
@@ -151,9 +176,7 @@ def _arguments(term: Term) -> list[Term]:
     found = atoms(term, "exp", "log", "Phi", "floor", "ceil", "pow")
     inner = [each.args[0] for each in found if each.op != "pow" or each.data.denominator > 1]
     parts = [part for each in inner if each.op == "add" for part in each.args]
-    return list(
-        dict.fromkeys(each for each in (*inner, *parts) if len(each.free) > 1 and not each.height)
-    )
+    return [each for each in dict.fromkeys(inner + parts) if len(each.free) > 1 and not each.height]
 
 
 def substitutions(subgoal: Subgoal) -> Iterator[Move]:
@@ -169,10 +192,8 @@ def substitutions(subgoal: Subgoal) -> Iterator[Move]:
             return
         for rules, x, root in changes(subgoal, name, argument):
             with suppress(Rejected):
-                changed = subgoal.given(*known.ranges.bounds(argument)).replace(
-                    {argument: var(name)}
-                )
-                changed = changed.replace({x: root})
+                bounded = subgoal.given(*known.ranges.bounds(argument))
+                changed = bounded.replace({argument: var(name)}).replace({x: root})
                 after = knowledge(changed)
                 term = simplify(changed.goal.term, after)
                 if len(stripped(term, after, goal.op)[1].free) < count:
@@ -196,7 +217,11 @@ def generalise(subgoal: Subgoal) -> Iterator[Move]:
     term = subgoal.goal.term
     if is_algebraic(term):
         return
-    spare = var(fresh("u", subgoal.names))
+    stand_in = var(fresh("u", subgoal.names))
     for atom in atoms(term, "exp", "log", "Phi", "pow", "kl")[::-1]:
-        if atom.free and not is_algebraic(atom) and atom.free - replace(term, {atom: spare}).free:
+        if (
+            atom.free
+            and not is_algebraic(atom)
+            and atom.free - replace(term, {atom: stand_in}).free
+        ):
             yield move(*named(subgoal, atom), cost=1)

@@ -15,11 +15,10 @@ from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import Compound, substitute
 from bandit_theory.logic.propositions import FALSE
 from bandit_theory.logic.sequents import AnySequent, Problem
-from bandit_theory.refute.points.families import Reduced, reductions, size_variables
+from bandit_theory.refute.points.cases import Reduced, reductions, size_variables, special_cases
 from bandit_theory.refute.points.probe import Failure, Probe
 from bandit_theory.refute.points.search import find_failure, first_failure
 from bandit_theory.refute.points.space import Space, arrange
-from bandit_theory.refute.points.special import special_cases
 from bandit_theory.witness.counterexamples import AtPoint
 from bandit_theory.witness.points import NotCertified, Point, in_numbers
 

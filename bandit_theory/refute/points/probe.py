@@ -27,8 +27,7 @@ class Failure:
 
     point: Mapping[sympy.Symbol, Number]
     sides: tuple[Number, Number] | None = None
-    fault: str = ""
-    """What makes a side undefined."""
+    """None where a side is undefined."""
 
 
 class Found(Exception):
@@ -142,8 +141,8 @@ class Probe:
                     self._enter(coordinates, evaluator, bounds)
                     try:
                         sides = evaluator.value(self.goal.lhs), evaluator.value(self.goal.rhs)
-                    except Undefined as fault:
-                        return Failure(evaluator.point, fault=str(fault))
+                    except Undefined:
+                        return Failure(evaluator.point)
                     truth = compare(sides[0], self.goal.op, sides[1])
                     if truth is None:
                         truth = evaluator.relation(self.goal.lhs, self.goal.op, self.goal.rhs)

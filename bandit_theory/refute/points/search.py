@@ -1,22 +1,20 @@
 """Where to look for a counterexample: simple numbers, edges, every magnitude, then downhill."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice, product
 from random import Random
 
 from flint import fmpq
 
-from bandit_theory.refute.points.descent import descend
 from bandit_theory.refute.points.probe import UNKNOWN, Failure, Found, Probe, Spent
 from bandit_theory.refute.points.simplest import SIMPLE, length, roundings, simplest
 from bandit_theory.refute.points.space import REACH, Axis, Coordinate
 
 Sample = tuple[tuple[float, float], list[float]]
 
-_LADDER = (3, 4, 6, 9, 12, 16, 22, 30, 50, 100, 300, 1000, 3000)
-"""Powers of ten to try."""
+_POWERS_OF_TEN = (3, 4, 6, 9, 12, 16, 22, 30, 50, 100, 300, 1000, 3000)
 _SHORT_WITNESS = 7
 
 
@@ -26,7 +24,7 @@ def find_failure(probe: Probe, random: Random) -> Failure | None:
     if failure is None:
         return probe.undefined and simplest(probe, probe.undefined)
     failure = simplest(probe, failure)
-    # A long witness often has a short cousin, far away and among moderate numbers.
+    # Where one witness is long, there is often a short one elsewhere, among moderate numbers.
     for reach in (1.5, 2.3, 3.0, 3.7):
         if length(probe, failure) <= _SHORT_WITNESS * len(probe.space.free):
             break
@@ -99,7 +97,7 @@ def _simple_points(axes: Sequence[Axis]) -> Iterator[list[Coordinate]]:
 
 def _far_points(axes: Sequence[Axis], random: Random) -> Iterator[list[Coordinate]]:
     """Yield points with one variable ever further out, or ever nearer to an end of its range."""
-    for power in _LADDER:
+    for power in _POWERS_OF_TEN:
         far = math.asinh(power * math.log(10))
         for position, axis in enumerate(axes):
             for side in (1,) if axis.integer and axis.bounds else (1, -1):
@@ -153,7 +151,7 @@ def _descend(
         return [max(-reach, min(reach, moved[k])) if k in moved else x for k, x in enumerate(start)]
 
     step = random.choice((-1, 1)) * random.choice((0.05, 0.3, 0.8))
-    best = descend(
+    best = nelder_mead(
         lambda position: probe.scores(placed(position))[objective],
         [start[k] for k in moving],
         step,
@@ -162,3 +160,42 @@ def _descend(
     # A strict inequality may fail at one point alone, and so may one that jumps.
     for coordinates in islice(roundings(probe, placed(best)), 6):
         probe.scores(coordinates)
+
+
+def nelder_mead(
+    score: Callable[[list[float]], float], start: Sequence[float], step: float, moves: int
+) -> list[float]:
+    """Return the best position that Nelder and Mead's simplex method finds in so many moves.
+
+    scipy has the method, but its import would double a cold start.
+
+    >>> round(nelder_mead(lambda x: (x[0] - 2) ** 2, [0.0], 1.0, 50)[0], 6)
+    2.0
+    """
+    size = len(start)
+    corners = [list(start)]
+    corners += [[x + step * (k == axis) for k, x in enumerate(start)] for axis in range(size)]
+    simplex = [(score(each), each) for each in corners]
+
+    def towards(origin: list[float], goal: list[float], share: float) -> tuple[float, list[float]]:
+        position = [a + share * (b - a) for a, b in zip(origin, goal, strict=True)]
+        return score(position), position
+
+    for _ in range(moves):
+        simplex.sort(key=lambda corner: corner[0])
+        (least, best), (most, worst) = simplex[0], simplex[-1]
+        if most - least <= 1e-9 * abs(least) or best == worst:
+            break
+        centre = [sum(each[k] for _, each in simplex[:-1]) / size for k in range(size)]
+        reflected = towards(centre, worst, -1)
+        if reflected[0] < least:
+            simplex[-1] = min(reflected, towards(centre, worst, -2))
+        elif reflected[0] < simplex[-2][0]:
+            simplex[-1] = reflected
+        else:
+            contracted = towards(centre, worst, -0.5 if reflected[0] < most else 0.5)
+            if contracted[0] < min(most, reflected[0]):
+                simplex[-1] = contracted
+            else:
+                simplex[1:] = [towards(best, each, 0.5) for _, each in simplex[1:]]
+    return min(simplex)[1]

@@ -21,12 +21,8 @@ def _size(value: Number) -> float:
     """Return how hard a number is to read. Zeros at its end count for little."""
     parts = [str(abs(value.p)), str(value.q)]
     length = sum(0.8 * len(each.rstrip("0")) + 0.2 * len(each) for each in parts)
-    return (
-        length
-        + int(value.q > 1) / 2
-        + int(value < 0) / 4
-        + min(abs(int(value.p)) + int(value.q), 999) / 1e4
-    )
+    tie_break = min(abs(int(value.p)) + int(value.q), 999) / 1e4
+    return length + int(value.q > 1) / 2 + int(value < 0) / 4 + tie_break
 
 
 def length(probe: Probe, failure: Failure) -> float:

@@ -11,7 +11,6 @@ from bandit_theory.model.instances import Instance
 from bandit_theory.model.library import unif_eba
 from bandit_theory.model.quantities import CommitRegret
 from bandit_theory.papers.committing.experiments import regime_3, section_9
-from bandit_theory.papers.committing.experiments import section_9_runs as runs
 
 
 def verdicts(experiment):
@@ -22,15 +21,15 @@ def verdicts(experiment):
 
 
 def test_instances_have_the_least_gap_of_their_figure():
-    ranked = np.sort(runs.draw_means(20, 0.02, 500, np.random.default_rng(0)))
+    ranked = np.sort(section_9.draw_means(20, 0.02, 500, np.random.default_rng(0)))
     assert ranked[:, -1] - ranked[:, -2] == pytest.approx(0.02)
     assert ranked.min() >= 0 and 0.5 <= ranked[:, -1].min() < 0.51 and 0.99 < ranked.max() <= 1
 
 
 def test_the_stored_reg_of_unif_eba_agrees_with_exact_values():
     # Its cost is linear in the means but for a wrong choice, so the prior's mean instance serves.
-    stored = runs.Readings(read_results(section_9.study.stored), normal=True).reg(
-        1, runs.UNIF_EBA, 10**7
+    stored = section_9.Readings(read_results(section_9.study.stored), normal=True).reg(
+        1, section_9.UNIF_EBA, 10**7
     )
     value = exact(CommitRegret(unif_eba, 10**7, 0.75), Instance([0.75, 0.73, *[0.365] * 18]))
     assert abs(stored.value - float(value)) < 4 * stored.stderr
@@ -63,7 +62,7 @@ def test_the_verdicts_on_the_stored_results():
 
 def test_swapping_two_policies_turns_the_verdicts():
     results = read_results(section_9.study.stored)
-    swap = {runs.UNIF_EBA: runs.SEC1, runs.SEC1: runs.UNIF_EBA}
+    swap = {section_9.UNIF_EBA: section_9.SEC1, section_9.SEC1: section_9.UNIF_EBA}
     cells = tuple(
         Cell(
             cell.setting,

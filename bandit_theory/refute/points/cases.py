@@ -1,7 +1,7 @@
-"""Turns a problem about families into problems about a few numbers each."""
+"""Narrows a problem to cases with a few numbers each: small families, and special points."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice, product
 
@@ -31,7 +31,7 @@ class Reduced:
 
 
 class _Unsuited(Exception):
-    pass
+    """The case cannot be written without families."""
 
 
 def reductions(problem: Problem, most: int) -> list[Reduced]:
@@ -58,19 +58,13 @@ def size_variables(problem: Problem) -> list[sympy.Symbol]:
             for total in side.atoms(sympy.Sum, sympy.Product):
                 if total.has(Member):
                     deciding += [end for limits in total.limits for end in limits[1:]]
-        found |= {
-            symbol for each in deciding for symbol in each.free_symbols
-        } & hypothesis.free_symbols
+        found.update(*(each.free_symbols & hypothesis.free_symbols for each in deciding))
     return sorted(found, key=str)
 
 
 def _written_out(problem: Problem, writer: "_Writer") -> Iterator[Reduced]:
     sizes = size_variables(problem)
-    tests = [
-        each
-        for each in problem.given
-        if isinstance(each, Relation) and each.free_symbols <= {*sizes}
-    ]
+    tests = [x for x in problem.given if isinstance(x, Relation) and x.free_symbols <= {*sizes}]
     options = _SIZES if len(sizes) < 4 else _SIZES[:4]
     choices = sorted(
         islice(product(options, repeat=len(sizes)), 5000),
@@ -84,9 +78,8 @@ def _written_out(problem: Problem, writer: "_Writer") -> Iterator[Reduced]:
             writer.spend(1)
             values = {symbol: sympy.Integer(each) for symbol, each in fixed.items()}
             given = [each for one in problem.given for each in writer.hypothesis(one, values)]
-            yield Reduced(
-                writer.relation(problem.goal, values), tuple(given), values, writer.members
-            )
+            goal = writer.relation(problem.goal, values)
+            yield Reduced(goal, tuple(given), values, writer.members)
         except (_Unsuited, Undefined, Unresolved):
             continue
 
@@ -163,3 +156,37 @@ def _all_equal(problem: Problem) -> Iterator[Reduced]:
         yield Reduced(on_sides(problem.goal, levelled), tuple(given), members=families)
     except _Unsuited:
         return
+
+
+def special_cases(case: Reduced, integers: frozenset[sympy.Symbol]) -> Iterator[Reduced]:
+    """Yield cases that try poles, irrational points of equality, and very large values.
+
+    A search over rationals would miss them. Each counterexample is one of the given case.
+    """
+    symbols = case.goal.free_symbols
+    for side in (case.goal.lhs, case.goal.rhs):
+        for node in sympy.preorder_traversal(side):
+            if isinstance(node, sympy.log) or (node.is_Pow and node.exp.is_negative):
+                inside = node.args[0]
+                if inside.is_Add and inside.free_symbols and inside.free_symbols <= symbols:
+                    yield replace(case, given=(*case.given, Relation(inside, "==", 0)))
+    for each in case.given:
+        for symbol, edge in ((each.lhs, each.rhs), (each.rhs, each.lhs)):
+            alone = symbol in symbols - integers and symbol not in edge.free_symbols
+            if alone and each.op in ("<=", ">=", "==") and not edge.is_Rational:
+                yield _with(case, symbol, edge)
+    for symbol in sorted(symbols, key=str):
+        y = sympy.Dummy("y")
+        if symbol in integers:
+            yield _with(case, symbol, sympy.ceiling(sympy.exp(y)))
+        else:
+            yield from (_with(case, symbol, f(y)) for f in (sympy.exp, sympy.sqrt, sympy.log))
+
+
+def _with(case: Reduced, symbol: sympy.Symbol, value: sympy.Expr) -> Reduced:
+    def put(relation: Relation) -> Relation:
+        return on_sides(relation, lambda side: substitute(side, {symbol: value}))
+
+    # The first hypothesis says that the new value is defined.
+    given = (Relation(value, "==", value), *map(put, case.given))
+    return Reduced(put(case.goal), given, {**case.fixed, symbol: value}, case.members)
