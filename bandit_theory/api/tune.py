@@ -12,8 +12,7 @@ from bandit_theory.api.results import TuneResult
 from bandit_theory.evaluate.simulate import simulate
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.learning.gradband import gradband
-from bandit_theory.learning.recurrent import require_torch
-from bandit_theory.learning.recurrent.schedule import Schedule
+from bandit_theory.learning.recurrent import Schedule, require_torch
 from bandit_theory.model.instances import Rewards
 from bandit_theory.model.policies import Policy, SoftmaxPolicy
 from bandit_theory.model.quantities import Regret

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from bandit_theory.claims.findings import Evidence, Finding, Verdict, Witness
 from bandit_theory.empirical.results import Record
@@ -20,12 +20,8 @@ REFUTATION_ERROR = 1e-11
 class _Arithmetic:
     """Sums of measured numbers, and their multiples."""
 
-    @property
-    def form(self) -> "Linear":
-        raise NotImplementedError
-
     def __add__(self, other: "Side") -> "Linear":
-        first, second = self.form, _form(other)
+        first, second = _form(self), _form(other)
         # Terms merge by identity: two measurements that happen to agree are still two.
         terms = {id(measured): (measured, weight) for measured, weight in first.terms}
         for measured, weight in second.terms:
@@ -33,8 +29,9 @@ class _Arithmetic:
         return Linear(tuple(terms.values()), first.constant + second.constant)
 
     def __mul__(self, factor: float) -> "Linear":
-        terms = tuple((measured, weight * factor) for measured, weight in self.form.terms)
-        return Linear(terms, self.form.constant * factor)
+        form = _form(self)
+        terms = tuple((measured, weight * factor) for measured, weight in form.terms)
+        return Linear(terms, form.constant * factor)
 
     def __sub__(self, other: "Side") -> "Linear":
         return self + _form(other) * -1
@@ -103,10 +100,6 @@ class Measured(_Arithmetic):
     def moments(self) -> Moments:
         return Moments(self.runs, self.value, self.stderr**2 * self.runs * (self.runs - 1))
 
-    @property
-    def form(self) -> "Linear":
-        return Linear(((self, 1.0),), 0.0)
-
 
 def pooled(samples: Iterable[Measured]) -> Measured:
     """Return the mean of independent samples, each weighted by its runs.
@@ -131,10 +124,6 @@ class Linear(_Arithmetic):
     constant: float
 
     @property
-    def form(self) -> "Linear":
-        return self
-
-    @property
     def value(self) -> float:
         return self.constant + sum(weight * measured.value for measured, weight in self.terms)
 
@@ -147,8 +136,11 @@ class Linear(_Arithmetic):
 Side: TypeAlias = Measured | Linear | float
 
 
-def _form(side: Side) -> Linear:
-    return side.form if isinstance(side, _Arithmetic) else Linear((), side)
+def _form(side: Any) -> Linear:
+    """Return a ``Side`` as a sum."""
+    if isinstance(side, Measured):
+        return Linear(((side, 1.0),), 0.0)
+    return side if isinstance(side, Linear) else Linear((), side)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -23,32 +22,18 @@ not arise from counts of the size that can be simulated.
 """
 
 
-@dataclass(frozen=True)
-class Operations:
-    """What a formula needs besides Python's operators."""
-
-    number: Callable[[float], Any]
-    where: Callable[[Any, Any, Any], Any]
-    sqrt: Callable[[Any], Any]
-    floor: Callable[[Any], Any]
-    exp: Callable[[Any], Any]
-    log: Callable[[Any], Any]
-    power: Callable[[Any, Any], Any]
-
-
-NUMPY = Operations(np.float64, np.where, np.sqrt, np.floor, np.exp, np.log, np.power)
-
-
 class Translator:
     """Evaluates formulas, each distinct part once.
 
     ``leaf`` gives the value of a symbol, and of any other node that it knows. For the rest it
-    returns None.
+    returns None. ``library`` is NumPy, or a module with its ``where``, ``sqrt``, ``floor``,
+    ``exp``, ``log`` and ``power``. ``constant`` makes one of that library's values from a float.
     """
 
-    def __init__(self, arithmetic: Operations, leaf: Callable[[sympy.Basic], Any]) -> None:
-        self._with = arithmetic
-        self._leaf = leaf
+    def __init__(
+        self, leaf: Callable[[sympy.Basic], Any], library: Any = np, constant: Any = np.float64
+    ) -> None:
+        self._leaf, self._with, self._constant = leaf, library, constant
         self._known: dict[sympy.Basic, Any] = {}
 
     def __call__(self, formula: sympy.Basic) -> Any:
@@ -64,9 +49,9 @@ class Translator:
         use, parts = self._with, formula.args
         match formula:
             case sympy.Number() | sympy.NumberSymbol():
-                return use.number(float(formula))
+                return self._constant(float(formula))
             case Rounded():
-                return use.number(float(formula.centre))
+                return self._constant(float(formula.centre))
             case sympy.Add():
                 return reduce(operator.add, map(self, parts))
             case sympy.Mul():
@@ -95,20 +80,20 @@ class Translator:
             case Indicator():
                 return use.where(self(parts[0]), 1.0, 0.0)
             case sympy.Piecewise():
-                value = use.number(math.nan)
+                value = self._constant(math.nan)
                 for piece, condition in reversed(parts):
                     value = use.where(self(condition), self(piece), value)
                 return value
             case kl():
                 p, q = map(self, parts)
                 return self._entropy_term(p, q) + self._entropy_term(1 - p, 1 - q)
-            case Phi() if use is NUMPY:
+            case Phi() if use is np:
                 return np.vectorize(math.erfc)(-self(parts[0]) / math.sqrt(2)) / 2
         raise _unknown(formula)
 
     def _condition(self, formula: sympy.Basic) -> Any:
         if formula in (sympy.true, sympy.false):
-            return self._with.number(float(formula is sympy.true)) > 0
+            return self._constant(float(formula is sympy.true)) > 0
         if isinstance(formula, Relational):
             return self._relation(formula)
         parts = [self(part) for part in formula.args]
@@ -133,7 +118,7 @@ class Translator:
         x, y = self(left), self(right)
         # Terms that cancel leave an error of their own size, however small their sum is.
         sizes = (self._size(side) for side in (left, right) if side.has(sympy.Add))
-        size = sum(sizes, self._with.number(0))
+        size = sum(sizes, self._constant(0))
         slack = self._with.where(size < math.inf, TIE * size, 0.0)
 
         def raised(value: Any) -> Any:
@@ -161,7 +146,7 @@ class Translator:
                 below.append(self._power(factor.base, -factor.exp))
             else:
                 above.append(self(factor))
-        value = reduce(operator.mul, above) if above else self._with.number(1)
+        value = reduce(operator.mul, above) if above else self._constant(1)
         if below:
             value = value / reduce(operator.mul, below)
         # Off its event a term is 0, even where its other factors are undefined.
@@ -209,4 +194,4 @@ def evaluate(formula: sympy.Basic, leaf: Callable[[sympy.Basic], Any]) -> Any:
     array([ 3., nan])
     """
     with np.errstate(all="ignore"):
-        return Translator(NUMPY, leaf)(formula)
+        return Translator(leaf)(formula)

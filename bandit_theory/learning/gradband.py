@@ -4,23 +4,95 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
 
+from bandit_theory.evaluate.simulate import run_gradients, simulate
 from bandit_theory.evaluate.simulate.batches import Floats
+from bandit_theory.evaluate.simulate.scores import full_score
 from bandit_theory.formula.numbers import as_formula
-from bandit_theory.learning import estimators
-from bandit_theory.learning.estimators import BASELINES, Iterate
 from bandit_theory.model.instances import Environment
 from bandit_theory.model.policies import EliminationPolicy, Parameter, Policy, SoftmaxPolicy
+from bandit_theory.model.quantities import Regret
 from bandit_theory.runtime.errors import InputError, unknown_name
 
-Tunable: TypeAlias = SoftmaxPolicy | EliminationPolicy
 _PILOT_BATCHES = 10
 _PILOT, _ASCENT = 0, 1
 """The streams of seeds, so that no batch which sets the step is used again."""
+BASELINES = ("none", "opt", "self")
+SCORES = ("full", "printed")
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """The tuned parameters' values, and what a batch found there."""
+
+    values: tuple[float, ...]
+    regret: float
+    stderr: float
+    gradient: tuple[float, ...]
+    """Of the reward."""
+
+
+def score_formulas(
+    policy: SoftmaxPolicy, names: Sequence[str], score: str
+) -> list[sympy.Expr] | None:
+    """Return the scores that `run_gradients` should use, or None for its own, the ``full`` ones.
+
+    The ``printed`` score holds the policy's statistics fixed, as GradBand's authors do for Exp3.
+    It is biased if a statistic depends on the parameter, as an importance-weighted total does.
+    """
+    if score not in SCORES:
+        raise unknown_name("score", score, SCORES)
+    if score == "full":
+        return None
+    symbols = {str(symbol): symbol for symbol in policy.values}
+    return [full_score(replace(policy, statistics=()), symbols[name])[0] for name in names]
+
+
+def _by_score(policy: SoftmaxPolicy, names: Sequence[str], baseline: str, **batch: Any) -> Iterate:
+    """Average the sum over rounds of score · (reward to go − baseline)."""
+    found = run_gradients(policy, parameters=names, baselines=(baseline,), **batch)
+    values = {str(symbol): float(value) for symbol, value in policy.values.items()}
+    return Iterate(
+        tuple(values[name] for name in names),
+        float(found.regrets.mean()),
+        float(found.regrets.std(ddof=1)) / math.sqrt(len(found.regrets)),
+        tuple(found.gradients[baseline].mean(axis=1).tolist()),
+    )
+
+
+def _explores_once(policy: Policy) -> bool:
+    """Return whether a policy pulls each arm as often as its one parameter says, and commits."""
+    return (
+        isinstance(policy, EliminationPolicy)
+        and [policy.target] == list(policy.values)
+        and policy.last_phase == policy.first_phase
+    )
+
+
+def _by_rounding(
+    policy: EliminationPolicy, seed: int, *, environment: Environment, horizon: int, runs: int
+) -> Iterate:
+    """Estimate the slope for a policy that `_explores_once`.
+
+    Its length is rounded at random, so its reward is linear between integers. The slope is the
+    difference of the two ends, which is the score-function estimate averaged over the rounding.
+    """
+    (length,) = policy.parameters
+    below = min(sympy.floor(length.value), length.domain.end - 1)
+    shorter, longer = (
+        Regret(replace(policy, parameters=(replace(length, value=value),)), horizon)
+        for value in (below, below + 1)
+    )
+    slope = simulate(shorter, environment, minus=longer, runs=runs, seed=seed)
+    regret = simulate(Regret(policy, horizon), environment, runs=runs, seed=seed)
+    return Iterate((float(length.value),), regret.value, regret.stderr, (slope.value,))
+
+
+Tunable: TypeAlias = SoftmaxPolicy | EliminationPolicy
 
 
 @dataclass(frozen=True)
@@ -57,7 +129,7 @@ def gradband(
         What is subtracted from the reward to go: nothing (``none``), that of the best arm
         (``opt``), or that of an independent run on the same rewards (``self``).
     score
-        See `estimators.score_formulas`.
+        See `score_formulas`.
     step
         By default 1/(c·√iterations), where c is the longest of 10 batch gradients at the start.
         For explore-then-commit, that is multiplied by the length of the parameter's range.
@@ -86,18 +158,18 @@ def gradband(
     if step is not None and not 0 < step < math.inf:
         raise InputError(f"step={step} does not ascend; give a positive number")
     problem = {"environment": environment, "horizon": horizon, "runs": batch}
-    estimate: Callable[..., Iterate] = estimators.by_rounding
+    estimate: Callable[..., Iterate] = _by_rounding
     scale = 1.0
     if isinstance(start, SoftmaxPolicy):
-        scores = estimators.score_formulas(start, names, score)
-        estimate = partial(estimators.by_score, names=names, baseline=baseline, scores=scores)
+        scores = score_formulas(start, names, score)
+        estimate = partial(_by_score, names=names, baseline=baseline, scores=scores)
     else:
         # A number of pulls ranges far wider than a rate does.
         scale = float(tuned[0].domain.measure)
 
     def visit(values: Floats, *stream: int) -> Iterate:
         current = _with_values(start, tuned, values)
-        found = estimate(current, _seed(seed, stream), **problem)
+        found = estimate(current, seed=_seed(seed, stream), **problem)
         if not np.isfinite(found.gradient).all():
             raise InputError(f"the gradient of {current} is not finite; start elsewhere")
         return found
@@ -135,7 +207,7 @@ def gradband(
 
 
 def _tunable(policy: Policy, most_pulls: int) -> Tunable:
-    if isinstance(policy, EliminationPolicy) and estimators.explores_once(policy):
+    if isinstance(policy, EliminationPolicy) and _explores_once(policy):
         (length,) = policy.parameters
         if most_pulls < 2:
             raise InputError(f"{policy} has no choice at so short a horizon; lengthen it")

@@ -212,3 +212,5 @@ class BetaPrior:
 
 
 Environment: TypeAlias = Instance | Shuffled | BetaPrior
+Ordered: TypeAlias = Instance | BetaPrior
+"""An environment whose arms are not shuffled."""

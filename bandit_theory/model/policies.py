@@ -1,10 +1,13 @@
 """The kinds of policy. The named ones are in ``library``."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
+from numbers import Integral
 from typing import Any, Literal, Self, TypeAlias
 
 import sympy
@@ -19,6 +22,7 @@ from bandit_theory.runtime.errors import InputError
 
 Bindings: TypeAlias = Mapping[Any, Any]
 """Formulas for symbols, and policies for ``AnyPolicy``."""
+_MOST_IDLE_PHASES = 2000
 
 
 class Recommender(StrEnum):
@@ -180,6 +184,22 @@ class EliminationPolicy(_Named):
         _as_formulas(self, "target", "last_phase", "deviation", "threshold")
 
 
+@dataclass
+class IdlePhases:
+    """Counts the phases in a row with no pull, to stop a policy whose runs would never end."""
+
+    policy: EliminationPolicy
+    phases: int = 0
+
+    def record(self, pulled: bool) -> None:
+        self.phases = 0 if pulled else self.phases + 1
+        if self.phases > _MOST_IDLE_PHASES:
+            raise InputError(
+                f"{self.policy} made no pull in {_MOST_IDLE_PHASES:,} phases, and did not commit; "
+                "give it a last_phase, or a target that grows with the phase"
+            )
+
+
 @dataclass(frozen=True, kw_only=True)
 class BayesOptimal(_Named):
     """The policy with the least expected value of the quantity asked for, under the prior."""
@@ -220,6 +240,22 @@ class CustomPolicy(ABC):
 
     def bind(self, bindings: Bindings) -> Self:
         return self
+
+
+def checked_choice(
+    policy: CustomPolicy, state: Hashable, arms: int
+) -> int | Sequence[float | Fraction]:
+    """Return the arm to pull, or the probability of each arm, after checking that it is one."""
+    choice: Any = policy.choose(state)
+    if isinstance(choice, int | Integral) and 0 <= int(choice) < arms:
+        return int(choice)
+    with suppress(TypeError):
+        if len(choice) == arms and min(choice) >= 0 and math.isclose(sum(choice), 1):
+            return tuple(choice)
+    raise InputError(
+        f"{policy}.choose returned {choice!r} in the state {state!r}; return "
+        f"an arm from 0 to {arms - 1}, or {arms} probabilities that sum to 1"
+    )
 
 
 @dataclass(frozen=True)

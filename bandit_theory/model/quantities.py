@@ -141,6 +141,10 @@ class CommitRegret(Quantity):
             require_inside("gamma", self.gamma, _UNIT_INTERVAL)
 
 
+Payoff: TypeAlias = Regret | Reward | SimpleRegret | CommitRegret
+"""A quantity that follows from the pulls of each arm and from the arm chosen at the end."""
+
+
 @dataclass(eq=False, repr=False)
 class Expectation(Quantity):
     """The expectation of a formula in the words of ``events``, perhaps given an event.

@@ -1,12 +1,17 @@
-"""What passes between a process and its workers, and how it is pickled."""
+"""What passes between a process and its workers, and the loop in which a worker answers it."""
 
+import gc
 import io
+import os
 import pickle
 import sys
+import threading
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from queue import SimpleQueue
 from typing import IO, Any, Literal
 from weakref import WeakKeyDictionary
 
@@ -14,7 +19,6 @@ import cloudpickle
 
 STARTED = b""
 """Sent once the function's imports are done, so that they do not count against a timeout."""
-_LENGTH_BYTES = 8
 _CACHED = type(lru_cache(abs))
 
 
@@ -86,15 +90,53 @@ def dumps(value: object) -> bytes:
 
 def send(stream: IO[bytes], message: bytes) -> None:
     """Write one message to a pipe."""
-    stream.write(len(message).to_bytes(_LENGTH_BYTES, "big") + message)
+    stream.write(pickle.dumps(message))
     stream.flush()
 
 
-def receive(stream: IO[bytes]) -> bytes | None:
-    """Read one message from a pipe, or None once the other end has gone."""
-    header = stream.read(_LENGTH_BYTES)
-    if len(header) < _LENGTH_BYTES:
-        return None
-    length = int.from_bytes(header, "big")
-    message = stream.read(length)
-    return message if len(message) == length else None
+def received(stream: IO[bytes]) -> Iterator[bytes]:
+    """Yield the messages from a pipe, until the other end has gone."""
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(stream)
+
+
+def serve() -> None:
+    """Answer each (function, item) on standard input, until the parent goes."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What the work reads or prints must not get into the messages.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    load_function = lru_cache(maxsize=1)(_load)
+    try:
+        while True:
+            function, item = inbox.get(), inbox.get()
+            try:
+                work: Any = load_function(function)
+                send(replies, STARTED)
+                reply = dumps(work(pickle.loads(item)))
+            except BaseException as error:
+                reply = dumps(failure_of(error))
+            sys.stdout.flush()
+            send(replies, reply)
+    except OSError:
+        os._exit(0)
+
+
+def _load(function: bytes) -> Any:
+    # Imports make many objects that live for ever, and collecting among them only costs time.
+    gc.disable()
+    try:
+        return pickle.loads(function)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
+    for message in received(requests):
+        inbox.put(message)
+    # The pipe closes however the parent ends, so no worker outlives it.
+    os._exit(0)

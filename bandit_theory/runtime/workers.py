@@ -19,9 +19,8 @@ from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
-from bandit_theory.runtime.cluster import on_cluster
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.runtime.messages import STARTED, Failure, dumps, failure_of, receive, send
+from bandit_theory.runtime.messages import STARTED, Failure, dumps, failure_of, received, send
 
 __all__ = ["Failure", "ModuleInWorker", "Pool", "WorkerError", "count_jobs", "run_each", "unwrap"]
 
@@ -29,10 +28,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _BOOT = (
-    "import sys; sys.path[:] = sys.argv[1:]; from bandit_theory.runtime.serve import serve; serve()"
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "from bandit_theory.runtime.messages import serve; serve()"
 )
 _POLL_SECONDS = 0.1
 """On Windows, Ctrl-C cannot interrupt a wait on a queue, so each wait is short."""
+_CONNECT_SECONDS = 10
 _pools = threading.local()
 
 
@@ -91,7 +92,7 @@ class _Worker:
     def _listen(self, inbox: "SimpleQueue[tuple[_Worker, bytes | None]]") -> None:
         assert self._process.stdout
         with self._process.stdout as replies:
-            while (message := receive(replies)) is not None:
+            for message in received(replies):
                 inbox.put((self, message))
         inbox.put((self, None))
 
@@ -167,8 +168,9 @@ class Pool:
         if timeout is not None and not timeout > 0:
             raise InputError(f"a timeout of {timeout} s leaves no time; give a positive number")
         if self.scheduler is not None:
-            run = partial(_in_own_worker, timeout=timeout, retries=retries)
-            yield from on_cluster(self.scheduler, run, function, items)
+            yield from _on_cluster(
+                self.scheduler, function, items, timeout=timeout, retries=retries
+            )
             return
         work, waiting = dumps(function), enumerate(items)
         try:
@@ -229,15 +231,6 @@ class Pool:
             self._busy.popitem()[0].stop()
 
 
-def _in_own_worker(function: Callable[[Any], Any], item: Any, **limits: Any) -> Any:
-    # Each of Dask's threads hands its items to a worker of our own kind, so the hash seed, the
-    # timeouts and hence the results are those of a local run.
-    if not hasattr(_pools, "pool"):
-        _pools.pool = Pool(1)
-    ((_, result),) = _pools.pool.as_completed(function, [item], **limits)
-    return result
-
-
 def run_each(
     function: Callable[[Item], Result],
     items: Iterable[Item],
@@ -269,3 +262,63 @@ def unwrap(result: Result | Failure) -> Result:
     if result.error is None:
         raise WorkerError(result.message)
     raise result.error from WorkerError(result.details)
+
+
+def _on_cluster(
+    address: str, function: Callable[[Any], Any], items: Iterable[Any], **limits: Any
+) -> Iterator[tuple[int, Any]]:
+    """Do as ``Pool.as_completed`` does, on a Dask cluster whose machines have this package."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError("a scheduler needs Dask; pip install 'bandit-theory[cluster]'") from error
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot reach a Dask scheduler at {address!r}; start one with 'dask scheduler', "
+            "and give the address that it prints"
+        ) from error
+    work, waiting = dumps(function), enumerate(items)
+    places: dict[Any, int] = {}
+    # Closing the client cancels whatever is left.
+    with client:
+        running = distributed.as_completed(loop=client.loop)
+        window = 2 * max(1, sum(client.nthreads().values()))
+        while True:
+            while len(places) < window and (entry := next(waiting, None)):
+                future = client.submit(_remote, work, dumps(entry[1]), limits, pure=False)
+                places[future] = entry[0]
+                running.add(future)
+            if not places:
+                return
+            future = next(running)
+            try:
+                result = future.result()
+                result = result if isinstance(result, Failure) else pickle.loads(result)
+            except Exception as error:
+                result = failure_of(error)
+            yield places.pop(future), result
+
+
+def _remote(work: bytes, item: bytes, limits: dict[str, Any]) -> Any:
+    # Each of Dask's threads hands its items to a worker of our own kind, so the hash seed, the
+    # timeouts and hence the results are those of a local run.
+    if not hasattr(_pools, "pool"):
+        _pools.pool = Pool(1)
+    ((_, result),) = _pools.pool.as_completed(partial(_apply, _Pickled(work)), [item], **limits)
+    return result
+
+
+class _Pickled:
+    """Passes a pickle on unopened, and arrives as what it holds."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self.data,)
+
+
+def _apply(function: Any, item: bytes) -> bytes:
+    return dumps(function(pickle.loads(item)))

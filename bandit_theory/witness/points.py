@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import sympy
 from flint import ctx, fmpq
 
-from bandit_theory.evaluate.point.arithmetic import Number, TooHard, Undefined, Unresolved
-from bandit_theory.evaluate.point.function_table import compare
+from bandit_theory.evaluate.point.arithmetic import Number, TooHard, Undefined, Unresolved, compare
 from bandit_theory.formula.conditions import Condition, atoms, free_symbols
 from bandit_theory.formula.families import Family, Member
 from bandit_theory.formula.relations import Each, Relation, equal

@@ -7,8 +7,7 @@ import sympy
 from bandit_theory.evaluate.exact import exact
 from bandit_theory.evaluate.point.enclose import enclose
 from bandit_theory.evaluate.simulate import run_gradients
-from bandit_theory.learning.estimators import BASELINES, score_formulas
-from bandit_theory.learning.gradband import gradband
+from bandit_theory.learning.gradband import BASELINES, gradband, score_formulas
 from bandit_theory.model.instances import Gaussian, Instance, Shuffled
 from bandit_theory.model.library import etc, exp3, softelim
 from bandit_theory.model.policies import Parameter

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import sympy
 
-from bandit_theory.evaluate.exact.arrays import Array, Ball, ball
+from bandit_theory.evaluate.exact.arrays import Array, Ball, ball, exactly
 from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.point.rounding import replaced
-from bandit_theory.evaluate.translate import NUMPY, Translator
+from bandit_theory.evaluate.translate import Translator
 from bandit_theory.model import state
 from bandit_theory.model.notation import K, best_mean, min_gap
 from bandit_theory.model.policies import EliminationPolicy
@@ -60,7 +60,7 @@ def _evaluate(formula: sympy.Expr, given: dict[sympy.Symbol, Array]) -> Array:
             return np.floor(x + slack) if isinstance(node, sympy.floor) else np.ceil(x - slack)
         return given.get(node)
 
-    return Translator(NUMPY, leaf)(formula)
+    return Translator(leaf)(formula)
 
 
 def _change(formula: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr] | None:
@@ -104,9 +104,8 @@ def across(combine: np.ufunc, values: Array) -> Array:
     """Return a column with each row's entries combined. NumPy is slow along short rows."""
     if values.shape[1] > 8:
         return combine.reduce(values, axis=1, keepdims=True)
-    return reduce(
-        combine, (values * 1).T if values.dtype == bool and combine is np.add else values.T
-    )[:, None]
+    counts = values.dtype == bool and combine is np.add
+    return reduce(combine, (values * 1 if counts else values).T)[:, None]
 
 
 @dataclass(frozen=True)
@@ -123,10 +122,6 @@ class Schedule:
     pace: Callable[..., Any] | None
     """c where the deviation is |total − c·pulls|, and −1 where it is the largest total's lead."""
     name: str
-
-    @property
-    def threshold_reads(self) -> tuple[bool, ...]:
-        return tuple(self.threshold_formula.has(word) for word in KNOWN)
 
     def require_numbers(self, values: Array, phases: Array) -> None:
         if (missing := np.isnan(values)).any():
@@ -146,14 +141,9 @@ class Schedule:
         span = np.floor((limit - worst) / growth)
         while len(rows := rows[span[rows, 0] >= 1]):
             ahead = Ball(phase[rows] + 1, phase[rows] + span[rows])
-            columns = {
-                word: Ball(each[rows], each[rows]) for word, each in zip(KNOWN, known, strict=True)
-            }
-            frame = Frame(
-                Constants({}, {}),
-                {**columns, state.phase: ahead, state.pulls: ahead},
-                settles=False,
-            )
+            fixed = {word: exactly(each[rows]) for word, each in zip(KNOWN, known, strict=True)}
+            columns = {**fixed, state.phase: ahead, state.pulls: ahead}
+            frame = Frame(Constants({}, {}), columns, settles=False)
             least = ball(frame.rough(self.threshold_formula)).lo
             safe = np.minimum(np.floor((least - worst[rows]) / growth[rows]), span[rows])
             quiet[rows] = np.fmax(quiet[rows], safe)
@@ -172,10 +162,8 @@ def schedule_of(policy: EliminationPolicy) -> Schedule:
     )
     by_rounds = target == state.phase and policy.first_phase in (0, 1)
     change = _change(deviation) if by_rounds and not threshold.has(state.total) else None
-    plain = (
-        change and (policy.first_phase, last) == (1, sympy.oo) and not threshold.has(*_OVER_ARMS)
-    )
-    pace = _pace(deviation) if plain else None
+    endless = (policy.first_phase, last) == (1, sympy.oo)
+    pace = _pace(deviation) if change and endless and not threshold.has(*_OVER_ARMS) else None
     return Schedule(
         _numeric(last, "last phase"),
         _numeric(target, "target", state.phase),

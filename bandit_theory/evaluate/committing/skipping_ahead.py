@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_theory.evaluate.committing.schedule import TIE, Schedule
+from bandit_theory.evaluate.committing.schedule import KNOWN, TIE, Schedule
 from bandit_theory.evaluate.exact.arrays import Array
 from bandit_theory.model.instances import Bernoulli, Rewards
 from bandit_theory.runtime.files import cache_folder
@@ -25,7 +25,7 @@ _TABLE = 2**16
 _GOING, _ENDED, _CUT = 0, 1, 2
 
 
-def _leap(
+def _play_table(
     generator: np.random.Generator,
     means: Array,
     pace: float,
@@ -42,7 +42,7 @@ def _leap(
     """Play one run through the phases of a table, which begins after phase ``start``.
 
     A total is measured against pace·phase on both sides, or with a negative pace, against the
-    largest total. ``least`` bounds the thresholds as far ahead as a leap can go. ``progress``
+    largest total. ``least`` bounds the thresholds as far ahead as a skip can go. ``progress``
     holds the last phase played, the pulls so far and the status.
     """
     alive = np.flatnonzero(exits == 0)
@@ -99,11 +99,11 @@ def _compiled() -> Callable[..., Any]:
     numba.config.CACHE_DIR = str(folder)
     compiled: Callable[..., Any]
     try:
-        compiled = numba.njit(signature, nogil=True, cache=True)(_leap)
+        compiled = numba.njit(signature, nogil=True, cache=True)(_play_table)
     except Exception:
         # A damaged cache fails in many ways. Any other fault shows again here.
         shutil.rmtree(folder, ignore_errors=True)
-        compiled = numba.njit(signature, nogil=True)(_leap)
+        compiled = numba.njit(signature, nogil=True)(_play_table)
     finally:
         numba.config.CACHE_DIR = previous
     return compiled
@@ -115,8 +115,11 @@ def constants_for(
     """Return what the threshold reads, if all runs share it and this sampler suits them."""
     if schedule.pace is None or arms < _FEWEST_ARMS or not isinstance(rewards, Bernoulli):
         return None
-    for read, values in zip(schedule.threshold_reads, known, strict=True):
-        if read and np.ptp(values) > TIE / 10 * np.abs(values).max():
+    for word, values in zip(KNOWN, known, strict=True):
+        if (
+            schedule.threshold_formula.has(word)
+            and np.ptp(values) > TIE / 10 * np.abs(values).max()
+        ):
             return None
     shared = tuple(values[0, 0] for values in known)
     _, horizon, _, gap = shared
@@ -127,7 +130,7 @@ def constants_for(
     return shared if soon else None
 
 
-def leap(
+def skip_ahead(
     schedule: Schedule,
     shared: tuple[float, ...],
     means: Array,

@@ -1,6 +1,6 @@
-"""Policies' formulas and events, rewritten over one plain symbol for each arm's each number."""
+"""Policies' formulas and events, rewritten over one plain symbol for each number of each arm."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -9,9 +9,9 @@ import sympy
 
 from bandit_theory.evaluate.point.enclose import Undefined, Value, enclose
 from bandit_theory.evaluate.point.rounding import replaced
-from bandit_theory.formula.families import Member
 from bandit_theory.model import events, state
 from bandit_theory.model.notation import K
+from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
 
 exit_phase = sympy.Symbol("exit_phase")
@@ -81,11 +81,25 @@ def for_arm(
     return replaced(formula, rule)
 
 
+def value_and_condition(quantity: Quantity) -> tuple[sympy.Basic, ...]:
+    """Return an expectation's formula, and then its condition if it has one."""
+    found = (getattr(quantity, name, None) for name in ("value", "given"))
+    return tuple(each for each in found if each is not None)
+
+
 @lru_cache(maxsize=1024)
-def observed(*formulas: sympy.Basic | None) -> frozenset[type]:
+def observed(*formulas: sympy.Basic) -> frozenset[type]:
     """Return the kinds of observable that formulas mention."""
-    present = (formula for formula in formulas if formula is not None)
-    return frozenset(type(node) for each in present for node in each.atoms(events.Observable))
+    return frozenset(type(node) for each in formulas for node in each.atoms(events.Observable))
+
+
+def read_by(quantity: Quantity) -> frozenset[type]:
+    return observed(*value_and_condition(quantity))
+
+
+def asked(quantity: Quantity, labels: tuple[int, ...], chosen: int | None) -> list[sympy.Basic]:
+    """Return an expectation's formula and any condition, each as ``for_run`` rewrites it."""
+    return [for_run(each, labels, chosen) for each in value_and_condition(quantity)]
 
 
 @lru_cache(maxsize=1024)
@@ -139,21 +153,7 @@ def whole_number(value: Value, what: str) -> int:
     return value.numerator
 
 
-def restricted(point: dict[Any, Fraction], formulas: Iterable[sympy.Basic]) -> dict[Any, Fraction]:
-    """Return the part of a point that formulas read, so that equal parts can share their work."""
-    formulas = tuple(formulas)
-    if _has_members(formulas):
-        return point
-    read = {symbol for formula in formulas for symbol in formula.free_symbols}
-    return {symbol: value for symbol, value in point.items() if symbol in read}
-
-
-@lru_cache(maxsize=256)
-def _has_members(formulas: tuple[sympy.Basic, ...]) -> bool:
-    return any(formula.has(Member) for formula in formulas)
-
-
-def require_closed(quantity: Any, point: dict[Any, Fraction]) -> None:
+def require_closed(quantity: Quantity, point: dict[Any, Fraction]) -> None:
     """Raise unless the environment gives a value to each of the quantity's symbols."""
     if unbound := quantity.free_symbols - point.keys() - {state.horizon}:
         names = ", ".join(sorted(map(str, unbound)))

@@ -17,15 +17,16 @@ from flint import arb
 
 from bandit_theory.evaluate.point.enclose import Unresolved, Value, bounds
 
-Array: TypeAlias = Any
-"""A NumPy array or scalar. Operands broadcast."""
-
 EPSILON = 2.0**-52
 """Twice the relative error of one rounding."""
 TINY = 2.0**-1020
 """More than the absolute error of an operation that underflows."""
 _LIBRARY_ROUNDINGS = 9
 _WHOLE = 2.0**53
+_BLOCK = 128
+Array: TypeAlias = Any
+"""A NumPy array or scalar. Operands broadcast."""
+
 _HUGE = float(np.finfo(float).max)
 _THIN = ((), (1,))
 """The last axis of a scalar or a column."""
@@ -60,6 +61,12 @@ def whole(values: Array, top: float | None = None) -> Ratio:
     if top is None:
         top = float(np.max(np.abs(values), initial=1, where=np.isfinite(values)))
     return Ratio(values, _UNIT, top, 1.0)
+
+
+def exactly(values: Array) -> Ball:
+    """Return intervals of no width."""
+    values = np.asarray(values, dtype=float)[()]
+    return Ball(values, values)
 
 
 def constant(value: Value | int) -> Numbers:
@@ -282,3 +289,61 @@ def select(yes: Array, no: Array, x: Numbers, y: Numbers) -> Numbers:
         np.where(yes, x.lo, np.where(no, y.lo, np.minimum(x.lo, y.lo)))[()],
         np.where(yes, x.hi, np.where(no, y.hi, np.maximum(x.hi, y.hi)))[()],
     )
+
+
+def total(x: Numbers) -> Ball:
+    """Return the sum of all the entries."""
+    x = ball(x)
+    lo, hi = np.ravel(x.lo), np.ravel(x.hi)
+    if lo.size > _BLOCK:
+        # Whatever order NumPy adds a block in, no term meets more roundings than the block has.
+        wide, starts = outward(lo, hi, _BLOCK // 2 + 1), np.arange(0, lo.size, _BLOCK)
+        lo, hi = np.add.reduceat(wide.lo, starts), np.add.reduceat(wide.hi, starts)
+    if not np.isfinite(np.abs(lo).sum() + np.abs(hi).sum()):
+        return UNKNOWN
+    return outward(math.fsum(lo.tolist()), math.fsum(hi.tolist()))
+
+
+def sum_of_products(*factors: Numbers) -> Value:
+    """Return the sum, over the entries, of the factors' product."""
+    return to_value(total(reduce(times, factors)))
+
+
+def running_total(x: Ball) -> Ball:
+    """Return the sums of the first 0, 1, 2, … and all of some non-negative entries."""
+    blocks = len(x.lo) // _BLOCK + 1
+    ends = np.zeros((2, blocks * _BLOCK))
+    ends[:, 1 : len(x.lo) + 1] = x.lo, x.hi
+    # Sums within blocks, then across them, round far less often than one long sum.
+    ends = ends.reshape(2, blocks, _BLOCK).cumsum(axis=2)
+    ends[:, 1:] += ends[:, :-1, -1:].cumsum(axis=1)
+    lo, hi = ends.reshape(2, -1)[:, : len(x.lo) + 1]
+    return outward(lo, hi, min(len(x.lo), _BLOCK) // 2 + blocks)
+
+
+def gather(x: Ball, groups: Array, size: int, most: int | None = None) -> Ball:
+    """Return the sum in each group. A bound ``most`` on a group's entries saves counting them."""
+    entries = np.bincount(groups)[groups] if most is None else most
+    wide = outward(x.lo, x.hi, entries // 2 + 1)
+    return Ball(
+        *(np.bincount(groups, end, size).astype(float, copy=False) for end in (wide.lo, wide.hi))
+    )
+
+
+def distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
+    """Return one row of each distinct kind, and each row's kind.
+
+    >>> distinct_rows([np.array([5, 3, 5]), np.array([1, 1, 1])])
+    (array([1, 0]), array([1, 0, 1]))
+    """
+    code, span = np.zeros(len(columns[0]), dtype=np.int64), 1
+    for column in columns:
+        if column.dtype.kind == "f":
+            column = np.unique(column, return_inverse=True)[1]
+        low = int(column.min(initial=0))
+        width = int(column.max(initial=0)) - low + 1
+        if span * width >= 2**62:
+            code, span = np.unique(code, return_inverse=True)[1], len(code)
+        code, span = code * width + (column - low), span * width
+    _, first, kind = np.unique(code, return_index=True, return_inverse=True)
+    return first, kind

@@ -1,38 +1,29 @@
 """The law of a policy written in Python, as a Markov chain on its own hashable states."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-import sympy
 
-from bandit_theory.evaluate.custom_choice import checked_choice
-from bandit_theory.evaluate.exact import arm_symbols, arrays, sums
+from bandit_theory.evaluate.exact import arm_symbols, arrays, plans
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
-from bandit_theory.evaluate.exact.binomials import Coin, coins_of
-from bandit_theory.evaluate.exact.formulas import Constants, Frame
-from bandit_theory.evaluate.exact.plans import (
-    Computation,
-    combined,
-    point_of,
-    weighted,
-    within_memory,
-)
-from bandit_theory.evaluate.exact.reachable_states import count_columns
-from bandit_theory.evaluate.exact.rounds import Process, States, plan_rounds
+from bandit_theory.evaluate.exact.distributions import Coin, coins_of
+from bandit_theory.evaluate.exact.formulas import Constants
+from bandit_theory.evaluate.exact.reachable_states import States
+from bandit_theory.evaluate.exact.rounds import Process, plan_rounds
 from bandit_theory.evaluate.point.enclose import Value
 from bandit_theory.formula.numbers import as_fraction
 from bandit_theory.model import events
-from bandit_theory.model.instances import BetaPrior, Instance
-from bandit_theory.model.policies import CustomPolicy, Recommender
+from bandit_theory.model.instances import BetaPrior, Instance, Ordered
+from bandit_theory.model.policies import CustomPolicy, Recommender, checked_choice
 from bandit_theory.model.quantities import Quantity, Regret, Reward, SimpleRegret
 
 _PROBED_ROUNDS, _PROBED_STATES = 32, 1000
 
 
-class _Machine:
+class _Automaton:
     """The policy's states, numbered as they are met. The policy is asked once about each."""
 
     def __init__(self, policy: CustomPolicy, coins: tuple[Coin, ...], horizon: int) -> None:
@@ -70,13 +61,10 @@ class _Machine:
         return {arm: share / whole for arm, share in enumerate(shares) if share}
 
 
-@dataclass(frozen=True)
-class _Chain:
-    """The states after t pulls. Counts that the quantity does not read are left at zero."""
+@dataclass(frozen=True, eq=False)
+class _Chain(States):
+    """The counts that the quantity does not read are left at zero."""
 
-    t: int
-    pulls: Array
-    totals: Array
     chance: Array
 
     @property
@@ -85,15 +73,12 @@ class _Chain:
             return [arrays.whole(each, 1) for each in self.chance.T]
         return [arrays.near(each, 1, arrays.TINY * (each > 0)) for each in self.chance.T]
 
-    def frame(self, scope: Constants, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame:
-        return Frame(scope, {**count_columns(self.t, self.pulls, self.totals), **(more or {})})
 
-
-def _laws(machine: _Machine, kept: int, first: int, last: int) -> Iterator[tuple[States, Ball]]:
+def _laws(machine: _Automaton, kept: int, first: int, last: int) -> Iterator[tuple[States, Ball]]:
     """Yield the laws. ``kept`` is 0 for the policy's state alone, 1 with pulls, 2 with totals."""
     coins, arms = machine.coins, len(machine.coins)
     numbers, counts = np.zeros(1, dtype=np.int64), np.zeros((kept * arms, 1), dtype=np.int32)
-    mass = Ball(np.ones(1), np.ones(1))
+    mass = arrays.exactly([1])
     for t in range(last + 1):
         machine.ask(numbers)
         chance = machine.chance[numbers]
@@ -112,8 +97,8 @@ def _laws(machine: _Machine, kept: int, first: int, last: int) -> Iterator[tuple
         for level in range(kept):
             counts[level * arms + arm, moves] += reward if level else 1
         numbers = machine.after[numbers[source], arm, reward]
-        rows, groups = sums.distinct_rows([numbers, *counts])
-        mass = sums.gather(flow, groups, len(rows))
+        rows, groups = arrays.distinct_rows([numbers, *counts])
+        mass = arrays.gather(flow, groups, len(rows))
         numbers, counts = numbers[rows], counts[:, rows]
 
 
@@ -128,7 +113,7 @@ def _reward_odds(
     return np.where(reward, totals + float(a), pulls - totals + float(b)) / (pulls + float(a + b))
 
 
-def _size(machine: _Machine, kept: int, last: int) -> tuple[float, float]:
+def _size(machine: _Automaton, kept: int, last: int) -> tuple[float, float]:
     """Return the work and the states, extrapolated from the growth over the first rounds."""
     sizes: list[int] = []
     for _, mass in _laws(machine, kept, 0, min(last, _PROBED_ROUNDS)):
@@ -146,40 +131,34 @@ def _size(machine: _Machine, kept: int, last: int) -> tuple[float, float]:
     # The policy is asked once about each of its own states, in Python.
     asked = min(states, len(machine.states) * (last / max(t, 1)) ** 2)
     work = (15 + 10 * kept) * states + 400 * asked + 2e4 * last
-    return within_memory(work, 2000 * states / (last + 1) + 300 * asked), states
+    return plans.within_memory(work, 2000 * states / (last + 1) + 300 * asked), states
 
 
 def plan_custom(
     quantity: Quantity,
-    environment: Instance | BetaPrior,
+    environment: Ordered,
     horizon: int,
     recommender: Recommender | None = None,
-) -> Computation | None:
+) -> plans.Computation | None:
     """Return the plan for a quantity. ``Committed`` is the recommender's arm at the horizon."""
     assert isinstance(quantity.policy, CustomPolicy)
-    machine = _Machine(quantity.policy, coins_of(environment), horizon)
+    machine = _Automaton(quantity.policy, coins_of(environment), horizon)
     picker = quantity.recommender if isinstance(quantity, SimpleRegret) else recommender
-    read = arm_symbols.observed(*(getattr(quantity, name, None) for name in ("value", "given")))
+    read = arm_symbols.read_by(quantity)
     if isinstance(environment, Instance):
         if isinstance(quantity, Regret | Reward):
             worth = environment.gaps if isinstance(quantity, Regret) else environment.means
-            return Computation(
-                *_size(machine, 0, horizon), lambda: _summed(machine, worth, horizon)
-            )
+            work, states = _size(machine, 0, horizon)
+            return plans.Computation(work, states, lambda: _summed(machine, worth, horizon))
         if isinstance(quantity, SimpleRegret) and picker is Recommender.EDP and horizon:
             regret = plan_custom(Regret(quantity.policy, horizon), environment, horizon)
-            return combined([(Fraction(1, horizon), regret)])
+            return plans.combined([(Fraction(1, horizon), regret)])
     if not isinstance(quantity, SimpleRegret) and events.Committed not in read:
         picker = None
-    if (
-        isinstance(environment, BetaPrior)
-        or picker is Recommender.EBA
-        or read & {events.Mean, events.TopMean}
-    ):
-        kept = 2
-    else:
-        kept = int(picker is not None or events.Pulls in read)
-    point = point_of(environment, horizon)
+    reads_totals = picker is Recommender.EBA or read & {events.Mean, events.TopMean}
+    reads_pulls = picker is not None or events.Pulls in read
+    kept = 2 if reads_totals or isinstance(environment, BetaPrior) else int(reads_pulls)
+    point = plans.point_of(environment, horizon)
     scope = Constants(point, arm_symbols.standard_definitions(environment.arms))
     process = Process(
         environment,
@@ -190,12 +169,12 @@ def plan_custom(
     return plan_rounds(quantity, process, horizon, recommender)
 
 
-def _summed(machine: _Machine, worth: tuple[Fraction, ...], horizon: int) -> Value:
+def _summed(machine: _Automaton, worth: tuple[Fraction, ...], horizon: int) -> Value:
     """Return the sum over rounds of the expected worth of the arm pulled."""
     floats, terms = np.array([float(each) for each in worth]), []
     for chain, mass in _laws(machine, 0, 0, horizon - 1):
         assert isinstance(chain, _Chain)
         underflow = len(worth) * arrays.TINY * ((chain.chance > 0) @ (floats > 0))
         each = arrays.near(chain.chance @ floats, len(worth) + 2, underflow)
-        terms.append((1, arrays.to_value(sums.total(arrays.times(mass, each)))))
-    return weighted(terms)
+        terms.append((1, arrays.sum_of_products(mass, each)))
+    return plans.weighted(terms)

@@ -1,4 +1,4 @@
-"""A formula's certified value in many states at once.
+"""A formula's certified value in many states at once, and its expectation over them.
 
 The formula is walked once for a whole array of states, so nothing is compiled. A comparison that
 the arrays cannot settle goes to ``point.enclose``, once for each distinct state.
@@ -14,7 +14,7 @@ import sympy
 from flint import arb
 from sympy.core.relational import Relational
 
-from bandit_theory.evaluate.exact import arrays, gittins, sums
+from bandit_theory.evaluate.exact import arrays, gittins
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers, Ratio
 from bandit_theory.evaluate.point.enclose import (
     Undefined,
@@ -28,6 +28,7 @@ from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.model import state as words
 
+Columns: TypeAlias = dict[sympy.Symbol, Numbers]
 Truth: TypeAlias = tuple[Array, Array]
 """Where a condition certainly holds, and where it certainly fails."""
 
@@ -269,7 +270,7 @@ class Frame:
         wanted, *parts = np.broadcast_arrays(wanted, *(part for pair in pairs for part in pair))
         rows = np.flatnonzero(wanted)
         parts = [part.flat[rows] for part in parts]
-        first, kinds = sums.distinct_rows(parts or [np.zeros(len(rows), dtype=int)])
+        first, kinds = arrays.distinct_rows(parts or [np.zeros(len(rows), dtype=int)])
         states = (
             {
                 symbol: _scalar(column, float(parts[2 * at][row]), float(parts[2 * at + 1][row]))
@@ -295,3 +296,57 @@ def _scalar(column: Numbers, first: float, second: float) -> Value:
     if isinstance(column, Ratio):
         return Fraction(int(first), int(second)) if np.isfinite(first) else arb(first)
     return Fraction(first) if first == second else arb(first).union(arb(second))
+
+
+class Tally:
+    """The expectation of a value, over outcomes whose masses add up to one.
+
+    A value that is the same in every outcome comes out exactly: a sure event as 1.
+    """
+
+    def __init__(self) -> None:
+        self._sums: list[Ball] = []
+        self._seen: set[Fraction | None] = set()
+
+    def add(self, mass: Ball, values: Numbers) -> None:
+        if mass.lo.size:
+            same = _common_value(values)
+            self._seen.add(same)
+            if same != 0:
+                self._sums.append(arrays.total(arrays.times(mass, values)))
+
+    def add_formula(
+        self, mass: Ball, frame: Frame, value: sympy.Expr, given: sympy.Basic | None = None
+    ) -> None:
+        """Add a formula's values, counted as zero where the condition fails."""
+        if given is not None:
+            kept = np.broadcast_to(frame.decide(given), mass.lo.shape)
+            if not kept.all():
+                self._seen.add(Fraction(0))
+                frame, mass = frame.take(kept), arrays.take(mass, kept)
+        if mass.lo.size:
+            self.add(mass, frame.value(value))
+
+    def add_rough(
+        self, mass: Ball, frame: Frame, value: sympy.Expr, given: sympy.Basic | None = None
+    ) -> None:
+        """Add a formula's values on outcomes that are known only as intervals."""
+        values = frame.rough(value)
+        if given is not None:
+            values = arrays.select(*frame.truth(given), values, arrays.whole(0))
+        self.add(mass, values)
+
+    def result(self) -> Value:
+        if len(self._seen) == 1 and (same := next(iter(self._seen))) is not None:
+            return same
+        ends = np.array([(each.lo, each.hi) for each in self._sums]).reshape(-1, 2)
+        return arrays.to_value(arrays.total(Ball(ends[:, 0], ends[:, 1])))
+
+
+def _common_value(values: Numbers) -> Fraction | None:
+    if isinstance(values, Ball):
+        return None if values.lo.any() or values.hi.any() else Fraction(0)
+    num, den = values.num.flat[0], values.den.flat[0]
+    if np.isfinite(num) and (values.num == num).all() and (num == 0 or (values.den == den).all()):
+        return Fraction(int(num), int(den))
+    return None

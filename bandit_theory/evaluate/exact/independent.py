@@ -12,18 +12,18 @@ from itertools import accumulate
 from typing import Self
 
 import numpy as np
-import sympy
 
-from bandit_theory.evaluate.exact import arm_symbols, arrays, sums
-from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
-from bandit_theory.evaluate.exact.draws import quadrature
+from bandit_theory.evaluate.exact import arm_symbols, arrays
+from bandit_theory.evaluate.exact.arrays import Array, Ball
+from bandit_theory.evaluate.exact.distributions import quadrature
 from bandit_theory.evaluate.exact.exits import ExitLaw, exit_law
+from bandit_theory.evaluate.exact.formulas import Columns
 from bandit_theory.evaluate.exact.phases import Endings, Phases, Summary, summed
 from bandit_theory.evaluate.exact.plans import weighted
 from bandit_theory.evaluate.exact.round_robin import round_robin_pulls
 
 _CHUNK = 8192
-_ZERO, _ONE = (Ball(np.float64(each), np.float64(each)) for each in (0, 1))
+_ZERO, _ONE = arrays.exactly(0), arrays.exactly(1)
 
 
 def _plus(x: Ball, y: Ball) -> Ball:
@@ -61,8 +61,12 @@ class _Group:
     one: _Event = _Event()
     more: _Event = _Event()
 
+    @property
+    def some(self) -> _Event:
+        return self.one + self.more
+
     def __mul__(self, other: Self) -> "_Group":
-        some = other.one + other.more
+        some = other.some
         return _Group(
             self.none * other.none,
             self.none * other.one + self.one * other.none,
@@ -86,13 +90,13 @@ def _without_each(groups: list[_Group], counts: list[int]) -> tuple[list[_Group]
 
 
 def _at(mass: Ball, phase: Array) -> _Event:
-    return _Event(mass, _times(mass, Ball(phase * 1.0, phase * 1.0)))
+    return _Event(mass, _times(mass, arrays.exactly(phase)))
 
 
 def _gone_before(law: ExitLaw) -> _Event:
     """Return, at index m − 1, the event that the arm left before phase m."""
     leaves = _at(law.leaves, np.arange(1, len(law.leaves.lo) + 1))
-    return _Event(sums.running_total(leaves.mass), sums.running_total(leaves.pulls))
+    return _Event(arrays.running_total(leaves.mass), arrays.running_total(leaves.pulls))
 
 
 def _rows(event: _Event, rows: Array) -> _Event:
@@ -116,10 +120,10 @@ def _best_of_the_last(
             beaten = _plus(below, _times(level, arrays.near(lot, 2)))
             group = _Group(_rows(gone[other], own.phase - 1), _at(beaten, own.phase))
             others *= group ** (counts[other] - (other == kind))
-        result += _at(_times(own.mass, arrays.near(weight, 2)), own.phase) * (
-            others.one + others.more
-        )
-    mass, pulls = (sums.gather(each, own.phase - 1, depth) for each in (result.mass, result.pulls))
+        result += _at(_times(own.mass, arrays.near(weight, 2)), own.phase) * others.some
+    mass, pulls = (
+        arrays.gather(each, own.phase - 1, depth) for each in (result.mass, result.pulls)
+    )
     return _Event(
         Ball(mass.lo, mass.hi + own.dropped),
         Ball(pulls.lo, pulls.hi + own.dropped * depth * sum(counts)),
@@ -181,46 +185,34 @@ def _solve(phases: Phases, depth: int) -> _Solution:
         others, everyone = _without_each(leaving, counts)
         nobody = everyone.more * lottery if phases.policy.fallback == "random" else _Event()
         for kind, company in enumerate(_without_each(present, counts)[0]):
-            commits[kind].append(
-                _at(stays[kind], rows + 1) * (others[kind].one + others[kind].more) + nobody
-            )
-            pulled[kind].append(_times(present[kind].one.mass, (company.one + company.more).mass))
+            commits[kind].append(_at(stays[kind], rows + 1) * others[kind].some + nobody)
+            pulled[kind].append(_times(present[kind].one.mass, company.some.mass))
     joined = [
         _Event(arrays.join([x.mass for x in each]), arrays.join([x.pulls for x in each]))
         for each in commits
     ]
     if phases.policy.fallback == "best":
-        joined = [
-            each + _best_of_the_last(laws, gone, counts, kind, depth)
-            if len(laws[kind].phase)
-            else each
-            for kind, each in enumerate(joined)
-        ]
-    ends = [
-        (arrays.take(x.mass, -1), arrays.take(law.stays, -1))
-        for x, law in zip(gone, laws, strict=True)
-    ]
-    return _Solution(
-        kinds, joined, list(map(arrays.join, pulled)), *_unfinished(phases, depth, ends, counts)
+        for kind, law in enumerate(laws):
+            if len(law.phase):
+                joined[kind] += _best_of_the_last(laws, gone, counts, kind, depth)
+    left, staying = (
+        [arrays.take(x.mass, -1) for x in gone],
+        [arrays.take(x.stays, -1) for x in laws],
     )
+    cut, lost = _unfinished(phases, depth, list(zip(left, staying, counts, strict=True)))
+    return _Solution(kinds, joined, list(map(arrays.join, pulled)), cut, lost)
 
 
 def _unfinished(
-    phases: Phases, depth: int, ends: list[tuple[Ball, Ball]], counts: list[int]
+    phases: Phases, depth: int, ends: list[tuple[Ball, Ball, int]]
 ) -> tuple[Ball, float]:
     """Return the mass that the horizon cuts off with every arm in play, and what else goes on."""
-    groups = (
-        _Group(_Event(gone), _Event(stays)) ** n
-        for (gone, stays), n in zip(ends, counts, strict=True)
-    )
+    groups = (_Group(_Event(gone), _Event(stays)) ** n for gone, stays, n in ends)
     going_on = float(reduce(_Group.__mul__, groups).more.mass.hi)
     if depth < phases.horizon // phases.instance.arms:
         return _ZERO, going_on
-    powers = (
-        arrays.ball(arrays.integer_power(stays, n))
-        for (_, stays), n in zip(ends, counts, strict=True)
-    )
-    someone_gone = 2 * sum(float(gone.hi) * n for (gone, _), n in zip(ends, counts, strict=True))
+    powers = (arrays.ball(arrays.integer_power(stays, n)) for _, stays, n in ends)
+    someone_gone = 2 * sum(float(gone.hi) * n for gone, _, n in ends)
     return reduce(_times, powers), 0.0 if phases.instance.arms == 2 else min(going_on, someone_gone)
 
 
@@ -235,14 +227,8 @@ def independent_summary(phases: Phases, depth: int) -> Summary:
     ]
     kinds = [solved.kinds.index(mean) for mean in phases.instance.means]
     odd = round_robin_pulls(arms, horizon % arms)
-    return Summary(
-        [
-            weighted([(1, before[kind]), (extra, cut)])
-            for kind, extra in zip(kinds, odd, strict=True)
-        ],
-        [after[kind] for kind in kinds],
-        [chosen[kind] for kind in kinds],
-    )
+    before = [weighted([(1, before[kind]), (n, cut)]) for kind, n in zip(kinds, odd, strict=True)]
+    return Summary(before, [after[kind] for kind in kinds], [chosen[kind] for kind in kinds])
 
 
 def independent_endings(phases: Phases, depth: int) -> Endings:
@@ -251,7 +237,6 @@ def independent_endings(phases: Phases, depth: int) -> Endings:
     masses = [solved.commits[solved.kinds.index(mean)].mass for mean in phases.instance.means]
     mass = arrays.join([*masses, Ball(np.reshape(solved.cut.lo, 1), np.reshape(solved.cut.hi, 1))])
     phase = np.append(np.tile(np.arange(1, depth + 1), arms), -(-phases.horizon // arms))
-    columns: dict[sympy.Symbol, Numbers] = {arm_symbols.stopping_phase: arrays.whole(phase)}
-    return Endings(
-        np.append(np.repeat(np.arange(arms), depth), -1), mass, columns, solved.lost, depth
-    )
+    columns: Columns = {arm_symbols.stopping_phase: arrays.whole(phase)}
+    committed = np.append(np.repeat(np.arange(arms), depth), -1)
+    return Endings(committed, mass, columns, solved.lost, depth)

@@ -14,22 +14,14 @@ from functools import reduce
 
 import numpy as np
 
-from bandit_theory.evaluate.exact import arrays
+from bandit_theory.evaluate.exact import arrays, plans
 from bandit_theory.evaluate.exact.arrays import Array
-from bandit_theory.evaluate.exact.binomials import FAINT, expected_best_mean
-from bandit_theory.evaluate.exact.plans import (
-    Computation,
-    count,
-    known,
-    point_of,
-    weighted,
-    within_memory,
-)
+from bandit_theory.evaluate.exact.distributions import FAINT, expected_best_mean
 from bandit_theory.evaluate.point.enclose import Undefined, Value, enclose
 from bandit_theory.model import state
 from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment, Instance, Shuffled
 from bandit_theory.model.policies import CommitAfter
-from bandit_theory.model.quantities import CommitRegret, Quantity, Regret, Reward, SimpleRegret
+from bandit_theory.model.quantities import CommitRegret, Payoff, Quantity, Reward, SimpleRegret
 
 _MOST_AXES = 24
 
@@ -45,22 +37,22 @@ class _Game:
     may_stop: bool = False
 
 
-def plan_optimal(quantity: Quantity, environment: Environment) -> Computation | None:
+def plan_optimal(quantity: Quantity, environment: Environment) -> plans.Computation | None:
     """Return the plan for the best value of a quantity that any policy reaches.
 
     The recommendation is optimal too, whichever recommender the quantity names.
     """
-    if not isinstance(quantity, Regret | Reward | SimpleRegret | CommitRegret):
+    if not isinstance(quantity, Payoff):
         return None
     base = environment.instance if isinstance(environment, Shuffled) else environment
     best = expected_best_mean(base)
     if best is None or not isinstance(base.rewards, Bernoulli):
         return None
-    point, policy = point_of(base), quantity.policy
-    horizon = pulls = count(quantity.horizon, point, "the horizon")
+    point, policy = plans.point_of(base), quantity.policy
+    horizon = pulls = plans.count(quantity.horizon, point, "the horizon")
     point[state.horizon] = Fraction(horizon)
     if isinstance(policy, CommitAfter):
-        pulls = min(count(policy.pulls, point, "the number of pulls"), horizon)
+        pulls = min(plans.count(policy.pulls, point, "the number of pulls"), horizon)
     zero, one, scale, offset = Fraction(0), Fraction(1), Fraction(1), Fraction(0)
     if isinstance(quantity, SimpleRegret):
         game = _Game(zero, zero, pulls, pulls + 1)
@@ -80,10 +72,12 @@ def plan_optimal(quantity: Quantity, environment: Environment) -> Computation | 
         scale, offset = -scale, horizon * best - offset
     if isinstance(environment, Instance):
         # A policy that knows the instance pays only for the pulls that it is made to take.
-        return known(weighted([(game.b, scale * best * pulls * (not game.may_stop)), (1, offset)]))
-    return Computation(
+        return plans.known(
+            plans.weighted([(game.b, scale * best * pulls * (not game.may_stop)), (1, offset)])
+        )
+    return plans.Computation(
         *_size(environment, pulls),
-        lambda: weighted([(scale, _least_cost(environment, game)), (1, offset)]),
+        lambda: plans.weighted([(scale, _least_cost(environment, game)), (1, offset)]),
     )
 
 
@@ -97,7 +91,7 @@ def _size(prior: Shuffled | BetaPrior, pulls: int) -> tuple[float, float]:
     states = float(min(math.comb(pulls + 2 * axes, 2 * axes) // orders, 10**100)) + blocks
     core = float(kinds) ** axes
     work = axes * (states / 3 + blocks * (1500 + core)) + 200 * core + 3e4
-    return within_memory(work, 40 * axes * states / (pulls + 1) + 24 * axes * core), states
+    return plans.within_memory(work, 40 * axes * states / (pulls + 1) + 24 * axes * core), states
 
 
 def _partitions(total: int, parts: int, most: int) -> Iterator[tuple[int, ...]]:

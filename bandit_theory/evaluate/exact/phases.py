@@ -1,19 +1,18 @@
-"""An elimination policy's phases on one instance, and the quantities of the way that it ends."""
+"""An elimination policy's phases on one instance, and the quantities that its ending gives."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import sympy
 
-from bandit_theory.evaluate.exact import arm_symbols, arrays, sums
+from bandit_theory.evaluate.exact import arm_symbols, arrays
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
-from bandit_theory.evaluate.exact.formulas import Constants, Frame
+from bandit_theory.evaluate.exact.formulas import Columns, Constants, Frame, Tally
 from bandit_theory.evaluate.exact.plans import point_of, weighted
-from bandit_theory.evaluate.exact.tally import Tally
 from bandit_theory.evaluate.point.enclose import Value, enclose
 from bandit_theory.model import state
 from bandit_theory.model.instances import Instance
@@ -22,7 +21,7 @@ from bandit_theory.model.quantities import CommitRegret, Quantity, Regret, Rewar
 
 
 @lru_cache(maxsize=1024)
-def leaves(policy: EliminationPolicy, arm: int, in_play: tuple[int, ...]) -> sympy.Basic:
+def exit_condition(policy: EliminationPolicy, arm: int, in_play: tuple[int, ...]) -> sympy.Basic:
     """Return the condition on which an arm leaves."""
     sides = (policy.deviation, policy.threshold)
     return sympy.Gt(*(arm_symbols.for_arm(side, arm, in_play) for side in sides), evaluate=False)
@@ -35,13 +34,12 @@ class Phases:
     policy: EliminationPolicy
     instance: Instance
     horizon: int
+    _outlooks: dict[float, tuple[Array, Array]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def scope(self) -> Constants:
-        point = point_of(self.instance, self.horizon)
-        return Constants(
-            point, {**arm_symbols.standard_definitions(self.instance.arms), **self.policy.values}
-        )
+        definitions = arm_symbols.standard_definitions(self.instance.arms) | self.policy.values
+        return Constants(point_of(self.instance, self.horizon), definitions)
 
     @cached_property
     def last(self) -> float:
@@ -63,7 +61,7 @@ class Phases:
         span = max(min(self.last - first + 1, self.horizon + 1), 1)
         phases = np.unique(np.geomspace(1, float(span), 2 + int(25 * math.log(span))).round())
         phases += first - 1
-        frame = Frame(self.scope, {state.phase: Ball(phases, phases)}, settles=False)
+        frame = Frame(self.scope, {state.phase: arrays.exactly(phases)}, settles=False)
         pulls = arrays.ball(frame.rough(self.policy.target)).hi + 0 * phases
         return phases, np.maximum.accumulate(np.nan_to_num(pulls, nan=math.inf).clip(0, 1e30))
 
@@ -76,22 +74,15 @@ class Phases:
             for v in variances
         ]
 
-    @cached_property
-    def _outlooks(self) -> dict[float, tuple[Array, Array]]:
-        return {}
-
     def outlook(self, rarity: float) -> tuple[Array, Array]:
         """Return, by [arm, phase of the grid], where an arm may be in play, and may have left.
 
         This guides the choice of a method and of a depth. No enclosure rests on it.
         """
-        if rarity not in self._outlooks:
-            self._outlooks[rarity] = self._look(rarity)
-        return self._outlooks[rarity]
-
-    def _look(self, rarity: float) -> tuple[Array, Array]:
+        if rarity in self._outlooks:
+            return self._outlooks[rarity]
         (phases, pulls), arms = self.grid, self.instance.arms
-        columns: dict[sympy.Symbol, Numbers] = {state.phase: Ball(phases, phases)}
+        columns: Columns = {state.phase: arrays.exactly(phases)}
         for arm, radius in enumerate(self.radii(pulls, rarity)):
             centre = pulls * float(self.instance.means[arm])
             columns[of(state.pulls, arm)] = Ball(pulls, pulls)
@@ -99,11 +90,14 @@ class Phases:
                 np.maximum(centre - radius, 0), np.minimum(centre + radius, pulls)
             )
         frame, best = Frame(self.scope, columns, settles=False), self.instance.labels[0]
-        truths = [frame.truth(leaves(self.policy, arm, tuple({arm, best}))) for arm in range(arms)]
+        truths = [
+            frame.truth(exit_condition(self.policy, arm, tuple({arm, best}))) for arm in range(arms)
+        ]
         gone, stays = (
             np.array([np.broadcast_to(each[at], phases.shape) for each in truths]) for at in (0, 1)
         )
-        return ~np.logical_or.accumulate(gone, axis=1), np.logical_or.accumulate(~stays, axis=1)
+        ever = partial(np.logical_or.accumulate, axis=1)
+        return self._outlooks.setdefault(rarity, (~ever(gone), ever(~stays)))
 
 
 phases_of = lru_cache(maxsize=256)(Phases)
@@ -116,13 +110,13 @@ class Endings:
 
     committed: Array
     mass: Ball
-    columns: dict[sympy.Symbol, Numbers]
+    columns: Columns
     lost: float
     """A bound on the mass of the runs that were not followed to their end."""
     lost_from: int
     """The first phase in which such a run may end."""
 
-    def expect(self, phases: Phases, value: sympy.Expr, given: sympy.Basic | None) -> Value:
+    def expect(self, phases: Phases, quantity: Quantity) -> Value:
         tally, labels = Tally(), phases.instance.labels
         frame, horizon = Frame(phases.scope, self.columns), np.float64(phases.horizon + 1)
         anything = dict.fromkeys(self.columns, Ball(np.float64(0), horizon))
@@ -132,17 +126,12 @@ class Endings:
             anything[of(arm_symbols.exit_phase, arm)] = Ball(np.float64(0), np.float64(math.inf))
         unfollowed = Frame(phases.scope, anything, settles=False)
         for label, arm in enumerate((-1, *labels)):
-            formula = arm_symbols.for_run(value, labels, label)
-            condition = None if given is None else arm_symbols.for_run(given, labels, label)
+            formulas = arm_symbols.asked(quantity, labels, label)
             rows = np.flatnonzero((self.committed == arm) & (self.mass.hi > 0))
             if len(rows):
-                tally.add_formula(
-                    arrays.take(self.mass, rows), frame.take(rows), formula, condition
-                )
+                tally.add_formula(arrays.take(self.mass, rows), frame.take(rows), *formulas)
             if self.lost:
-                tally.add_rough(
-                    Ball(np.zeros(1), np.full(1, self.lost)), unfollowed, formula, condition
-                )
+                tally.add_rough(Ball(np.zeros(1), np.full(1, self.lost)), unfollowed, *formulas)
         return tally.result()
 
 
@@ -163,12 +152,11 @@ class Summary:
             return weighted(zip(gaps, self.chosen, strict=True))
         gamma, share = phases.scope.number(quantity.gamma), Fraction(1, phases.horizon)
         costs = [weighted([(gamma, gap - max(means)), (1, max(means))]) for gap in gaps]
-        return weighted(
-            [(share, weighted(zip([*costs, *gaps], self.before + self.after, strict=True)))]
-        )
+        total = weighted(zip([*costs, *gaps], self.before + self.after, strict=True))
+        return weighted([(share, total)])
 
 
 def summed(mass: Ball, values: Numbers | None, slack: float) -> Value:
     """Return the sum of masses times values, which lost runs may raise by up to ``slack``."""
-    total = sums.total(mass if values is None else arrays.times(mass, values))
+    total = arrays.total(mass if values is None else arrays.times(mass, values))
     return arrays.to_value(arrays.add(total, Ball(np.float64(0), np.float64(slack))))

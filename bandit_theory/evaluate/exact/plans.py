@@ -1,4 +1,4 @@
-"""What an exact method offers: its cost, before any of it is spent."""
+"""An exact computation whose cost is known before it is run, and sums of such computations."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import sympy
 from bandit_theory.evaluate.exact.arm_symbols import whole_number
 from bandit_theory.evaluate.point.enclose import Undefined, Value, as_arb, enclose
 from bandit_theory.model import state
-from bandit_theory.model.instances import BetaPrior, Instance
+from bandit_theory.model.instances import BetaPrior, Instance, Ordered
 from bandit_theory.model.notation import K, gaps, instance_point
 
 _MOST_MEMORY = 2e9
@@ -64,7 +64,7 @@ def weighted(terms: Iterable[tuple[Value | int, Value | int]]) -> Value:
     return sum(rest, as_arb(rational)) if rest else rational
 
 
-def point_of(environment: Instance | BetaPrior, horizon: int | None = None) -> dict[Any, Fraction]:
+def point_of(environment: Ordered, horizon: int | None = None) -> dict[Any, Fraction]:
     """Return the symbols that have one value in every run. Label 0, for no arm, has no gap."""
     point = {} if horizon is None else {state.horizon: Fraction(horizon)}
     if isinstance(environment, BetaPrior):

@@ -6,6 +6,7 @@ under every prior. One sweep therefore serves them all, and recent sweeps are re
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,11 +15,11 @@ from functools import cached_property
 import numpy as np
 import sympy
 
-from bandit_theory.evaluate.exact import arrays, sums
+from bandit_theory.evaluate.exact import arrays
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers, Ratio
-from bandit_theory.evaluate.exact.binomials import Supports
-from bandit_theory.evaluate.exact.formulas import Constants, Frame
+from bandit_theory.evaluate.exact.distributions import Supports
+from bandit_theory.evaluate.exact.formulas import Columns, Constants, Frame
 from bandit_theory.evaluate.exact.rules import ChoiceRule, slope_of
 from bandit_theory.model import state
 
@@ -27,48 +28,56 @@ _REMEMBERED_CELLS = 4_000_000
 _LAYER_OVERHEAD = 100
 
 
-def count_columns(t: Array, pulls: Array, totals: Array) -> dict[sympy.Symbol, Numbers]:
-    """Return the columns of a frame, from counts by [arm, state]."""
-    top = float(np.max(t))
-    columns: dict[sympy.Symbol, Numbers] = {state.t: arrays.whole(t, top)}
-    for word, counts in ((state.pulls, pulls), (state.total, totals)):
-        columns |= {of(word, arm): arrays.whole(row, top) for arm, row in enumerate(counts)}
-    return columns
-
-
 def possible_rows(chance: Numbers, size: int) -> Array:
     top = chance.num if isinstance(chance, Ratio) else chance.hi
     return np.flatnonzero(np.broadcast_to(top > 0, size))
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class States(ABC):
     """The states after t pulls. Counts go by [arm, state]."""
 
-    rule: ChoiceRule
     t: int
     pulls: Array
     totals: Array
+
+    @property
+    @abstractmethod
+    def chances(self) -> list[Numbers]:
+        """The probability that each arm is pulled next."""
+
+    @property
+    def chance_columns(self) -> Columns:
+        return {of(state.chance, arm): chance for arm, chance in enumerate(self.chances)}
+
+    def frame(self, scope: Constants, more: Columns | None = None) -> Frame:
+        top = float(self.t)
+        columns: Columns = {state.t: arrays.whole(self.t, top)}
+        for word, counts in ((state.pulls, self.pulls), (state.total, self.totals)):
+            columns |= {of(word, arm): arrays.whole(row, top) for arm, row in enumerate(counts)}
+        return Frame(scope, columns | (more or {}))
+
+
+@dataclass(frozen=True, eq=False)
+class Layer(States):
+    """A formula policy's states, with their weights."""
+
+    rule: ChoiceRule
     weight: Ball
     slope: Ball | None = None
     """The weight's derivative, or with a stand-in score, the weight times the summed scores."""
-    carried: Mapping[sympy.Symbol, Numbers] = field(default_factory=dict)
+    carried: Columns = field(default_factory=dict)
 
     @property
     def size(self) -> int:
         return int(self.pulls.shape[1])
 
-    def frame(self, scope: Constants, more: Mapping[sympy.Symbol, Numbers] | None = None) -> Frame:
-        columns = count_columns(self.t, self.pulls, self.totals)
-        return Frame(scope, {**columns, **self.carried, **(more or {})})
+    def frame(self, scope: Constants, more: Columns | None = None) -> Frame:
+        return super().frame(scope, self.carried | (more or {}))
 
     @cached_property
     def chances(self) -> list[Numbers]:
         return self.rule.chances(self.frame(self.rule.scope), self.t)
-
-    @property
-    def chance_columns(self) -> dict[sympy.Symbol, Numbers]:
-        return {of(state.chance, arm): chance for arm, chance in enumerate(self.chances)}
 
     @cached_property
     def derivatives(self) -> list[Numbers]:
@@ -104,13 +113,11 @@ class Moves:
 
 
 def first_layer(rule: ChoiceRule) -> Layer:
-    none, zero = np.zeros((rule.arms, 1), dtype=np.int32), Ball(np.zeros(1), np.zeros(1))
+    none, zero = np.zeros((rule.arms, 1), dtype=np.int32), arrays.exactly([0])
     symbols = [of(each.symbol, arm) for each in rule.carried for arm in range(rule.arms)]
     symbols += map(slope_of, symbols.copy()) if rule.parameter else ()
     slope = zero if rule.parameter else None
-    return Layer(
-        rule, 0, none, none, Ball(np.ones(1), np.ones(1)), slope, dict.fromkeys(symbols, zero)
-    )
+    return Layer(0, none, none, rule, arrays.exactly([1]), slope, dict.fromkeys(symbols, zero))
 
 
 def advance(layer: Layer, supports: Supports) -> tuple[Layer, Moves]:
@@ -135,20 +142,20 @@ def advance(layer: Layer, supports: Supports) -> tuple[Layer, Moves]:
     if rule.carried:
         first = targets = moves
     else:
-        first, targets = sums.distinct_rows([*pulls[:-1], *totals])
+        first, targets = arrays.distinct_rows([*pulls[:-1], *totals])
 
     def flow(by_arm: Mapping[int, Numbers]) -> Ball:
         out = arrays.join([arrays.take(by_arm[arm], rows) for arm, _, rows in branches])
         moved = arrays.times(out, Ball(last, last))
         # One more term than can merge pays for the rounding of ``last``.
-        return sums.gather(moved, targets, len(first), 2 * rule.arms + 1)
+        return arrays.gather(moved, targets, len(first), 2 * rule.arms + 1)
 
     pulled = {arm for arm, *_ in branches}
     following = Layer(
-        rule,
         layer.t + 1,
         pulls[:, first],
         totals[:, first],
+        rule,
         flow({arm: arrays.times(layer.weight, layer.chances[arm]) for arm in pulled}),
         flow({arm: layer.sloped(arm) for arm in pulled}) if rule.parameter else None,
         _carry(layer, branches) if rule.carried else {},
@@ -156,7 +163,7 @@ def advance(layer: Layer, supports: Supports) -> tuple[Layer, Moves]:
     return following, Moves(sources, arms, rewards, targets)
 
 
-def _carry(layer: Layer, branches: Sequence[tuple[int, int, Array]]) -> dict[sympy.Symbol, Numbers]:
+def _carry(layer: Layer, branches: Sequence[tuple[int, int, Array]]) -> Columns:
     rule, more = layer.rule, layer.chance_columns
     if rule.parameter:
         more |= dict(zip(map(slope_of, list(more)), layer.derivatives, strict=True))

@@ -10,11 +10,10 @@ import numpy as np
 import sympy
 from flint import acb, arb
 
-from bandit_theory.evaluate.exact import arm_symbols, arrays, sums
+from bandit_theory.evaluate.exact import arm_symbols, arrays, distributions
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Ball, Numbers
-from bandit_theory.evaluate.exact.binomials import Window, binomial_window, window_reach
-from bandit_theory.evaluate.exact.draws import quadrature
+from bandit_theory.evaluate.exact.distributions import Window
 from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.exact.plans import (
     Computation,
@@ -35,8 +34,9 @@ from bandit_theory.model.quantities import Expectation, Quantity, Regret, Reward
 
 
 def is_round_robin(policy: Policy) -> bool:
-    return (
-        isinstance(policy, IndexPolicy) and policy.index == -state.pulls and policy.ties == "first"
+    return isinstance(policy, IndexPolicy) and (policy.index, policy.ties) == (
+        -state.pulls,
+        "first",
     )
 
 
@@ -61,10 +61,10 @@ def plan_round_robin(
     if not isinstance(quantity, Expectation):
         return None
     made = rounds_read(quantity, point_of(instance), horizon)[0]
-    read = arm_symbols.observed(quantity.value, quantity.given)
+    read = arm_symbols.read_by(quantity)
     if read - (arm_symbols.AT_COMMITMENT if recommender else arm_symbols.OF_A_ROUND):
         return None
-    view = _View(instance, made, horizon, quantity.value, quantity.given)
+    view = _View(instance, made, horizon, quantity)
     if events.Committed not in read:
         return view.plan(instance.labels.index(made % instance.arms) + 1)
     assert recommender is not None
@@ -113,13 +113,10 @@ def _recommended(
         return Computation(work, 1, lambda: _best_normal(own, rivals))
     if not isinstance(instance.rewards, Bernoulli):
         return None
-    width = min(most + 1, 2 * window_reach(most, Fraction(1, 2)))
+    width = min(most + 1, 2 * distributions.window_reach(most, Fraction(1, 2)))
     work = len(rivals) * (3e4 + width * (8 + 2 * instance.arms))
-    return Computation(
-        within_memory(work, width * (150 + 32 * len(rivals))),
-        width,
-        lambda: _best_binomial(own, rivals),
-    )
+    memory = width * (150 + 32 * len(rivals))
+    return Computation(within_memory(work, memory), width, lambda: _best_binomial(own, rivals))
 
 
 _Kind = tuple[int, Fraction]
@@ -132,10 +129,11 @@ def _best_binomial(own: _Kind, rivals: tuple[tuple[_Kind, int], ...]) -> Value:
     Given the arm's total and its lot u, a rival loses with probability P(below) + u·P(level).
     The product is a polynomial in u, which the quadrature integrates without error.
     """
-    mine = binomial_window(*own)
-    lots, _, weights = quadrature((sum(count for _, count in rivals) + 2) // 2)
+    mine = distributions.binomial_window(*own)
+    lots, _, weights = distributions.quadrature((sum(count for _, count in rivals) + 2) // 2)
     standings = [
-        (_standing(mine, own[0], binomial_window(*kind), kind[0]), n) for kind, n in rivals
+        (_standing(mine, own[0], distributions.binomial_window(*kind), kind[0]), n)
+        for kind, n in rivals
     ]
     terms: list[tuple[Value | int, Value | int]] = []
     for lot, weight in zip(lots, weights, strict=True):
@@ -143,7 +141,7 @@ def _best_binomial(own: _Kind, rivals: tuple[tuple[_Kind, int], ...]) -> Value:
         for (below, level), count in standings:
             loses = arrays.add(below, arrays.times(level, arrays.near(lot, 2)))
             product = arrays.times(product, arrays.integer_power(loses, count))
-        terms.append((1, arrays.to_value(sums.total(product))))
+        terms.append((1, arrays.sum_of_products(product)))
     return weighted([*terms, (1, arrays.to_value(Ball(np.float64(0), np.float64(mine.outside))))])
 
 
@@ -153,7 +151,7 @@ def _standing(mine: Window, pulls: int, theirs: Window, their_pulls: int) -> tup
     extra, remainder = np.divmod(mine.totals * (their_pulls - pulls), pulls)
     size, level = len(theirs.mass.lo), remainder == 0
     at = mine.totals + extra - theirs.first
-    summed = sums.running_total(theirs.mass)
+    summed = arrays.running_total(theirs.mass)
     below = arrays.take(summed, np.clip(at + ~level, 0, size))
     same = arrays.take(theirs.mass, np.clip(at, 0, size - 1))
     level &= (at >= 0) & (at < size)
@@ -186,13 +184,12 @@ def _below_zero(mean: Value, variance: Value) -> Value:
 
 @dataclass(frozen=True)
 class _View:
-    """A value and a condition, read after so many pulls."""
+    """An expectation, read after so many pulls."""
 
     instance: Instance
     made: int
     horizon: int
-    value: sympy.Expr
-    given: sympy.Basic | None
+    quantity: Expectation
 
     @property
     def pulls(self) -> tuple[int, ...]:
@@ -206,33 +203,25 @@ class _View:
             point[of(state.pulls, arm)] = Fraction(pulls)
             point[of(state.chance, arm)] = Fraction(arm == self.made % arms)
         scope = Constants(point, arm_symbols.standard_definitions(arms))
-        value, given = (
-            each if each is None or label is None else arm_symbols.for_run(each, labels, label)
-            for each in (self.value, self.given)
-        )
-        read = {
-            x
-            for each in (value, given)
-            if each is not None
-            for x in scope.spell_out(each).free_symbols
-        }
+        if label is None:
+            formulas = list(arm_symbols.value_and_condition(self.quantity))
+        else:
+            formulas = arm_symbols.asked(self.quantity, labels, label)
+        read = {x for each in formulas for x in scope.spell_out(each).free_symbols}
         random = [arm for arm in range(arms) if label is None or of(state.total, arm) in read]
         if isinstance(self.instance.rewards, Bernoulli) or not random:
             cells = math.prod(float(self.pulls[arm] + 1) for arm in random[:50])
-            return Computation(
-                within_memory(3e4 + 10 * arms * cells, 60 * arms * cells),
-                cells,
-                lambda: self._on_grid(scope, random, label),
-            )
-        if isinstance(self.instance.rewards, Gaussian) and label is not None and given is None:
-            return self._normal_event(scope, value, random)
+            work = within_memory(3e4 + 10 * arms * cells, 60 * arms * cells)
+            return Computation(work, cells, lambda: self._on_grid(scope, random, label))
+        if isinstance(self.instance.rewards, Gaussian) and label and len(formulas) == 1:
+            return self._normal_event(scope, formulas[0], random)
         return None
 
     def _on_grid(self, scope: Constants, random: list[int], label: int | None) -> Value:
         laws = [_whole_law(self.pulls[arm], self.instance.means[arm]) for arm in random]
         cells = np.indices([len(law.mass.lo) for law in laws]).reshape(len(laws), -1 if laws else 1)
         masses = (arrays.take(law.mass, at) for law, at in zip(laws, cells, strict=True))
-        mass = reduce(arrays.times, masses, Ball(np.ones(1), np.ones(1)))
+        mass = reduce(arrays.times, masses, arrays.exactly([1]))
         totals = {arm: law.totals[at] for arm, law, at in zip(random, laws, cells, strict=True)}
         frame = Frame(scope, {of(state.total, j): arrays.whole(x) for j, x in totals.items()})
         if label is None:
@@ -241,37 +230,33 @@ class _View:
         else:
             chosen = self.instance.labels[label - 1]
             chances = [arrays.whole(arm == chosen, 1) for arm in range(self.instance.arms)]
-        return expect_by_arm(frame, mass, chances, self.instance, self.value, self.given)
+        return expect_by_arm(self.quantity, frame, mass, chances, self.instance)
 
     def _normal_event(
         self, scope: Constants, value: sympy.Expr, random: list[int]
     ) -> Computation | None:
         """Return the plan for the probability of an inequality that is linear in the means."""
         relation = value.args[0] if isinstance(value, Indicator) else None
-        if getattr(relation, "rel_op", None) not in ("<", "<=", ">", ">="):
+        if relation is None or getattr(relation, "rel_op", None) not in ("<", "<=", ">", ">="):
             return None
-        assert relation is not None
         side = scope.spell_out(relation.lts - relation.gts)
         totals = [of(state.total, j) for j in random]
         if (slopes := arm_symbols.slopes(side, totals)) is None:
             return None
 
         def compute() -> Value:
-            expected = {
-                x: self.pulls[j] * self.instance.means[j]
-                for x, j in zip(totals, random, strict=True)
-            }
-            spread = sum(each**2 * self.pulls[j] for each, j in zip(slopes, random, strict=True))
-            return _below_zero(
-                enclose(side, {**scope.point, **expected}), enclose(spread, scope.point)
-            )
+            pulls, means = self.pulls, self.instance.means
+            expected = {of(state.total, j): pulls[j] * means[j] for j in random}
+            spread = sum(each**2 * pulls[j] for each, j in zip(slopes, random, strict=True))
+            centre = enclose(side, {**scope.point, **expected})
+            return _below_zero(centre, enclose(spread, scope.point))
 
         return Computation(1e5, 1, compute)
 
 
 def _whole_law(pulls: int, mean: Fraction) -> Window:
     """Return a binomial law on every total that can occur."""
-    window = binomial_window(pulls, mean)
+    window = distributions.binomial_window(pulls, mean)
     if not window.outside:
         return window
     sides = (window.first, pulls - int(window.totals[-1]))

@@ -1,39 +1,31 @@
 """Quantities of a policy that pulls one arm a round, from the law of its state in each round."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
-import sympy
 
-from bandit_theory.evaluate.exact import arm_symbols, arrays, gittins, two_arms
-from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers
-from bandit_theory.evaluate.exact.binomials import (
-    Coin,
-    Supports,
-    coins_of,
-    expected_best_mean,
-    likelihood,
-    supports_of,
-)
-from bandit_theory.evaluate.exact.formulas import Constants, Frame
+from bandit_theory.evaluate.exact import arm_symbols, arrays, distributions, gittins, two_arms
+from bandit_theory.evaluate.exact.arrays import Ball, Numbers
+from bandit_theory.evaluate.exact.distributions import Coin, Supports
+from bandit_theory.evaluate.exact.formulas import Constants, Frame, Tally
 from bandit_theory.evaluate.exact.plans import Computation, count, point_of, weighted, within_memory
 from bandit_theory.evaluate.exact.reachable_states import (
     Layer,
+    States,
     layer_size,
     possible_rows,
     sweep,
     sweep_size,
 )
 from bandit_theory.evaluate.exact.rules import ChoiceRule, formulas_of, shares
-from bandit_theory.evaluate.exact.tally import Tally
 from bandit_theory.evaluate.point.enclose import Undefined, Value
 from bandit_theory.model import events, state
-from bandit_theory.model.instances import BetaPrior, Instance
+from bandit_theory.model.instances import Instance, Ordered
 from bandit_theory.model.policies import IndexPolicy, Recommender
 from bandit_theory.model.quantities import (
     Expectation,
@@ -45,27 +37,11 @@ from bandit_theory.model.quantities import (
 )
 
 
-class States(Protocol):
-    """The states after t pulls. Counts go by [arm, state]."""
-
-    @property
-    def t(self) -> int: ...
-    @property
-    def pulls(self) -> Array: ...
-    @property
-    def totals(self) -> Array: ...
-    @property
-    def chances(self) -> list[Numbers]: ...
-    def frame(
-        self, scope: Constants, more: Mapping[sympy.Symbol, Numbers] | None = None
-    ) -> Frame: ...
-
-
 @dataclass(frozen=True)
 class Process:
     """A policy in an environment."""
 
-    environment: Instance | BetaPrior
+    environment: Ordered
     laws: Callable[[int, int], Iterator[tuple[States, Ball]]]
     """Yields the states and their probabilities after each number of pulls from first to last."""
     size: Callable[[int, int], tuple[float, float]]
@@ -87,12 +63,14 @@ def layers_at(rule: ChoiceRule, supports: Supports, times: Sequence[int]) -> Ite
 
 
 def mass_of(layer: Layer, coins: tuple[Coin, ...]) -> Ball:
-    return arrays.times(layer.weight, likelihood(coins, layer.pulls, layer.totals, layer.t))
+    return arrays.times(
+        layer.weight, distributions.likelihood(coins, layer.pulls, layer.totals, layer.t)
+    )
 
 
-def formula_process(rule: ChoiceRule, environment: Instance | BetaPrior, horizon: int) -> Process:
-    coins = coins_of(environment)
-    supports = supports_of(coins)
+def formula_process(rule: ChoiceRule, environment: Ordered, horizon: int) -> Process:
+    coins = distributions.coins_of(environment)
+    supports = distributions.supports_of(coins)
     point = point_of(environment, horizon)
     scopes: dict[bool, Constants] = {}
 
@@ -137,7 +115,7 @@ def plan_rounds(
     compute: Callable[[], Value]
     first = last = horizon
     if isinstance(quantity, Regret | Reward | SimpleRegret):
-        best = expected_best_mean(environment)
+        best = distributions.expected_best_mean(environment)
         if best is None and not isinstance(quantity, Reward):
             return None
 
@@ -148,20 +126,14 @@ def plan_rounds(
             return regret_or_reward(*law, environment, regret=isinstance(quantity, Regret))
 
     elif isinstance(quantity, Expectation | SumOverRounds):
-        given = getattr(quantity, "given", None)
         readable = arm_symbols.AT_COMMITMENT if recommender else arm_symbols.OF_A_ROUND
-        if (
-            not isinstance(environment, Instance)
-            or arm_symbols.observed(quantity.value, given) - readable
-        ):
+        if not isinstance(environment, Instance) or arm_symbols.read_by(quantity) - readable:
             return None
         first, last = rounds_read(quantity, point_of(environment), horizon)
 
         def compute() -> Value:
             laws = process.laws(first, last) if first <= last else ()
-            return weighted(
-                (1, _expect(*law, process, quantity.value, given, recommender)) for law in laws
-            )
+            return weighted((1, _expect(quantity, *law, process, recommender)) for law in laws)
 
     else:
         return None
@@ -187,19 +159,15 @@ def mean_of(mass: Ball, values: Numbers) -> Value:
     return tally.result()
 
 
-def regret_or_reward(
-    states: States, mass: Ball, environment: Instance | BetaPrior, *, regret: bool
-) -> Value:
+def regret_or_reward(states: States, mass: Ball, environment: Ordered, *, regret: bool) -> Value:
     if isinstance(environment, Instance):
         worth = environment.gaps if regret else environment.means
         pairs = zip(worth, states.pulls, strict=True)
         return weighted((each, mean_of(mass, arrays.whole(pulls))) for each, pulls in pairs if each)
     reward = mean_of(mass, arrays.whole(states.totals.sum(axis=0)))
-    return (
-        weighted([(states.t, expected_best_mean(environment) or 0), (-1, reward)])
-        if regret
-        else reward
-    )
+    if not regret:
+        return reward
+    return weighted([(states.t, distributions.expected_best_mean(environment) or 0), (-1, reward)])
 
 
 def recommendation(states: States, recommender: Recommender) -> list[Numbers]:
@@ -216,28 +184,23 @@ def recommendation(states: States, recommender: Recommender) -> list[Numbers]:
 
 
 def simple_regret(
-    states: States, mass: Ball, environment: Instance | BetaPrior, recommender: Recommender
+    states: States, mass: Ball, environment: Ordered, recommender: Recommender
 ) -> Value:
     chances = recommendation(states, recommender)
     if isinstance(environment, Instance):
         pairs = zip(environment.gaps, chances, strict=True)
         return weighted((gap, mean_of(mass, chance)) for gap, chance in pairs if gap)
-    coin = coins_of(environment)[0]
+    coin = distributions.coins_of(environment)[0]
     worth = (
         arrays.times(chance, coin.chance(1, pulls, totals))
         for chance, pulls, totals in zip(chances, states.pulls, states.totals, strict=True)
     )
     chosen = mean_of(mass, arrays.add_all(list(worth)))
-    return weighted([(1, expected_best_mean(environment) or 0), (-1, chosen)])
+    return weighted([(1, distributions.expected_best_mean(environment) or 0), (-1, chosen)])
 
 
 def expect_by_arm(
-    frame: Frame,
-    mass: Ball,
-    chances: list[Numbers] | None,
-    instance: Instance,
-    value: sympy.Expr,
-    given: sympy.Basic | None,
+    quantity: Quantity, frame: Frame, mass: Ball, chances: list[Numbers] | None, instance: Instance
 ) -> Value:
     """Return E[value; given], where an arm is chosen with these chances if there are any."""
     tally, labels = Tally(), instance.labels
@@ -251,27 +214,24 @@ def expect_by_arm(
                 part, weight = frame.take(rows), arrays.take(weight, rows)
             if not len(rows):
                 continue
-        condition = None if given is None else arm_symbols.for_run(given, labels, label)
-        tally.add_formula(weight, part, arm_symbols.for_run(value, labels, label), condition)
+        tally.add_formula(weight, part, *arm_symbols.asked(quantity, labels, label))
     return tally.result()
 
 
 def _expect(
+    quantity: Quantity,
     states: States,
     mass: Ball,
     process: Process,
-    value: sympy.Expr,
-    given: sympy.Basic | None,
     recommender: Recommender | None,
 ) -> Value:
     assert isinstance(process.environment, Instance)
-    read = arm_symbols.observed(value, given)
+    read = arm_symbols.read_by(quantity)
     if events.Chance in read:
-        more = {arm_symbols.of(state.chance, arm): each for arm, each in enumerate(states.chances)}
-        frame = states.frame(process.scope(states.t), more)
+        frame = states.frame(process.scope(states.t), states.chance_columns)
     else:
         frame = states.frame(process.scope(None))
     chances = states.chances if events.Arm in read else None
     if recommender and events.Committed in read:
         chances = recommendation(states, recommender)
-    return expect_by_arm(frame, mass, chances, process.environment, value, given)
+    return expect_by_arm(quantity, frame, mass, chances, process.environment)

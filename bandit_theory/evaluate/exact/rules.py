@@ -13,10 +13,11 @@ import sympy
 from bandit_theory.evaluate.exact import arm_symbols, arrays
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import Array, Ball, Numbers, Ratio
-from bandit_theory.evaluate.exact.draws import largest_draw
-from bandit_theory.evaluate.exact.formulas import Constants, Frame
+from bandit_theory.evaluate.exact.distributions import largest_draw
+from bandit_theory.evaluate.exact.formulas import Constants, Frame, symbols_in
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved
 from bandit_theory.evaluate.point.rounding import replaced
+from bandit_theory.formula.families import Member
 from bandit_theory.model import state
 from bandit_theory.model.policies import FormulaPolicy, IndexPolicy, SoftmaxPolicy, Statistic
 from bandit_theory.runtime.errors import unknown_name
@@ -46,10 +47,7 @@ def is_supported(policy: FormulaPolicy) -> bool:
             # Such a statistic is known only as an interval, which cannot decide a tie.
             return False
         if isinstance(policy.index, state.BetaDraw):
-            counts = {
-                state.pulls: sympy.Dummy(integer=True),
-                state.total: sympy.Dummy(integer=True),
-            }
+            counts = {word: sympy.Dummy(integer=True) for word in (state.pulls, state.total)}
             shapes = (each.xreplace(policy.values).xreplace(counts) for each in policy.index.args)
             return all(each.is_integer for each in shapes)
     return not any(formula.has(state.BetaDraw) for formula in formulas_of(policy))
@@ -80,9 +78,11 @@ class ChoiceRule:
         if parameter is not None and parameter not in names:
             raise unknown_name(f"parameter of {policy}", parameter, names)
         read = (*formulas_of(policy), *(() if score is None else (score,)))
-        return cls(
-            policy, arms, frozenset(arm_symbols.restricted(point, read).items()), parameter, score
-        )
+        if not any(formula.has(Member) for formula in read):
+            # Rules that read the same constants are equal, and so share their work.
+            symbols = frozenset().union(*map(symbols_in, read))
+            point = {symbol: value for symbol, value in point.items() if symbol in symbols}
+        return cls(policy, arms, frozenset(point.items()), parameter, score)
 
     @cached_property
     def carried(self) -> tuple[Statistic, ...]:

@@ -12,17 +12,17 @@ from functools import lru_cache
 from itertools import count
 
 import numpy as np
-import sympy
+from numpy.lib.stride_tricks import sliding_window_view
 
 from bandit_theory.evaluate.exact import arm_symbols, arrays
 from bandit_theory.evaluate.exact.arm_symbols import of
-from bandit_theory.evaluate.exact.arrays import Array, Numbers
-from bandit_theory.evaluate.exact.binomials import binomial_window
-from bandit_theory.evaluate.exact.formulas import Frame
-from bandit_theory.evaluate.exact.phases import Endings, Phases, Summary, leaves, summed
+from bandit_theory.evaluate.exact.arrays import Array
+from bandit_theory.evaluate.exact.distributions import binomial_window
+from bandit_theory.evaluate.exact.formulas import Columns, Frame
+from bandit_theory.evaluate.exact.phases import Endings, Phases, Summary, exit_condition, summed
 from bandit_theory.evaluate.exact.plans import within_memory
-from bandit_theory.evaluate.non_termination import Idling
 from bandit_theory.model import state
+from bandit_theory.model.policies import IdlePhases
 
 DEEPEST_FLOOR = 1e-140
 """The product of two such masses is still a normal float."""
@@ -56,17 +56,14 @@ class _Sweep:
         phases, arms, made = self.phases, self.phases.instance.arms, 0
         start = np.ones((1,) * (arms + 1))
         blocks = [_Block(tuple(range(arms)), np.zeros((1, arms), np.int64), (0,) * arms, start)]
-        idling = Idling(phases.policy)
+        idle = IdlePhases(phases.policy)
         for phase in count(phases.policy.first_phase):
             if not blocks:
                 break
             tested = phase <= phases.last
-            more = (
-                max(arm_symbols.whole_number(phases.target(phase), "a target") - made, 0)
-                if tested
-                else 0
-            )
-            idling.record(pulled=more > 0)
+            target = arm_symbols.whole_number(phases.target(phase), "a target") if tested else 0
+            more = max(target - made, 0)
+            idle.record(pulled=more > 0)
             parts = defaultdict(list)
             for block in blocks:
                 block = self._cut(block, phase, made, more)
@@ -80,19 +77,14 @@ class _Sweep:
         committed, stops, pulls, mass = (
             np.concatenate(each) for each in zip(*self.ends, strict=True)
         )
-        columns: dict[sympy.Symbol, Numbers] = {
+        columns: Columns = {
             of(state.pulls, arm): arrays.whole(pulls[:, arm]) for arm in range(arms)
         }
         columns[arm_symbols.stopping_phase] = arrays.whole(stops)
         columns[arm_symbols.stopping_time] = arrays.whole(pulls.sum(axis=1))
         lost_from = (self.lost_from or phases.policy.first_phase) - 1
-        return Endings(
-            committed,
-            arrays.near(mass, self.roundings + self.summed),
-            columns,
-            2 * self.lost,
-            lost_from,
-        )
+        enclosed = arrays.near(mass, self.roundings + self.summed)
+        return Endings(committed, enclosed, columns, 2 * self.lost, lost_from)
 
     def _lose(self, mass: float, phase: int) -> None:
         if mass:
@@ -107,10 +99,8 @@ class _Sweep:
 
     def _end(self, arm: int, phase: Array, pulls: Array, mass: Array) -> None:
         kept = mass > 0
-        size = int(kept.sum())
-        self.ends.append(
-            (np.full(size, arm), np.broadcast_to(phase, kept.shape)[kept], pulls[kept], mass[kept])
-        )
+        phases = np.broadcast_to(phase, kept.shape)[kept]
+        self.ends.append((np.full(len(phases), arm), phases, pulls[kept], mass[kept]))
 
     def _cut(self, block: _Block, phase: int, made: int, more: int) -> _Block:
         """End the runs that the horizon stops within this phase, and return the others."""
@@ -121,9 +111,8 @@ class _Sweep:
             return block
         pulls, left = block.past[cut], left[cut, None]
         pulls[:, block.arms] = made + left // size + (np.arange(size) < left % size)
-        self._end(
-            -1, phase - (left[:, 0] == 0), pulls, self._sum_out(block.mass[cut], list(range(size)))
-        )
+        mass = self._sum_out(block.mass[cut], list(range(size)))
+        self._end(-1, phase - (left[:, 0] == 0), pulls, mass)
         return _Block(block.arms, block.past[~cut], block.least, block.mass[~cut])
 
     def _grow(self, block: _Block, phase: int, more: int) -> _Block | None:
@@ -142,16 +131,16 @@ class _Sweep:
     def _split(self, block: _Block, phase: int, made: int, tested: bool) -> list[_Block]:
         """Drop arms, end the runs that commit, and return the others by their survivors."""
         shape, axes = block.mass.shape[1:], range(len(block.arms))
-        totals = np.ix_(
-            *(least + np.arange(size) for least, size in zip(block.least, shape, strict=True))
-        )
-        columns: dict[sympy.Symbol, Numbers] = {state.phase: arrays.whole(phase, abs(phase))}
+        totals = np.ix_(*map(np.arange, block.least, np.add(block.least, shape)))
+        columns: Columns = {state.phase: arrays.whole(phase, abs(phase))}
         for arm, total in zip(block.arms, totals, strict=True):
             columns[of(state.pulls, arm)] = arrays.whole(made, made)
             columns[of(state.total, arm)] = arrays.whole(total, made)
         frame, pattern = Frame(self.phases.scope, columns), np.zeros(shape, dtype=np.int32)
         for axis, arm in enumerate(block.arms if tested else ()):
-            pattern += frame.decide(leaves(self.phases.policy, arm, block.arms)) * (1 << axis)
+            pattern += frame.decide(exit_condition(self.phases.policy, arm, block.arms)) * (
+                1 << axis
+            )
         parts = []
         for code in np.flatnonzero(np.bincount(pattern.ravel())):
             mass = block.mass * (pattern == code)
@@ -205,9 +194,7 @@ def _convolve(mass: Array, law: Array, axis: int) -> Array:
         for shift, chance in enumerate(law):
             result[..., shift : shift + size] += chance * mass
     else:
-        shifts = np.lib.stride_tricks.sliding_window_view(
-            np.pad(law, size - 1), size + len(law) - 1
-        )
+        shifts = sliding_window_view(np.pad(law, size - 1), size + len(law) - 1)
         result = np.tensordot(mass, shifts[::-1], axes=1)
     return np.moveaxis(result, -1, axis)
 
@@ -223,9 +210,8 @@ def _trimmed(block: _Block) -> _Block | None:
         return None
     mass = block.mass[(slice(None), *(slice(each[0], each[-1] + 1) for each in used))]
     least = tuple(start + int(each[0]) for start, each in zip(block.least, used, strict=True))
-    return _Block(
-        block.arms, block.past[rows], least, mass if len(rows) == len(mass) else mass[rows]
-    )
+    mass = mass if len(rows) == len(mass) else mass[rows]
+    return _Block(block.arms, block.past[rows], least, mass)
 
 
 def _stacked(blocks: list[_Block]) -> _Block:
@@ -237,9 +223,7 @@ def _stacked(blocks: list[_Block]) -> _Block:
     mass = np.zeros((len(past), *(ends - least)))
     for block in blocks:
         corner = (row, *(block.least - least))
-        mass[tuple(slice(at, at + n) for at, n in zip(corner, block.mass.shape, strict=True))] = (
-            block.mass
-        )
+        mass[tuple(map(slice, corner, np.add(corner, block.mass.shape)))] = block.mass
         row += len(block.past)
     return _Block(blocks[0].arms, past, tuple(map(int, least)), mass)
 
@@ -252,9 +236,8 @@ def joint_endings(phases: Phases, floor: float) -> Endings:
 def joint_summary(phases: Phases, floor: float) -> Summary:
     endings, arms = joint_endings(phases, floor), range(phases.instance.arms)
     slack = endings.lost * phases.horizon
-    rest = arrays.subtract(
-        arrays.constant(phases.horizon), endings.columns[arm_symbols.stopping_time]
-    )
+    explored = endings.columns[arm_symbols.stopping_time]
+    rest = arrays.subtract(arrays.constant(phases.horizon), explored)
     chosen = [arrays.times(endings.mass, arrays.whole(endings.committed == arm, 1)) for arm in arms]
     return Summary(
         [summed(endings.mass, endings.columns[of(state.pulls, arm)], slack) for arm in arms],
@@ -274,9 +257,8 @@ def joint_size(phases: Phases, floor: float) -> tuple[float, float]:
     sizes = np.where(in_play, widths, np.minimum(grid - grid[0] + 1, widths))
     cells = np.minimum(sizes.prod(axis=0), 1e250)
     blocks = min(2.0 ** min(phases.instance.arms, 100) - phases.instance.arms - 1, 1e30)
-    each = phases.instance.arms * (
-        1 + (np.diff(pulls, prepend=0) / steps > 1) * widths.max(axis=0) / 200
-    )
+    is_long = np.diff(pulls, prepend=0) / steps > 1
+    each = phases.instance.arms * (1 + is_long * widths.max(axis=0) / 200)
     work = (steps * (cells * each + 4e4 * blocks))[going].sum()
     states = float((steps * cells)[going].sum() + 1)
     return within_memory(float(work + 1e5), 40 * cells[going].max(initial=0)), states

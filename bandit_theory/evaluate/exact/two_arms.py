@@ -15,10 +15,10 @@ from functools import lru_cache
 import numpy as np
 import sympy
 
-from bandit_theory.evaluate.exact import arrays, draws
+from bandit_theory.evaluate.exact import arrays, distributions
 from bandit_theory.evaluate.exact.arm_symbols import of
 from bandit_theory.evaluate.exact.arrays import EPSILON, TINY, Array, Ball, Ratio
-from bandit_theory.evaluate.exact.binomials import Supports
+from bandit_theory.evaluate.exact.distributions import Supports
 from bandit_theory.evaluate.exact.formulas import Frame
 from bandit_theory.evaluate.exact.plans import within_memory
 from bandit_theory.evaluate.exact.reachable_states import Layer
@@ -125,7 +125,7 @@ class _Chooser:
         if isinstance(rule.policy, SoftmaxPolicy):
             return self._softmax(frame)
         if isinstance(rule.policy.index, state.BetaDraw):
-            chances, roundings = draws.larger_of_two(*rule.draw_shapes(frame))
+            chances, roundings = distributions.larger_of_two(*rule.draw_shapes(frame))
             return _Choice(chances, roundings * EPSILON)
         ahead, behind = rule.leaders(frame)
         first = (ahead.view(np.int8) - behind.view(np.int8) + 1) * 0.5
@@ -228,9 +228,8 @@ def layers_at(rule: ChoiceRule, times: Sequence[int]) -> Iterator[Layer]:
 def _flattened(
     rule: ChoiceRule, t: int, blocks: dict[int, Array], error: float, steepest: float
 ) -> Layer:
-    sure = isinstance(rule.policy, IndexPolicy) and not isinstance(
-        rule.policy.index, state.BetaDraw
-    )
+    policy = rule.policy
+    sure = isinstance(policy, IndexPolicy) and not isinstance(policy.index, state.BetaDraw)
     counts, values = [], []
     for second, block in blocks.items():
         first = t - second
@@ -247,4 +246,4 @@ def _flattened(
     if rule.parameter:
         radius = weights[2] * 6 * error + faint * t * steepest
         slope = Ball(weights[1] - radius, weights[1] + radius)
-    return Layer(rule, t, rows[:2], rows[2:], weight, slope)
+    return Layer(t, rows[:2], rows[2:], rule, weight, slope)

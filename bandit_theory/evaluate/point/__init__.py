@@ -1,1 +1,1 @@
-"""How ``symbolic.enclose`` computes: exact rationals where it can, Arb balls elsewhere."""
+"""A formula's value at a point: exact rationals where it can, Arb balls elsewhere."""

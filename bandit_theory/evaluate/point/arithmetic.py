@@ -220,3 +220,20 @@ def inverse_tanh(x: Number) -> Number:
 
 def tangent(x: Number) -> Number:
     return arb(x).sin() * power(arb(x).cos(), -ONE)
+
+
+def compare(left: Number, op: str, right: Number) -> bool | None:
+    """Return whether a relation between two numbers holds, or None if the balls cannot tell."""
+    if type(left) is not type(right):
+        left, right = arb(left), arb(right)
+    if op in (">", ">="):
+        left, right = right, left
+    if op in ("<", ">"):
+        holds, fails = left < right, left >= right
+    elif op in ("<=", ">="):
+        holds, fails = left <= right, left > right
+    else:
+        holds, fails = left == right, left != right
+        if op == "!=":
+            holds, fails = fails, holds
+    return True if holds else False if fails else None

@@ -15,12 +15,7 @@ from flint import arb, ctx, fmpq
 
 from bandit_theory.evaluate.point.arithmetic import TooHard, Undefined, Unresolved
 from bandit_theory.evaluate.point.base import Atom
-from bandit_theory.evaluate.point.evaluator import (
-    DEFAULT_WORK,
-    Evaluator,
-    exported,
-    imported,
-)
+from bandit_theory.evaluate.point.evaluator import DEFAULT_WORK, Evaluator, exported, imported
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.relations import Each, Relation
 

@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 from sympy.core.relational import Relational
 
 from bandit_theory.evaluate.point import arithmetic as real
+from bandit_theory.evaluate.point import calculus
 from bandit_theory.evaluate.point.arithmetic import (
     ONE,
     ZERO,
@@ -16,24 +17,18 @@ from bandit_theory.evaluate.point.arithmetic import (
     TooHard,
     Undefined,
     Unresolved,
-)
-from bandit_theory.evaluate.point.base import BaseEvaluator, exported, imported
-from bandit_theory.evaluate.point.function_table import (
-    CONSTANTS,
-    FUNCTIONS,
-    OF_ONE_ARGUMENT,
     compare,
 )
+from bandit_theory.evaluate.point.base import BaseEvaluator, exported, imported
 from bandit_theory.evaluate.point.ties import is_tie
 from bandit_theory.formula.families import Member
-from bandit_theory.formula.functions import Indicator, Phi
+from bandit_theory.formula.functions import Indicator, Phi, kl
 from bandit_theory.formula.numbers import Rounded
-
-__all__ = ["DEFAULT_WORK", "Evaluator", "exported", "imported"]
 
 DEFAULT_WORK = 3_000_000
 """The nodes that one evaluation may visit: a few seconds."""
 _WORK_OF_A_TIE = 1500
+__all__ = ["DEFAULT_WORK", "Evaluator", "exported", "imported"]
 
 
 class Evaluator(BaseEvaluator):
@@ -47,16 +42,16 @@ class Evaluator(BaseEvaluator):
         kind = type(expr)
         if rule := _RULES.get(kind):
             return rule(self, expr)
-        if function := FUNCTIONS.get(kind):
+        if function := _FUNCTIONS.get(kind):
             return function(*[self.value(each) for each in expr.args])
         if expr.is_Rational:
             return fmpq(expr.p, expr.q)
         if expr.is_Symbol:
             return self._symbol(expr)
-        if expr in CONSTANTS:
-            return CONSTANTS[expr]()
-        if kind in OF_ONE_ARGUMENT and len(expr.args) == 1:
-            return OF_ONE_ARGUMENT[kind](self.value(expr.args[0]))
+        if expr in _CONSTANTS:
+            return _CONSTANTS[expr]()
+        if kind in _OF_ONE_ARGUMENT and len(expr.args) == 1:
+            return _OF_ONE_ARGUMENT[kind](self.value(expr.args[0]))
         if expr in (sympy.nan, sympy.zoo, sympy.I):
             raise Undefined("a division by zero, or a number that is not real")
         return self.foreign(expr)
@@ -206,12 +201,6 @@ class Evaluator(BaseEvaluator):
                 return self.value(piece)
         raise Undefined("a definition by cases, none of which applies")
 
-    def _calculus(self, expr: sympy.Expr) -> Number:
-        # Imported here, because the formula layer, which it needs, imports this module.
-        from bandit_theory.evaluate.point import calculus
-
-        return calculus.value_of(expr, self)
-
 
 _RULES: Mapping[type, Callable[[Evaluator, Any], Number]] = {
     sympy.Symbol: Evaluator._symbol,
@@ -230,11 +219,7 @@ _RULES: Mapping[type, Callable[[Evaluator, Any], Number]] = {
     sympy.UnevaluatedExpr: lambda self, expr: self.value(expr.args[0]),
     Indicator: Evaluator._indicator,
     sympy.Piecewise: Evaluator._piecewise,
-    sympy.Sum: Evaluator._calculus,
-    sympy.Product: Evaluator._calculus,
-    sympy.Integral: Evaluator._calculus,
-    sympy.Derivative: Evaluator._calculus,
-    sympy.Subs: Evaluator._calculus,
+    **dict.fromkeys(calculus.NODES, calculus.value_of),
 }
 
 
@@ -244,3 +229,43 @@ def _sign_of_difference(expr: sympy.Expr) -> sympy.Expr:
 
 def _is_narrow(ball: arb) -> bool:
     return bool(ball.rad() < 2.0 ** -min(ctx.prec // 2, 1000))
+
+
+def _entire(name: str, at_zero: Number) -> Callable[[Number], Number]:
+    return lambda x: at_zero if x == 0 else getattr(arb(x), name)()
+
+
+_FUNCTIONS: Mapping[type, Callable[..., Number]] = {
+    sympy.exp: real.exp,
+    sympy.Abs: abs,
+    sympy.Max: lambda *values: real.largest(values),
+    sympy.Min: lambda *values: real.smallest(values),
+    Phi: real.normal_distribution,
+    kl: real.divergence,
+    sympy.factorial: lambda x: real.gamma(x + 1),
+    sympy.gamma: real.gamma,
+    sympy.loggamma: real.log_gamma,
+    sympy.binomial: real.binomial,
+    sympy.tan: real.tangent,
+    sympy.atanh: real.inverse_tanh,
+    sympy.erf: _entire("erf", ZERO),
+    sympy.erfc: _entire("erfc", ONE),
+    sympy.sin: _entire("sin", ZERO),
+    sympy.cos: _entire("cos", ONE),
+    sympy.atan: _entire("atan", ZERO),
+    sympy.sinh: _entire("sinh", ZERO),
+    sympy.cosh: _entire("cosh", ONE),
+    sympy.tanh: _entire("tanh", ZERO),
+}
+_OF_ONE_ARGUMENT = {
+    sympy.harmonic: real.harmonic,
+    sympy.LambertW: real.lambert,
+    sympy.zeta: real.zeta,
+}
+_CONSTANTS: Mapping[sympy.Expr, Callable[[], Number]] = {
+    sympy.pi: arb.pi,
+    sympy.E: arb.const_e,
+    sympy.EulerGamma: arb.const_euler,
+    sympy.oo: arb.pos_inf,
+    -sympy.oo: arb.neg_inf,
+}

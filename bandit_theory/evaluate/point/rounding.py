@@ -1,12 +1,11 @@
 """Substitution that also evaluates, with Arb and not sympy's floats deciding each rounding."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import sympy
-from flint import ctx
 
-from bandit_theory.evaluate.point.arithmetic import Undefined, Unresolved, is_integer
-from bandit_theory.evaluate.point.evaluator import DEFAULT_WORK, Evaluator
+from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, enclose
 from bandit_theory.formula.substitute import Values, rebuilt, substitute
 from bandit_theory.formula.tidy import keeps_domain
 
@@ -37,8 +36,7 @@ def _evaluated(node: sympy.Basic, args: Sequence[sympy.Basic]) -> sympy.Basic:
 
 def _certified(node: sympy.Expr) -> sympy.Expr:
     try:
-        with ctx.workprec(_BITS):
-            value = Evaluator({}, None, DEFAULT_WORK).value(node)
+        value = enclose(node, {}, precision=_BITS)
     except (Undefined, Unresolved):
         return node
-    return sympy.Integer(int(value.p)) if is_integer(value) else node
+    return sympy.Integer(value.numerator) if isinstance(value, Fraction) else node

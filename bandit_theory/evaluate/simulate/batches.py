@@ -1,4 +1,4 @@
-"""A batch of runs in progress, whatever plays them."""
+"""A batch of runs in progress, and how a policy written in Python plays one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -11,24 +11,15 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
-from bandit_theory.model.instances import (
-    Beta,
-    BetaPrior,
-    Environment,
-    Finite,
-    Gaussian,
-    Instance,
-    Rewards,
-    Shuffled,
-)
+from bandit_theory.model import instances
 from bandit_theory.model.notation import K, best_mean, min_gap
+from bandit_theory.model.policies import CustomPolicy, checked_choice
 from bandit_theory.runtime.errors import InputError
-
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
 
 _TRACE_SIZE = 2**18
 """Arms × rounds × runs of one recorded stretch, which should fit in the processor's cache."""
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -41,19 +32,19 @@ class Draw:
     """The same. A fixed gap is rounded once, since a difference of close floats loses digits."""
     places: Integers
     """(arm, run): where each arm of the environment's list stands, after any shuffle."""
-    environment: Environment
+    environment: instances.Environment
     seed: np.random.SeedSequence
     pause: Callable[[], None]
     """Called between stretches of work. It raises if the result is no longer wanted."""
 
     @property
-    def rewards(self) -> Rewards:
+    def rewards(self) -> instances.Rewards:
         return self.environment.rewards
 
     @cached_property
     def labels(self) -> Integers:
         """(label − 1, run): the position of the arm that formulas call 1, 2, and so on."""
-        if isinstance(self.environment, BetaPrior):
+        if isinstance(self.environment, instances.BetaPrior):
             best = self.means.argmax(axis=0)
             labels: Integers = np.where(self.places == 0, best, self.places - (self.places <= best))
         else:
@@ -63,8 +54,8 @@ class Draw:
     @property
     def is_continuous(self) -> Any:
         """(arm, run): whether the arm's rewards have a density."""
-        varies = isinstance(self.rewards, Beta) & (self.means > 0) & (self.means < 1)
-        return varies | isinstance(self.rewards, Gaussian)
+        varies = isinstance(self.rewards, instances.Beta) & (self.means > 0) & (self.means < 1)
+        return varies | isinstance(self.rewards, instances.Gaussian)
 
     def constant(self, node: sympy.Basic) -> Any:
         """Return each run's K, best mean or least gap, and None for any other node."""
@@ -77,7 +68,7 @@ class Draw:
     @cached_property
     def levels(self) -> Floats:
         """(value, arm, run): the chance that a finite reward is at most each of its values."""
-        assert isinstance(self.rewards, Finite)
+        assert isinstance(self.rewards, instances.Finite)
         listed = np.array([list(accumulate(row)) for row in self.rewards.probabilities], float)
         levels: Floats = np.moveaxis(listed[self.places.argsort(axis=0)], -1, 0)
         return levels
@@ -85,14 +76,14 @@ class Draw:
     def pull(self, arms: Integers, generator: np.random.Generator) -> Floats:
         """Return a reward for each entry of an array of arms, whose last axis is the run."""
         runs = np.arange(arms.shape[-1])
-        if isinstance(self.rewards, Finite):
+        if isinstance(self.rewards, instances.Finite):
             passed = (self.levels[:-1, arms, runs] <= generator.random(arms.shape)).sum(axis=0)
             values: Floats = np.array(self.rewards.values, float)[passed]
             return values
         means = self.means[arms, runs]
-        if isinstance(self.rewards, Gaussian):
+        if isinstance(self.rewards, instances.Gaussian):
             return generator.normal(means)
-        if isinstance(self.rewards, Beta):
+        if isinstance(self.rewards, instances.Beta):
             varies = self.is_continuous[arms, runs]
             inner, v = np.where(varies, means, 0.5), float(self.rewards.v)
             return np.where(varies, generator.beta(v * inner, v * (1 - inner)), means)
@@ -104,7 +95,7 @@ class Draw:
 
 
 def draw_batch(
-    environment: Environment,
+    environment: instances.Environment,
     runs: int,
     seed: int,
     index: int,
@@ -115,7 +106,7 @@ def draw_batch(
         raise InputError(f"the seed {seed} is negative; give 0 or more")
     sequence, shape = np.random.SeedSequence(seed, spawn_key=(index,)), (environment.arms, runs)
     places = np.broadcast_to(np.arange(environment.arms)[:, None], shape)
-    if isinstance(environment, BetaPrior):
+    if isinstance(environment, instances.BetaPrior):
         generator, a, b = _generator(sequence, "means"), float(environment.a), float(environment.b)
         means = generator.random(shape) if a == b == 1 else generator.beta(a, b, shape)
         gaps = means.max(axis=0) - means
@@ -125,14 +116,14 @@ def draw_batch(
             np.broadcast_to(np.array(each, float)[:, None], shape)
             for each in (listed.means, listed.gaps)
         )
-    if isinstance(environment, Shuffled):
+    if isinstance(environment, instances.Shuffled):
         order = _generator(sequence, "means").permuted(places, axis=0)
         means, gaps, places = means[order, 0], gaps[order, 0], order.argsort(axis=0)
     return Draw(means, gaps, places, environment, sequence, pause)
 
 
-def _listed(environment: Instance | Shuffled) -> Instance:
-    return environment.instance if isinstance(environment, Shuffled) else environment
+def _listed(environment: instances.Instance | instances.Shuffled) -> instances.Instance:
+    return environment.instance if isinstance(environment, instances.Shuffled) else environment
 
 
 def _generator(seed: np.random.SeedSequence, purpose: str) -> np.random.Generator:
@@ -152,6 +143,20 @@ class Trace:
     pulls: Floats
     totals: Floats
     chances: Floats
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The runs when exploration is over. Arrays are (arm, run) or (run,)."""
+
+    pulls: Floats
+    totals: Floats
+    commitment: Floats | None = None
+    """The chance of committing to each arm, given the run. All 0 if the horizon came first."""
+    phase: Integers | None = None
+    exits: Floats | None = None
+    unseen: Floats | None = None
+    """An infinite exit may stand for this phase or any later one."""
 
 
 class Batch(ABC):
@@ -184,3 +189,58 @@ class Batch(ABC):
         rounds = max(1, _TRACE_SIZE // self.draw.means.size)
         while self.now < stop:
             yield self.record(min(stop, self.now + rounds))
+
+
+class InterpretedBatch(Batch):
+    """The state of each run, as the policy's own methods return it."""
+
+    def __init__(self, policy: CustomPolicy, horizon: int, draw: Draw) -> None:
+        super().__init__(draw)
+        arms, runs = draw.means.shape
+        self._policy = policy
+        self._states = [policy.start(arms, horizon)] * runs
+        self._pulls, self._totals = np.zeros((2, arms, runs))
+        self._rewards_rng, self._policy_rng = draw.generator("rewards"), draw.generator("policy")
+
+    @property
+    def pulls(self) -> Floats:
+        return self._pulls
+
+    @property
+    def totals(self) -> Floats:
+        return self._totals
+
+    def advance(self, stop: int) -> None:
+        for _ in self.stretches(stop):
+            pass
+
+    def record(self, stop: int) -> Trace:
+        start, (arms, runs) = self.now, self._pulls.shape
+        pulled, everyone = np.zeros((stop - start, runs), np.int64), np.arange(runs)
+        rewards, scores = np.zeros((2, stop - start, runs))
+        pulls, totals, chances = np.zeros((3, arms, stop - start, runs))
+        for step in range(stop - start):
+            self.draw.pause()
+            pulls[:, step], totals[:, step] = self._pulls, self._totals
+            chances[:, step] = self._chances()
+            levels = chances[:, step].cumsum(axis=0)
+            pulled[step] = (levels[:-1] <= self._policy_rng.random(runs) * levels[-1]).sum(axis=0)
+            place = pulled[step], everyone
+            rewards[step] = self.draw.pull(pulled[step], self._rewards_rng)
+            self._pulls[place] += 1
+            self._totals[place] += rewards[step]
+            outcomes = pulled[step].tolist(), rewards[step].tolist()
+            self._states = list(map(self._policy.update, self._states, *outcomes))
+        self.now = stop
+        return Trace(start, pulled, rewards, scores, pulls, totals, chances)
+
+    def _chances(self) -> Floats:
+        chances = np.zeros(self._pulls.shape)
+        arms = len(chances)
+        for run, state in enumerate(self._states):
+            choice = checked_choice(self._policy, state, arms)
+            if isinstance(choice, int):
+                chances[choice, run] = 1
+            else:
+                chances[:, run] = choice
+        return chances

@@ -13,8 +13,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_theory.evaluate.simulate.native.code import INTEGER, Code
-from bandit_theory.evaluate.simulate.native.compiler import NativeFunction
+from bandit_theory.evaluate.simulate.native.code import INTEGER, Code, NativeFunction
 from bandit_theory.evaluate.simulate.native.lanes import U32, WIDTH, Lanes, floor, maximum, where
 from bandit_theory.runtime.errors import InputError
 

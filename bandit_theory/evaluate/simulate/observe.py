@@ -12,8 +12,7 @@ import numpy as np
 import sympy
 from sympy.core.relational import Relational
 
-from bandit_theory.evaluate.simulate.batches import Draw, Floats, Trace
-from bandit_theory.evaluate.simulate.endings import Ending
+from bandit_theory.evaluate.simulate.batches import Draw, Ending, Floats, Trace
 from bandit_theory.evaluate.translate import TIE, evaluate
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.numbers import Rounded

@@ -8,25 +8,20 @@ The routine computes the rest. No parameter's value is left in it, so one routin
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Literal, TypeAlias
+from itertools import product
+from typing import Any, Literal, TypeAlias
 
 import sympy
 from llvmlite import ir
 
+from bandit_theory.evaluate.simulate.native.draws import STATE_WORDS
 from bandit_theory.evaluate.simulate.native.lanes import F32, F64
 from bandit_theory.evaluate.simulate.scores import full_score, score_symbol, softmax
 from bandit_theory.evaluate.simulate.screening import LARGEST_COUNT, can_screen, tolerance
 from bandit_theory.formula.substitute import substitute
-from bandit_theory.model import state
+from bandit_theory.model import policies, state
 from bandit_theory.model.instances import Bernoulli, Beta, Finite, Gaussian, Rewards
-from bandit_theory.model.notation import K
-from bandit_theory.model.policies import (
-    FormulaPolicy,
-    IndexPolicy,
-    Parameter,
-    SoftmaxPolicy,
-    Statistic,
-)
+from bandit_theory.model.notation import K, best_mean, min_gap
 from bandit_theory.runtime.errors import InputError, unknown_name
 
 Definitions: TypeAlias = tuple[tuple[sympy.Symbol, sympy.Expr], ...]
@@ -39,6 +34,12 @@ true_total = sympy.Symbol("true(total)")
 """The reward and its sum before any rounding."""
 concentration = sympy.Symbol("concentration()")
 """The v of beta rewards."""
+WEIGHT, LEVEL = "weight", "level"
+"""Columns for the work of one choice: each arm's weight, and the sum of the weights up to it."""
+STREAMS = ("rewards", "policy")
+"""With rewards on a stream of their own, two policies can meet the same random numbers."""
+RANDOM_FIELDS = (*product(STREAMS, range(STATE_WORDS)), "coins")
+"""The first of a run's fields, which hold 32 random bits in each lane."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,36 @@ class Program:
         formulas = (formula for _, formula in self.statistics + self.scores)
         return set(sympy.Tuple(self.key, self.uniform_share, *formulas).free_symbols)
 
+    @cached_property
+    def players(self) -> tuple[str, ...]:
+        """The runs that share one table of rewards. The ``self`` baseline needs a second."""
+        return ("main", "twin") if "self" in self.baselines else ("main",)
+
+    @cached_property
+    def run_fields(self) -> list[Any]:
+        """What a routine keeps for each run."""
+        best = ["best arm"] if "opt" in self.baselines else []
+        told = [each for each in (best_mean, min_gap) if each in self.symbols]
+        sums = product((score for score, _ in self.scores), ("so far", *self.baselines))
+        return [*RANDOM_FIELDS, "undefined", *best, *told, *sums]
+
+    @cached_property
+    def law_columns(self) -> list[Any]:
+        """What describes an arm's rewards: its mean, or its distribution function."""
+        return [("at most", value) for value in self.support[:-1]] or ["mean"]
+
+    @cached_property
+    def arm_columns(self) -> list[Any]:
+        """What a routine keeps for each arm of each run."""
+        return [*self.law_columns, *product(self.players, self.columns), WEIGHT, LEVEL]
+
+    @property
+    def reward_total(self) -> sympy.Symbol:
+        return true_total if self.rounds_rewards else state.total
+
 
 def plan(
-    policy: FormulaPolicy,
+    policy: policies.FormulaPolicy,
     arms: int,
     rewards: Rewards,
     horizon: int,
@@ -117,18 +145,17 @@ def plan(
     records: bool,
 ) -> Program:
     """Return the program that runs a policy."""
-    unvalued = tuple(Parameter(symbol, symbol) for symbol in policy.values)
+    unvalued = tuple(policies.Parameter(symbol, symbol) for symbol in policy.values)
     # An event may compare a chance with a bound that it nearly attains.
     precise = records or horizon > LONGEST_IN_FLOAT32
-    program = _plan(
-        replace(policy, parameters=unvalued), arms == 2, rewards, gradient, records, precise
-    )
+    policy = replace(policy, parameters=unvalued)
+    program = _plan(policy, arms == 2, rewards, gradient, records, precise)
     return replace(program, screened=False) if horizon > LARGEST_COUNT else program
 
 
 @lru_cache(maxsize=256)
 def _plan(
-    policy: FormulaPolicy,
+    policy: policies.FormulaPolicy,
     two_arms: bool,
     rewards: Rewards,
     gradient: Gradient | None,
@@ -140,9 +167,9 @@ def _plan(
     rounds = policy.rounds_rewards and not isinstance(rewards, Bernoulli)
     scores, derivatives = _scores(policy, gradient)
     statistics = (
-        Statistic(state.pulls, sympy.S.One),
-        Statistic(state.total, state.reward),
-        *([Statistic(true_total, true_reward)] if rounds else []),
+        policies.Statistic(state.pulls, sympy.S.One),
+        policies.Statistic(state.total, state.reward),
+        *([policies.Statistic(true_total, true_reward)] if rounds else []),
         *policy.statistics,
         *derivatives,
     )
@@ -153,11 +180,11 @@ def _plan(
     law = law_constants(rewards)
     split.tabulated |= {symbol: symbol for symbol in law}
     support = tuple(law) if isinstance(rewards, Finite) else ()
-    share = policy.uniform_share if isinstance(policy, SoftmaxPolicy) else sympy.S.Zero
-    key = split(policy.index if isinstance(policy, IndexPolicy) else policy.logit)
+    share = policy.uniform_share if isinstance(policy, policies.SoftmaxPolicy) else sympy.S.Zero
+    key = split(policy.index if isinstance(policy, policies.IndexPolicy) else policy.logit)
     counts_only = isinstance(rewards, Bernoulli) and not policy.statistics
     screened = (
-        isinstance(policy, IndexPolicy)
+        isinstance(policy, policies.IndexPolicy)
         and two_arms
         and counts_only
         and not precise
@@ -165,7 +192,7 @@ def _plan(
     )
     # The two tables fill as the formulas are split, so they are read last.
     return Program(
-        choice=policy.ties if isinstance(policy, IndexPolicy) else "softmax",
+        choice=policy.ties if isinstance(policy, policies.IndexPolicy) else "softmax",
         key=key,
         uniform_share=split(share),
         each_arm_once=policy.each_arm_once,
@@ -192,11 +219,11 @@ def law_constants(rewards: Rewards) -> dict[sympy.Symbol, Fraction]:
 
 
 def _scores(
-    policy: FormulaPolicy, gradient: Gradient | None
-) -> tuple[Definitions, tuple[Statistic, ...]]:
+    policy: policies.FormulaPolicy, gradient: Gradient | None
+) -> tuple[Definitions, tuple[policies.Statistic, ...]]:
     if gradient is None:
         return (), ()
-    if not isinstance(policy, SoftmaxPolicy):
+    if not isinstance(policy, policies.SoftmaxPolicy):
         raise InputError(f"{policy.name} has no score function; use a softmax policy")
     if not gradient.parameters:
         raise InputError(f"{policy.name} has no parameter to differentiate in; give it one")

@@ -1,4 +1,7 @@
-"""Batches of runs, spread over workers and merged in one fixed order."""
+"""Batches of runs: their cost and size, and how they are spread over workers and merged in order.
+
+The costs are rough. They only steer budgets, and no interval rests on them.
+"""
 
 import threading
 from collections import deque
@@ -8,14 +11,31 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import sympy
+
+from bandit_theory.evaluate import committing
 from bandit_theory.evaluate.simulate.batches import Draw, Floats, draw_batch
 from bandit_theory.evaluate.simulate.intervals import Moments
-from bandit_theory.model.instances import Environment
+from bandit_theory.evaluate.simulate.observe import reads
+from bandit_theory.evaluate.simulate.values import count, exploration_length
+from bandit_theory.model import events, quantities
+from bandit_theory.model.instances import Bernoulli, BetaPrior, Environment
+from bandit_theory.model.notation import best_mean, min_gap
+from bandit_theory.model.policies import (
+    CommitAfter,
+    CustomPolicy,
+    EliminationPolicy,
+    FormulaPolicy,
+    IndexPolicy,
+    Policy,
+    SoftmaxPolicy,
+)
+from bandit_theory.model.state import BetaDraw
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.runtime.workers import count_jobs, run_each, unwrap
 
-Summary: TypeAlias = tuple[Moments, ...]
 _RETRIES = 3
+Summary: TypeAlias = tuple[Moments, ...]
 
 
 @dataclass(frozen=True)
@@ -32,23 +52,17 @@ class Experiment:
 
     @property
     def batches(self) -> range:
-        return _batches(self.runs, self.batch_size)
+        if self.runs < 1:
+            raise InputError(f"runs={self.runs} gives no sample; ask for 1 or more")
+        return range(-(-self.runs // self.batch_size))
+
+    def draw(self, index: int, pause: Callable[[], None] = lambda: None) -> Draw:
+        """Return a batch's instances. The last batch may have fewer than the others."""
+        size = min(self.batch_size, self.runs - index * self.batch_size)
+        return draw_batch(self.environment, size, self.seed, index, pause)
 
     def __call__(self, index: int, pause: Callable[[], None] = lambda: None) -> Summary:
-        size = min(self.batch_size, self.runs - index * self.batch_size)
-        draw = draw_batch(self.environment, size, self.seed, index, pause)
-        return tuple(map(Moments.of, self.measure(draw)))
-
-
-def _batches(runs: int, size: int) -> range:
-    if runs < 1:
-        raise InputError(f"runs={runs} gives no sample; ask for 1 or more")
-    return range(-(-runs // size))
-
-
-def batch_sizes(runs: int, size: int) -> Iterator[int]:
-    """Yield the runs of each batch. The last may have fewer."""
-    return (min(size, runs - index * size) for index in _batches(runs, size))
+        return tuple(map(Moments.of, self.measure(self.draw(index, pause))))
 
 
 def running_totals(
@@ -106,3 +120,119 @@ def _result(future: "Future[Summary]") -> Summary:
     while not wait([future], timeout=0.1).done:
         pass
     return future.result()
+
+
+def simulation_work(quantity: quantities.Quantity, environment: Environment) -> float | None:
+    """Return the work of one run, in units of about 10 ns, or None if it cannot be simulated.
+
+    >>> from bandit_theory.model.instances import Instance
+    >>> from bandit_theory.model.library import bayes_optimal, ucb1
+    >>> from bandit_theory.model.quantities import Regret
+    >>> simulation_work(Regret(ucb1, 200), Instance([0.6, 0.4])) < 1000
+    True
+    >>> simulation_work(Regret(bayes_optimal, 200), Instance([0.6, 0.4])) is None
+    True
+    """
+    policy, horizon = quantity.policy, count(quantity.horizon, "horizon")
+    if horizon > committing.LONGEST_HORIZON or not _is_observable(quantity):
+        return None
+    work = _run_work(policy, horizon, environment, _reads_exits(quantity))
+    if work is None:
+        return None
+    if isinstance(quantity, quantities.RewardGradient | quantities.ScoreGradient):
+        work *= 3
+    if isinstance(quantity, quantities.SumOverRounds) or _is_recorded_whole(quantity):
+        formula = (
+            quantity.value if isinstance(quantity, quantities.SumOverRounds) else quantity.baseline
+        )
+        nodes = len(list(sympy.preorder_traversal(formula)))
+        work += horizon * (2 * environment.arms + 0.3 * nodes)
+    return work + 3 * environment.arms
+
+
+def batch_size(quantity: quantities.Quantity, environment: Environment) -> int:
+    """Return the runs of a batch.
+
+    Results depend on it, so it depends on neither the machine nor the number of jobs. It is the
+    same for all formula policies, which therefore meet the same instances and rewards.
+    """
+    policy, arms, horizon = quantity.policy, environment.arms, count(quantity.horizon, "horizon")
+    if isinstance(policy, EliminationPolicy):
+        means, exits = _typical(environment).means[:, 0], _reads_exits(quantity)
+        return committing.sampling_batch(policy, means, environment.rewards, horizon, exits=exits)
+    if _is_recorded_whole(quantity):
+        return max(1, 2**18 // (arms * horizon))
+    budget = 2**19 if _is_interpreted(policy) else 2**24
+    return 64 * max(1, min(budget // (arms * horizon), 2**15 // arms) // 64)
+
+
+def needs_processes(quantity: quantities.Quantity, batch_work: float) -> bool:
+    """Return whether threads will not do: they would take turns, or be too slow to interrupt."""
+    if isinstance(quantity.policy, EliminationPolicy):
+        return batch_work > 5e7
+    return _is_interpreted(quantity.policy)
+
+
+def _reads_exits(quantity: quantities.Quantity) -> bool:
+    return isinstance(quantity, quantities.Expectation) and reads(quantity, events.ExitPhase)
+
+
+def _typical(environment: Environment) -> Draw:
+    return draw_batch(environment, 1, 0, 0)
+
+
+def _is_interpreted(policy: Policy) -> bool:
+    return isinstance(policy.explore if isinstance(policy, CommitAfter) else policy, CustomPolicy)
+
+
+def _run_work(
+    policy: Policy, horizon: int, environment: Environment, exits: bool = False
+) -> float | None:
+    arms = environment.arms
+    if isinstance(policy, CustomPolicy):
+        return 300.0 * horizon
+    if isinstance(policy, FormulaPolicy):
+        per_arm = 0.8 if _has_draws(policy) else 0.1 if isinstance(policy, IndexPolicy) else 0.15
+        per_round = 0.2 if isinstance(environment.rewards, Bernoulli) else 1
+        return horizon * (arms * per_arm + per_round)
+    if isinstance(policy, EliminationPolicy):
+        means = _typical(environment).means[:, 0]
+        return committing.sampling_work(policy, means, environment.rewards, horizon, exits=exits)
+    if not (
+        isinstance(policy, CommitAfter) and isinstance(policy.explore, FormulaPolicy | CustomPolicy)
+    ):
+        return None
+    if isinstance(environment, BetaPrior) and policy.pulls.has(best_mean, min_gap):
+        return None
+    pulls = min(horizon, exploration_length(policy, horizon, _typical(environment)))
+    return _run_work(policy.explore, pulls, environment)
+
+
+def _is_observable(quantity: quantities.Quantity) -> bool:
+    policy = quantity.policy
+    commits = isinstance(policy, EliminationPolicy | CommitAfter)
+    match quantity:
+        case quantities.CommitRegret():
+            return commits
+        case quantities.RewardGradient() | quantities.ScoreGradient():
+            return isinstance(policy, SoftmaxPolicy) and not _has_draws(policy)
+        case quantities.SumOverRounds():
+            return not commits and not (quantity.value.has(events.Chance) and _has_draws(policy))
+        case quantities.Expectation():
+            if isinstance(policy, EliminationPolicy):
+                return quantity.at is None
+            return not (reads(quantity, events.Chance) and _has_draws(policy))
+    return True
+
+
+def _is_recorded_whole(quantity: quantities.Quantity) -> bool:
+    return isinstance(quantity, quantities.ScoreGradient) and not isinstance(quantity.baseline, str)
+
+
+def _has_draws(policy: Policy) -> bool:
+    """Return whether the formula draws at random, so that a routine does not know the chances."""
+    if isinstance(policy, CommitAfter):
+        return _has_draws(policy.explore)
+    if isinstance(policy, IndexPolicy):
+        return bool(policy.index.has(BetaDraw))
+    return isinstance(policy, SoftmaxPolicy) and bool(policy.logit.has(BetaDraw))

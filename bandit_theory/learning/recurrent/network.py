@@ -1,12 +1,16 @@
-"""The recurrent policy's network, its runs, and the score-function estimate of its gradient."""
+"""The recurrent policy's network, the score-function estimate of its gradient, and Yogi."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bandit_theory.learning.recurrent.policy import LEAK
+from bandit_theory.learning.recurrent.checkpoints import LEAK
+
+_FIRST, _SECOND, _EPSILON = 0.9, 0.999, 1e-3
+"""Yogi's decay rates for the two moments, and the floor of its divisor."""
 
 
 class Network(nn.Module):
@@ -76,3 +80,25 @@ def advantages(means: Tensor, arms: Tensor, baseline: str) -> Tensor:
     elif baseline == "self":
         gains = gains - gains.roll(gains.shape[1] // 2, dims=1)
     return gains.flip(0).cumsum(0).flip(0)
+
+
+class Yogi(torch.optim.Optimizer):
+    """Adam, but the second moment moves by a step that does not depend on its own size.
+
+    It is due to Zaheer et al. (2018), and PyTorch lacks it.
+    """
+
+    def __init__(self, parameters: Iterable[torch.Tensor], lr: float) -> None:
+        super().__init__(parameters, {"lr": lr})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for weight in group["params"]:
+                state, square = self.state[weight], weight.grad.square()
+                if not state:
+                    state.update(first=torch.zeros_like(weight), second=square.clone())
+                first, second = state["first"], state["second"]
+                first.lerp_(weight.grad, 1 - _FIRST)
+                second.addcmul_((square - second).sign(), square, value=1 - _SECOND)
+                weight.addcdiv_(first, second.sqrt() + _EPSILON, value=-group["lr"])

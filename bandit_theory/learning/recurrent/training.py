@@ -13,15 +13,9 @@ from torch import Tensor
 
 from bandit_theory.evaluate.simulate.batches import Draw, draw_batch
 from bandit_theory.evaluate.simulate.intervals import Estimate, Moments, estimate
-from bandit_theory.learning.recurrent.checkpoints import (
-    Checkpoint,
-    load_checkpoint,
-    save_checkpoint,
-)
-from bandit_theory.learning.recurrent.network import Network, advantages
-from bandit_theory.learning.recurrent.policy import Arrays, RecurrentPolicy
-from bandit_theory.learning.recurrent.schedule import Schedule
-from bandit_theory.learning.recurrent.yogi import Yogi
+from bandit_theory.learning.recurrent import Schedule, checkpoints
+from bandit_theory.learning.recurrent.checkpoints import Arrays, Checkpoint, RecurrentPolicy
+from bandit_theory.learning.recurrent.network import Network, Yogi, advantages
 from bandit_theory.model.instances import Bernoulli, Environment
 from bandit_theory.model.quantities import Regret
 from bandit_theory.model.ranges import value_range
@@ -70,7 +64,7 @@ def train(
     kind = torch.optim.Adam if schedule.optimizer == "adam" else Yogi
     optimizer, curve = kind(network.parameters(), lr=schedule.rate), []
     if path is not None and os.path.exists(path):
-        earlier = load_checkpoint(path)
+        earlier = checkpoints.load_checkpoint(path)
         if changed := [name for name in settings if settings[name] != earlier.settings.get(name)]:
             raise InputError(f"{path} was trained with another {changed[0]}; name a new file")
         _restore(network, optimizer, earlier)
@@ -80,7 +74,7 @@ def train(
         weights = {name: each.numpy().copy() for name, each in network.state_dict().items()}
         checkpoint = Checkpoint(settings, list(curve), weights, _moments(network, optimizer))
         if path is not None:
-            save_checkpoint(checkpoint, path)
+            checkpoints.save_checkpoint(checkpoint, path)
         return checkpoint
 
     steps, copies = schedule.steps, 2 if schedule.baseline == "self" else 1

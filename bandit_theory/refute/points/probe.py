@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import sympy
 from flint import arb, ctx, fmpq
 
-from bandit_theory.evaluate.point.arithmetic import Number, TooHard, Undefined, Unresolved
+from bandit_theory.evaluate.point.arithmetic import Number, TooHard, Undefined, Unresolved, compare
 from bandit_theory.evaluate.point.evaluator import Evaluator
-from bandit_theory.evaluate.point.function_table import compare
 from bandit_theory.formula.relations import Relation
 from bandit_theory.refute.points.space import Coordinate, Outside, Space
 from bandit_theory.witness.limits import WithLimits

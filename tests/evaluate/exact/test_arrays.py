@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import sympy
 
-from bandit_theory.evaluate.exact import arrays, sums
-from bandit_theory.evaluate.exact.binomials import binomial_window
+from bandit_theory.evaluate.exact import arrays
+from bandit_theory.evaluate.exact.distributions import binomial_window
 from bandit_theory.evaluate.exact.formulas import Constants, Frame
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, as_arb, bounds, enclose
 from bandit_theory.formula.functions import Indicator
@@ -67,7 +67,7 @@ def test_a_product_that_underflows_is_not_taken_for_zero():
 def test_long_sums_hold_the_true_sum():
     values = np.random.default_rng(0).random(5000)
     truth, ball = sum(map(Fraction, values)), arrays.Ball(values, values)
-    for total in (sums.total(ball), arrays.take(sums.running_total(ball), -1)):
+    for total in (arrays.total(ball), arrays.take(arrays.running_total(ball), -1)):
         assert Fraction(total.lo) <= truth <= Fraction(total.hi) < truth * (1 + Fraction(1, 10**12))
 
 

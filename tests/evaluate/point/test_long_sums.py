@@ -6,9 +6,9 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from bandit_theory.evaluate.point.arithmetic import Undefined, Unresolved
+from bandit_theory.evaluate.point.calculus import Quadrature
 from bandit_theory.evaluate.point.evaluator import Evaluator
 from bandit_theory.evaluate.point.growth import Growth
-from bandit_theory.evaluate.point.quadrature import Quadrature
 from bandit_theory.formula.parse import parse_formula
 
 t = sympy.Symbol("t")

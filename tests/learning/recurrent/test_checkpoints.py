@@ -7,8 +7,8 @@ from bandit_theory.learning.recurrent.checkpoints import (
     Checkpoint,
     load_checkpoint,
     save_checkpoint,
+    weight_shapes,
 )
-from bandit_theory.learning.recurrent.policy import weight_shapes
 from bandit_theory.runtime.errors import InputError
 
 WEIGHTS = {

@@ -6,12 +6,10 @@ import pytest
 torch = pytest.importorskip("torch", reason="the recurrent policy needs the rnn extra")
 
 from bandit_theory.evaluate.exact import exact  # noqa: E402
-from bandit_theory.learning.recurrent.checkpoints import load_checkpoint  # noqa: E402
-from bandit_theory.learning.recurrent.network import Network, advantages  # noqa: E402
-from bandit_theory.learning.recurrent.policy import RecurrentPolicy  # noqa: E402
-from bandit_theory.learning.recurrent.schedule import Schedule  # noqa: E402
+from bandit_theory.learning.recurrent import Schedule  # noqa: E402
+from bandit_theory.learning.recurrent.checkpoints import RecurrentPolicy, load_checkpoint  # noqa: E402
+from bandit_theory.learning.recurrent.network import Network, Yogi, advantages  # noqa: E402
 from bandit_theory.learning.recurrent.training import evaluate, train  # noqa: E402
-from bandit_theory.learning.recurrent.yogi import Yogi  # noqa: E402
 from bandit_theory.model.instances import Instance, Shuffled  # noqa: E402
 from bandit_theory.model.library import bayes_optimal, thompson  # noqa: E402
 from bandit_theory.model.quantities import Regret  # noqa: E402

@@ -9,7 +9,7 @@ from bandit_theory.empirical.study import Study, derive_seed
 from bandit_theory.evaluate.exact import exact
 from bandit_theory.evaluate.simulate import run_gradients
 from bandit_theory.evaluate.simulate.intervals import Moments, estimate
-from bandit_theory.learning.estimators import BASELINES, score_formulas
+from bandit_theory.learning.gradband import BASELINES, score_formulas
 from bandit_theory.model.library import exp3, softelim
 from bandit_theory.model.quantities import RewardGradient
 from bandit_theory.papers.gradband.experiments import problems

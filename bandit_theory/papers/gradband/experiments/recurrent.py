@@ -6,8 +6,7 @@ from bandit_theory.empirical.results import Record, Results
 from bandit_theory.empirical.sentences import AtMost, Measured, judge
 from bandit_theory.empirical.study import Study, derive_seed
 from bandit_theory.evaluate.exact import exact
-from bandit_theory.learning.recurrent import require_torch
-from bandit_theory.learning.recurrent.schedule import Schedule
+from bandit_theory.learning.recurrent import Schedule, require_torch
 from bandit_theory.model.library import bayes_optimal, thompson
 from bandit_theory.model.quantities import Regret
 from bandit_theory.papers.gradband.experiments import problems

@@ -3,14 +3,14 @@ import sys
 
 import pytest
 
-from bandit_theory.evaluate.simulate.native import compiler
-from bandit_theory.evaluate.simulate.native.code import Code
+from bandit_theory.evaluate.simulate.native import code as native
+from bandit_theory.evaluate.simulate.native.code import Code, NativeFunction
 
 
 def times(factor):
     code = Code([], ["x"])
     code.builder.ret(code.index(code.arguments["x"], factor))
-    return compiler.NativeFunction(code)
+    return NativeFunction(code)
 
 
 @pytest.fixture
@@ -22,9 +22,9 @@ def cache(tmp_path, monkeypatch):
 def test_a_stored_function_is_not_compiled_again_and_another_is(cache, monkeypatch):
     assert times(3)(x=5) == 15
     assert times(4)(x=5) == 20
-    monkeypatch.setattr(compiler, "_compile", None)
+    monkeypatch.setattr(native, "_compile", None)
     assert times(3)(x=6) == 18
-    monkeypatch.setattr(compiler.llvmlite, "__version__", "another")
+    monkeypatch.setattr(native.llvmlite, "__version__", "another")
     with pytest.raises(TypeError):
         times(3)
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bandit_theory.evaluate.simulate.native import elementary
-from bandit_theory.evaluate.simulate.native.code import INTEGER, Code
-from bandit_theory.evaluate.simulate.native.compiler import NativeFunction
+from bandit_theory.evaluate.simulate.native import lanes
+from bandit_theory.evaluate.simulate.native.code import INTEGER, Code, NativeFunction
 from bandit_theory.evaluate.simulate.native.draws import Stream
 from bandit_theory.evaluate.simulate.native.lanes import F32, F64, U32, WIDTH
 
@@ -42,7 +41,7 @@ def vectorized(emit, working=F64):
     ],
 )
 def test_exp_and_log_agree_with_numpy_to_the_last_places(name, points):
-    ours = vectorized(lambda _, x, y: getattr(elementary, name)(x))
+    ours = vectorized(lambda _, x, y: getattr(lanes, name)(x))
     points = np.concatenate([points, np.tile(EDGES, WIDTH)])
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(ours(points), getattr(np, name)(points), rtol=1e-15)
@@ -50,13 +49,13 @@ def test_exp_and_log_agree_with_numpy_to_the_last_places(name, points):
 
 def test_exp_in_float32_errs_no_more_than_the_manual_says():
     distance = np.linspace(0, 87, 800_000)
-    weights = vectorized(lambda _, x, y: elementary.exp_of_negative(x.astype(F32)))(-distance)
+    weights = vectorized(lambda _, x, y: lanes.exp_of_negative(x.astype(F32)))(-distance)
     assert (abs(np.log(weights) + distance) <= 4e-7 * (1 + distance)).all()
 
 
 def test_powers_keep_their_signs_and_domains():
     base, exponent = (a.ravel() for a in np.meshgrid(*[np.arange(-4, 4, 0.5)] * 2))
-    ours = vectorized(lambda _, x, y: elementary.power(x, y))
+    ours = vectorized(lambda _, x, y: lanes.power(x, y))
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(ours(base, exponent), base**exponent, rtol=1e-14)
 
