@@ -26,7 +26,7 @@ def _sentences(
 ) -> Iterator[str]:
     if isinstance(proposition, Exists) and not proposition.moves_arms:
         (name,) = proposition.variables
-        names = known - constants
+        names = known - constants - {name}
         if World.INSTANCE in names:
             names = names - INSTANCE | {World.INSTANCE}
         listed = ", ".join(map(str, ordered(names)))

@@ -33,7 +33,8 @@ def implicit_ranges(
         ranges += [is_integer(name), Relation(name, ">=", 1)]
     labels = {x for each in (*stated, *given) for x in _with_role(each, _labels)} - INSTANCE
     for name in ordered(labels) if has_arms else ():
-        signs = {x.op[0] for each in given for x in readings(each) if x.lhs == name}
+        ends = (x for each in given if each != is_integer(name) for x in readings(each))
+        signs = {each.op[0] for each in ends if each.lhs == name}
         ranges.append(is_integer(name))
         # An end that the author gives to an integer stands, even where it is no arm.
         for end in (Relation(name, ">=", 1), Relation(name, "<=", K)):

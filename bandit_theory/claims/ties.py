@@ -51,6 +51,11 @@ def bound_ties(stated: Sequence[Relation], given: Sequence[Proposition]) -> Iter
             for tie in (each for each in relations if variable in each.free_symbols):
                 if tie.op != "==" and (is_also_free or _is_range(tie, variable, node, ends)):
                     continue
+                if isinstance(node, sympy.Limit) and not is_also_free and ends[0].is_finite:
+                    raise InputError(
+                        f"two readings: in {node}, the hypothesis {tie} may say from which side "
+                        f"{variable} comes, or be about another {variable}; give the limit a side"
+                    )
                 if tie.op != "==" and not _reads_outside_members(tie, variable):
                     if {each.family for each in atoms([tie], Member)} & inside:
                         yield Words(f"{tie}, perhaps for each {variable}")
@@ -83,8 +88,12 @@ def _is_range(
     tie: Relation, variable: sympy.Symbol, node: sympy.Basic, ends: Sequence[sympy.Expr]
 ) -> bool:
     """Whether an inequality limits the bound variable itself, and so moves nothing else."""
-    if isinstance(node, sympy.Limit) and ends[0] is sympy.oo:
-        return is_lower_bound(tie, variable)
+    if isinstance(node, sympy.Limit):
+        if ends[0] is sympy.oo:
+            return is_lower_bound(tie, variable)
+        side = {"+": ">", "-": "<"}.get(str(node.args[3]))
+        limits = (each for each in readings(tie) if each.lhs == variable)
+        return any(each.op[0] == side or each.rhs != ends[0] for each in limits)
     is_end = any(each.lhs == variable and each.rhs in ends for each in readings(tie))
     return isinstance(node, sympy.Derivative) or tie.lhs == variable or is_end
 

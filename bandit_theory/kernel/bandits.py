@@ -24,14 +24,15 @@ from bandit_theory.model.quantities import (
 from bandit_theory.model.ranges import value_range
 
 
-def instance_facts(conditions: list[Condition], sequent: AnySequent) -> list[Condition]:
-    """Return what holds on every instance of the sequent's kind, as far as conditions need it."""
+def instance_facts(goal: Relation, sequent: AnySequent) -> list[Condition]:
+    """Return what holds on every instance of the sequent's kind, as far as the sequent needs it."""
     if sequent.bandit is None:
         return []
+    conditions = [goal, *sequent.conditions]
     facts, members = scalar_facts(sequent.bandit, conditions), arms_named(conditions)
     if members:
         facts += gap_facts(sequent.bandit)
-        facts += [equal(gaps[1], 0)] if names_best_arm(conditions) else []
+        facts += [equal(gaps[1], 0)] if names_best_arm(goal, sequent.conditions) else []
         facts += [equal(gaps[2], min_gap)] if sequent.assumes(equal(K, 2)) else []
     if any(member.family == means for member in members):
         facts += [equal(means[1], best_mean), Each(arm, 2, K, equal(means[arm], best_mean - gap))]

@@ -34,7 +34,7 @@ def as_problem(sequent: AnySequent) -> tuple[Problem, Mapping[sympy.Expr, sympy.
     if not isinstance(goal, Relation):
         raise Rejected("arithmetic proves relations alone")
     stated = [goal, *sequent.conditions]
-    known = replace(sequent, given=sequent.conditions).assuming(*instance_facts(stated, sequent))
+    known = replace(sequent, given=sequent.conditions).assuming(*instance_facts(goal, sequent))
     if not atoms(stated, Compound):
         return Sequent(goal, known.conditions, known.integers, sequent.hints), {}
     names = _Names(known)

@@ -33,15 +33,16 @@ def gap_facts(bandit: Bandit) -> list[Condition]:
     return [Each(arm, 2, K, each) for each in ends]
 
 
-def names_best_arm(conditions: Sequence[Condition]) -> bool:
+def names_best_arm(goal: Relation, given: Sequence[Condition]) -> bool:
     """Whether the index of some mean or gap is not plainly at least 2, wherever it stands."""
+    conditions = [goal, *given]
 
     def is_worse(index: sympy.Expr) -> bool:
         if not index.is_Symbol:
             return bool(index.is_Integer and index >= 2)
         starts = [first for name, first, _ in index_ranges(conditions) if name == index]
         return all(first == 2 for first in starts) and (
-            index not in free_symbols(conditions) or Relation(index, ">=", 2) in conditions
+            index not in free_symbols(conditions) or Relation(index, ">=", 2) in given
         )
 
     return not all(is_worse(each.index) for each in arms_named(conditions))

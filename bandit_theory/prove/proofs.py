@@ -205,15 +205,24 @@ class _Prover:
     def _from_facts(self, chain: Chain) -> Theorem:
         if chain.links and chain.sequent.assumes(chain.sequent.goal):
             return chain.closed_by(Theorem(chain.sequent, Assumed()))
-        chain.use_trivial_ranges()
+        theorem = None
+        if chain.links:
+            # The trivial ranges are many, and slow a search that does not need them.
+            with suppress(Unproved):
+                theorem = self._by_algebra(chain)
+        if theorem is None:
+            chain.use_trivial_ranges()
+            theorem = self._by_algebra(chain)
+        if chain.premises() and not self.from_falsehood and clash(chain.sequent, Effort.QUICK):
+            raise Unproved("the steps used contradict each other")
+        return chain.closed_by(theorem)
+
+    def _by_algebra(self, chain: Chain) -> Theorem:
         if chain.links:
             problem, _ = as_problem(arithmetic_part(chain.sequent).split()[0])
             if refute(problem, work=_SCREENING_WORK):
                 raise Unproved("it does not follow by algebra from the premises that apply")
-        theorem = by_arithmetic(chain.sequent, WORK[self.effort], library=self.library)
-        if chain.premises() and not self.from_falsehood and clash(chain.sequent, Effort.QUICK):
-            raise Unproved("the steps used contradict each other")
-        return chain.closed_by(theorem)
+        return by_arithmetic(chain.sequent, WORK[self.effort], library=self.library)
 
 
 def _offers_choice(premise: ForAll) -> bool:

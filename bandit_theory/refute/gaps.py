@@ -14,8 +14,8 @@ from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import on_sides
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.logic.variables import nodes
 from bandit_theory.model.policies import OutsideDomain, Policy
-from bandit_theory.model.quantities import SumOverRounds
 from bandit_theory.refute.instances.candidates import SIZES
 from bandit_theory.refute.instances.drawing import NoCase, case_drawer
 from bandit_theory.witness.cases import Case, certainly
@@ -24,8 +24,8 @@ from bandit_theory.witness.runs import Run, Space, player
 
 _CASES = 120
 _OUTCOMES = 16
-_WORK = 12_000
-"""How many terms to write out in all, at about half a millisecond each."""
+_WORK = 40_000
+"""How many nodes of formulas to write out in all."""
 
 Prover = Callable[[AnySequent], Theorem | None]
 
@@ -55,6 +55,10 @@ def find_gap(sequent: AnySequent, prove: Prover, seed: int = 0) -> Gap | None:
     return None
 
 
+def _length(relation: Any) -> int:
+    return sum(1 for side in (relation.lhs, relation.rhs) for _ in nodes(side))
+
+
 def _size(case: Case) -> tuple[int, Fraction]:
     assert case.instance
     return case.instance.arms, max((abs(value) for _, value in case.values), default=Fraction(0))
@@ -63,21 +67,24 @@ def _size(case: Case) -> tuple[int, Fraction]:
 class _Weighing:
     def __init__(self, inference: Grounded, case: Case, random: Random) -> None:
         assert case.instance
-        self.inference, self.case, self.instance, self.work = inference, case, case.instance, 0
+        self.inference, self.case, self.instance = inference, case, case.instance
+        self.work = sum(_length(each.goal) for each in inference.instances)
         self.players: list[Policy] = []
         for each in inference.quantities:
             self.players += [player(each.policy)] * (player(each.policy) not in self.players)
         self.horizon = int(
             max(bounds(enclose(x.horizon, case.point))[1] for x in inference.quantities)
         )
-        self.cost = (
-            self.horizon if any(type(x) is SumOverRounds for x in inference.quantities) else 1
-        )
-        self.outcomes = [tuple(self._run(random) for _ in self.players) for _ in range(_OUTCOMES)]
+        # An arm has no mean before its first pull, and some gaps need an arm that has none.
+        tries_each = random.random() < 2 / 3
+        self.outcomes = [
+            tuple(self._run(random, tries_each) for _ in self.players) for _ in range(_OUTCOMES)
+        ]
 
-    def _run(self, random: Random) -> Run:
+    def _run(self, random: Random, tries_each: bool) -> Run:
         arms, horizon = range(1, self.instance.arms + 1), max(self.horizon, 1)
-        stretches = [(arm, 1, random.randrange(2)) for arm in random.sample(arms, len(arms))]
+        first = random.sample(arms, len(arms)) if tries_each else []
+        stretches = [(arm, 1, random.randrange(2)) for arm in first]
         for _ in range(random.randint(1, 3)):
             length = random.choice([random.randint(0, horizon), round(horizon ** random.random())])
             stretches.append((random.choice(arms), length, random.randrange(2)))
@@ -93,13 +100,9 @@ class _Weighing:
         """Return by how much a relation holds in each outcome, with parameters as in the case."""
         margins = []
         for runs in self.outcomes:
-            self.work += (
-                self.cost
-                if relation.lhs.has(SumOverRounds) or relation.rhs.has(SumOverRounds)
-                else 1
-            )
             alone = Space(self.instance, tuple(self.players), ((Fraction(1), runs),))
             written = on_sides(relation, alone.written)
+            self.work += _length(written)
             lhs, rhs = (
                 sum(bounds(enclose(x, self.case.point))) / 2 for x in (written.lhs, written.rhs)
             )

@@ -63,8 +63,7 @@ class Line:
                 return found if is_same else Status(None, (self.name,))
             inferred = derived(self.sequent, self.premises, effort) if self.step.follows else None
             # A line of algebra may not need the premises that it names.
-            is_algebra = not atoms(relations_of(self.step.states), Quantity)
-            if inferred and (inferred.theorem or not is_algebra):
+            if inferred and (inferred.theorem or _quantities(self.step.states)):
                 return inferred
             with suppress(Unproved):
                 if not is_quoted(self.sequent.goal):
@@ -105,11 +104,12 @@ class Proof:
         ]
         found = None
         for premises in _ways_to(statement, lines):
-            # Once some steps reach it, others are worth trying only if they are all proved.
-            premises = [each for each in premises if each.status.theorem] if found else premises
-            status = (
-                derived(sequent, premises, self.effort, from_falsehood=True) if premises else None
-            )
+            if found:
+                # Once some steps reach it, others are worth trying only if they are all proved.
+                premises = [each for each in premises if each.status.theorem]
+            if not premises or (found and not _quantities(statement) <= _quantities_in(premises)):
+                continue
+            status = derived(sequent, premises, self.effort, from_falsehood=True)
             if status and status.theorem:
                 return status
             found = found or status
@@ -165,6 +165,14 @@ def derived(
     return Status(None, tuple(dict.fromkeys(leaves)))
 
 
+def _quantities(statement: Statement) -> set[Quantity]:
+    return set(atoms(relations_of(statement), Quantity))
+
+
+def _quantities_in(lines: Sequence[Line]) -> set[Quantity]:
+    return {quantity for each in lines for quantity in _quantities(each.step.states)}
+
+
 def _ways_to(statement: Statement, lines: list[Line]) -> Iterator[list[Line]]:
     """Yield lines that may imply a statement: one that states it, a chain, or the last ones."""
     yield [each for each in lines if each.step.states == statement][-1:]
@@ -173,8 +181,7 @@ def _ways_to(statement: Statement, lines: list[Line]) -> Iterator[list[Line]]:
     yield chain if chain and chain[-1].step.states != statement else []
     consumed = {name for each in lines if each.step.follows for name in each.step.uses}
     ends = [each for each in lines if each.name not in consumed and each.step.states != statement]
-    wanted = set(atoms(goals, Quantity))
-    about = [x for x in ends if wanted & {*atoms(relations_of(x.step.states), Quantity)}]
+    about = [each for each in ends if _quantities(statement) & _quantities(each.step.states)]
     chosen = list(dict.fromkeys([*about[-_MOST_PREMISES // 2 :], *reversed(ends)]))[:_MOST_PREMISES]
     yield [each for each in ends if each in chosen]
 

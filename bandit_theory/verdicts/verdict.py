@@ -129,7 +129,7 @@ def _by_counterexample(verdict: Verdict, counterexample: Counterexample) -> Find
         )
     labels = [each.label for each in outer if isinstance(each, InSpecialCase) and each.label]
     # No point breaks a false limit, so one without parameters has no witness.
-    is_limit = isinstance(goal, Relation) and atoms([goal], sympy.Limit)
+    is_limit = isinstance(goal, Relation) and atoms([goal], sympy.Limit) and not found.fault
     witness = Witness(found.values, *found.sides or ()) if found.values or not is_limit else None
     return replace(finding, summary=": ".join([*labels, summary]), witness=witness)
 

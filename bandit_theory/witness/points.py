@@ -57,14 +57,15 @@ def in_numbers(sequent: AnySequent) -> Problem:
     facts: list[Condition] = []
     if bandit:
         facts, members = scalar_facts(bandit, stated), arms_named(stated)
+        has_best = names_best_arm(sequent.goal, sequent.conditions)
         if members:
             facts += [*gap_facts(bandit), equal(gaps[2], min_gap)]
-            facts += [equal(gaps[1], 0)] if names_best_arm(stated) else []
+            facts += [equal(gaps[1], 0)] if has_best else []
             free = sequent.variables
             for index in dict.fromkeys(x.index for x in members if x.index.free_symbols <= free):
                 facts += [Relation(index, ">=", 1), Relation(index, "<=", K)]
         if any(each.family == means for each in members):
-            first = 1 if names_best_arm(stated) else 2
+            first = 1 if has_best else 2
             facts.append(Each(arm, first, K, equal(means[arm], best_mean - gap)))
         if bandit.distinct and members:
             facts.append(Each(arm, 3, K, Relation(gap, ">", gaps[arm - 1])))

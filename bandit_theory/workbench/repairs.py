@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.claims.findings import Effort, Finding, Verdict
+from bandit_theory.claims.findings import Effort, Verdict, Witness
 from bandit_theory.claims.reading import problems
 from bandit_theory.evaluate.point.enclose import Undefined, holds
 from bandit_theory.formula.numbers import as_formula
@@ -95,7 +95,7 @@ def valid_range(
         return Answer(-sympy.oo, (problem.goal,), problem.given, finding, "No range is left out.")
     if finding.witness is None:
         raise InputError(f"{problem.goal} fails at no one point: {finding.summary}")
-    answer = best_of(_ranges(problem, name, finding, digits, Effort.STANDARD, 0))
+    answer = best_of(_ranges(problem, name, finding.witness, digits, Effort.STANDARD, 0))
     if answer is None:
         raise InputError(
             f"{problem.goal} was found to hold neither for large nor for small {name}; "
@@ -104,13 +104,13 @@ def valid_range(
     return answer
 
 
-def repairs(problem: Problem, finding: Finding, *, seed: int = 0) -> Iterator[Answer]:
+def repairs(problem: Problem, witness: Witness, *, seed: int = 0) -> Iterator[Answer]:
     """Yield proved neighbours of a false claim: a weaker relation, a range, and a constant.
 
     Parameters
     ----------
-    problem, finding
-        The claim, and its refutation.
+    problem, witness
+        The claim, and a point at which it fails.
     seed
         For the searches.
 
@@ -118,11 +118,9 @@ def repairs(problem: Problem, finding: Finding, *, seed: int = 0) -> Iterator[An
     --------
     >>> from sympy.abc import x
     >>> problem = Problem(Relation(x * (1 - x), "<=", sympy.Rational(1, 5)))
-    >>> [answer.remark for answer in repairs(problem, decide(problem))][-1]
+    >>> [answer.remark for answer in repairs(problem, decide(problem).witness)][-1]
     'It holds with 1/4 in place of 1/5: x*(1 - x) <= 1/4.'
     """
-    if finding.witness is None:
-        return
     goal = problem.goal
     for op in _WEAKER.get(goal.op, ()):
         weaker = replace(problem, goal=Relation(goal.lhs, op, goal.rhs))
@@ -136,7 +134,7 @@ def repairs(problem: Problem, finding: Finding, *, seed: int = 0) -> Iterator[An
     ranges = (
         answer
         for name in sorted(goal.free_symbols, key=str)[:_MOST_PLACES]
-        for answer in _ranges(problem, name, finding, _OFFERED_DIGITS, Effort.QUICK, seed)
+        for answer in _ranges(problem, name, witness, _OFFERED_DIGITS, Effort.QUICK, seed)
     )
     for answers in (ranges, _other_numbers(problem, seed)):
         if proved := next((each for each in answers if each.checked), None):
@@ -190,11 +188,10 @@ def _constants(family: ClaimFamily, name: str, start: Fraction, digits: int) -> 
 
 
 def _ranges(
-    problem: Problem, name: sympy.Symbol, finding: Finding, digits: int, effort: Effort, seed: int
+    problem: Problem, name: sympy.Symbol, witness: Witness, digits: int, effort: Effort, seed: int
 ) -> Iterator[Answer]:
-    assert finding.witness is not None
     try:
-        start = Fraction(finding.witness.values[name.name])
+        start = Fraction(witness.values[name.name])
     except (KeyError, ValueError):
         # The hypotheses define this variable from the others.
         return

@@ -28,7 +28,7 @@ def load(path):
     return {row["id"]: row for row in map(json.loads, path.read_text().splitlines())}
 
 
-BENCHMARK = load(HERE.parents[2] / "benchmarks" / "prover_lines" / "inequalities.jsonl")
+BENCHMARK = load(HERE.parents[1] / "benchmarks" / "prover_lines" / "inequalities.jsonl")
 MORE = load(HERE / "steps.jsonl")
 TRUE = [name for name, row in BENCHMARK.items() if row["truth"]]
 FROM_THE_RULES = ["pinsker", "hoeffding-lemma", "mills-upper", "mills-lower"]

@@ -3,11 +3,12 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from bandit_theory.verdicts.scope import Scope
 from hypothesis import HealthCheck, find, given, settings
 
 from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
+from bandit_theory.claims.translation import sequent_of
 from bandit_theory.formula.relations import equal
+from bandit_theory.logic.propositions import FALSE
 from bandit_theory.model.instances import Bandit, BetaPrior, Shuffled
 from bandit_theory.model.notation import K, arm, best_mean, gap, min_gap
 from bandit_theory.refute.instances.drawing import cases
@@ -71,7 +72,7 @@ HYPOTHESES = [
 
 
 @QUICK
-@given(cases(Scope.of(HYPOTHESES), []))
+@given(cases(sequent_of(FALSE, HYPOTHESES), []))
 def test_cases_meet_implicit_bounds_and_definitions(case):
     at, arms = case.point, case.instance.arms
     assert at[n] >= arms + 4 * arms * math.log(at[n]) / at[min_gap] ** 2

@@ -140,19 +140,15 @@ def test_an_ordering_for_each_arm_is_not_one_ordering_for_their_sum():
     [
         (Regret(ucb1, n) <= 3 * n / 4 + K, Regret(ucb1, 2 * n) <= 3 * n / 2 + K),
         (Regret(softelim(w), n) <= n - 1, Regret(softelim(2), n) <= n - 1),
-        (
-            ForAny(Regret(ANY, n) <= n - 1, name=ANY, what="a policy", examples=[]),
-            Regret(ucb1, n) <= n - 1,
-        ),
+        (ForAny(Regret(ANY, n) <= n - 1, name=ANY), Regret(ucb1, n) <= n - 1),
         (pulls <= n - 1, Expectation(ucb1, n, Pulls(2)) <= n - 1),
     ],
     ids=["horizon", "parameter", "policy", "arm"],
 )
-def test_a_step_applied_at_other_values_is_no_gap(premise, conclusion):
+def test_a_step_is_applied_at_other_values(premise, conclusion):
     given = [w > 0, *A_WORSE_ARM]
     found = concluding(conclusion, Step("p", premise, given=given), given=given)
-    assert not found.verdict.is_fault
-    assert "might apply to" in found.summary
+    assert (found.verdict, found.rests_on) == (Verdict.PROVED, ("step p",))
 
 
 def test_a_step_about_the_worse_arms_leaves_a_gap_at_the_best():

@@ -129,7 +129,7 @@ def test_a_conjunction_names_its_false_part():
 
 
 @pytest.mark.parametrize(
-    ("step", "verdict"), [(n / log(n) > 2, Verdict.REFUTED), (n / log(n) > 3, Verdict.UNDECIDED)]
+    ("step", "verdict"), [(n / log(n) > 2, Verdict.ARGUED), (n / log(n) > 3, Verdict.UNDECIDED)]
 )
 def test_an_argument_counts_only_if_its_steps_are_proved(step, verdict):
     argument = Argument(
@@ -138,7 +138,7 @@ def test_an_argument_counts_only_if_its_steps_are_proved(step, verdict):
     erratum = Erratum(kind="false", printed="", repair="", survives=False, witness=argument)
     found = finding(Asymptotic(n <= (1 + little_o) * log(n), variable=n), errata=[erratum])
     assert found.verdict is verdict
-    assert (Evidence.ARGUMENT in found.evidence) == (verdict is Verdict.REFUTED)
+    assert (Evidence.ARGUMENT in found.evidence) == (verdict is Verdict.ARGUED) == found.is_fault
 
 
 def test_a_witness_overrules_an_argument():
@@ -167,7 +167,7 @@ def test_a_remainder_may_not_read_what_is_bound_inside(inside, remainder):
 @pytest.mark.parametrize(("example", "given"), [(n / 2, [Integers(f, n)]), (-3, [f >= 1])])
 def test_an_example_outside_the_hypotheses_shows_no_fault(example, given):
     states = ForAny(f**2 >= f, name=f, what="any number", examples=[example])
-    assert finding(states, given).verdict is Verdict.UNDECIDED
+    assert finding(states, given).verdict is Verdict.PROVED
 
 
 def test_some_ordering_of_some_instance_is_still_about_some_instance():

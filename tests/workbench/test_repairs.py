@@ -70,14 +70,14 @@ def test_a_range_that_the_hypotheses_leave_empty_is_no_repair():
 )
 def test_a_refuted_claim_is_offered_proved_repairs(claim, remark):
     (problem,) = problems(claim)
-    offered = list(repairs(problem, decide(problem)))
+    offered = list(repairs(problem, decide(problem).witness))
     assert all(each.checked for each in offered)
     assert remark in offered[-1].remark
 
 
 def test_no_repair_shifts_a_number_inside_a_function():
     (problem,) = problems("x <= log(1 + x)", "0 <= x <= 1")
-    offered = [each.statements[0] for each in repairs(problem, decide(problem))]
+    offered = [each.statements[0] for each in repairs(problem, decide(problem).witness)]
     assert offered
     assert all(each.rhs.has(problem.goal.rhs) for each in offered)
 

@@ -192,8 +192,8 @@ def repair(step: WrittenStep, result: Checked, seed: int) -> tuple[str, ...]:
     """Return proved claims that are near a refuted one."""
     from bandit_theory.workbench.repairs import repairs
 
-    witness = None if result.witness is None else Witness(result.witness, result.lhs, result.rhs)
-    finding = Finding(Verdict.REFUTED, result.summary, witness=witness)
+    if result.witness is None:
+        return ()
     problem = _reading(step, widely=True).problems[(result.link or 1) - 1]
-    found = repairs(problem, finding, seed=seed)
+    found = repairs(problem, Witness(result.witness), seed=seed)
     return tuple(each.remark for each in islice(found, _MOST_REPAIRS))
