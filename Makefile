@@ -13,6 +13,7 @@ report: $(READY)
 snapshot: $(READY)
 	$(BIN)/bandit-theory report --out REPORT.md --snapshot verification/verdicts.json
 	$(BIN)/python verification/test_definitions.py
+	$(BIN)/python verification/test_design.py
 
 experiments: $(READY)
 	$(BIN)/python simulations/run_all.py --full --store

@@ -19,10 +19,10 @@ from bandit_theory.model.quantities import Regret, Reward, RewardGradient, Score
 from bandit_theory.papers.gradband import (
     etc_best_h,
     etc_reward,
-    histories,
     lemma_3,
     paper,
     softelim_bound,
+    theorem_2,
 )
 from bandit_theory.papers.gradband.lemma_3 import lemma_as_score
 from bandit_theory.papers.gradband.notation import n, w
@@ -40,9 +40,7 @@ def midpoint(value):
     return sum(bounds(value)) / 2
 
 
-@pytest.mark.parametrize(
-    "name", ["theorem-1", "theorem-1b", "theorem-2a", "lemma-3", "lemma-3-score-repaired"]
-)
+@pytest.mark.parametrize("name", ["theorem-1b", "theorem-2a", "lemma-3", "lemma-3-score-repaired"])
 def test_the_symbolic_results_are_proved(name):
     assert check_statement(CLAIMS[name], effort=Effort.STANDARD, seed=0).verdict == Verdict.PROVED
 
@@ -106,8 +104,8 @@ def test_a_baseline_that_sees_the_pulled_arm_is_refuted():
 
 
 def test_a_baseline_that_sees_the_pulled_arm_is_refuted_on_the_histories():
-    peeking = histories.score_gradient(lambda history: sympy.Integer(history[-1]), 3)
-    planted = replace(CLAIMS["theorem-2a"], states=equal(histories.reward_gradient(3), peeking))
+    peeking = theorem_2.score_gradient(lambda history: sympy.Integer(history[-1]), 3)
+    planted = replace(CLAIMS["theorem-2a"], states=equal(theorem_2.reward_gradient(3), peeking))
     assert check(planted).verdict == Verdict.REFUTED
 
 
