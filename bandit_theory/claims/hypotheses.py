@@ -35,6 +35,10 @@ bounded_bandit = Bandit(rewards=(BERNOULLI, Beta()))
 """Rewards in [0, 1] and a unique best arm. Bernoulli and beta rewards are searched."""
 
 
+def _is_narrower(kind: Bandit, other: Bandit) -> bool:
+    return kind.is_within(other) and not other.is_within(kind)
+
+
 def as_hypotheses(given: Iterable[object]) -> tuple[Hypothesis, ...]:
     """Return hypotheses as a flat tuple, with sympy's inequalities made explicit."""
     flat: list[Hypothesis] = []
@@ -43,4 +47,7 @@ def as_hypotheses(given: Iterable[object]) -> tuple[Hypothesis, ...]:
             flat += as_hypotheses(each)
         else:
             flat.append(each if isinstance(each, Hypothesis) else as_relation(each))
-    return tuple(dict.fromkeys(flat))
+    # The last kind of bandit is the one in force, so it must not be a wider one.
+    kinds = {each for each in flat if isinstance(each, Bandit)}
+    wider = [each for each in kinds if any(_is_narrower(x, each) for x in kinds)]
+    return tuple(each for each in dict.fromkeys(flat) if each not in wider)

@@ -34,11 +34,13 @@ def implicit_ranges(
     labels = {x for each in (*stated, *given) for x in _with_role(each, _labels)} - INSTANCE
     for name in ordered(labels) if has_arms else ():
         ends = (x for each in given if each != is_integer(name) for x in readings(each))
-        signs = {each.op[0] for each in ends if each.lhs == name}
+        own = [each for each in ends if each.lhs == name]
+        signs = {each.op[0] for each in own}
+        is_whole = is_integer(name) in given or any(x.op == "==" and x.rhs.is_Integer for x in own)
         ranges.append(is_integer(name))
         # An end that the author gives to an integer stands, even where it is no arm.
         for end in (Relation(name, ">=", 1), Relation(name, "<=", K)):
-            ranges += [] if is_integer(name) in given and signs & {end.op[0], "="} else [end]
+            ranges += [] if is_whole and signs & {end.op[0], "="} else [end]
     return [each for each in ranges if each not in given]
 
 

@@ -7,6 +7,7 @@ constant may not depend on is quantified inside that constant.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import sympy
@@ -53,11 +54,14 @@ from bandit_theory.logic.variables import (
     Function,
     Variable,
     World,
+    is_named,
+    nodes,
     ordered,
     variables_in,
 )
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.notation import gaps, means
+from bandit_theory.model.policies import EliminationPolicy, FormulaPolicy, require_no_stray_symbol
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
 
@@ -66,10 +70,11 @@ Names = frozenset[Variable]
 _UNIVERSAL = {"universal", "absolute", "numerical"}
 _SIGNS: Mapping[str, Any] = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonzero": "!="}
 _WHOLE = {"integer", "whole", "natural"}
-_MORE_THAN_A_NAME = re.compile(
-    r"[^a-z ]|(\S+ ){4}|depend|\b(not?|non\w*|that|in|on|for|than|at|above|below|between|under|"
-    r"over|free|uniform|same|fixed|even|odd|prime|(ir)?rational)\b"
+_MERE_NAME = re.compile(
+    r"constant|number|real|value|scalar|quantity|factor|coefficient|parameter|threshold|bound|rate|"
+    r"step|size|scale|exponent|level|point|finite|large|small|enough|sufficiently|suitable"
 )
+"""Words that say what a constant is for, and ask nothing of it."""
 
 
 def sequent_of(
@@ -116,10 +121,6 @@ def _quantifiers(statement: Statement, kind: Any) -> list[Any]:
     return [each for around, _ in opened(statement) for each in around if isinstance(each, kind)]
 
 
-def _names(text: str, symbol: Any) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(str(symbol))}(?!\w)", text))
-
-
 @dataclass(frozen=True)
 class _Description:
     """What the words of a ``ThereIs`` say of its constant."""
@@ -133,13 +134,18 @@ class _Description:
         words = re.sub(r"^(an?|the|some) ", "", text).split()
         rest = [each for each in words if each not in (*_UNIVERSAL, *_SIGNS, *_WHOLE)]
         name, depends_on = constant.name, constant.depends_on
-        if _MORE_THAN_A_NAME.search(" ".join(rest) + " "):
-            return cls((Words(constant.what, ((name, name),)),), depends_on)
+        if not all(_MERE_NAME.fullmatch(each) or each == name.name.lower() for each in rest):
+            return cls((Words(constant.what, ((name, name),), name),), depends_on)
         signs = [Relation(name, _SIGNS[each], 0) for each in words if each in _SIGNS]
         signs += [Relation(name, ">=", 0)] * ("natural" in words)
         whole = [is_integer(name)] * bool(_WHOLE & {*words})
         universal = depends_on is None and _UNIVERSAL & {*words}
         return cls((*whole, *signs), () if universal else depends_on)
+
+
+def _allowed(choice: ThereIs | Asymptotic) -> set[Any] | None:
+    names = _Description.of(choice).depends_on if isinstance(choice, ThereIs) else None
+    return None if names is None else set(names)
 
 
 class _Translation:
@@ -162,7 +168,7 @@ class _Translation:
         kinds = [each for each in given if isinstance(each, Bandit)][-1:]
         some_instance = _quantifiers(statement, SomeInstance)
         kinds = kinds or [bernoulli_bandit] * bool(some_instance)
-        self._require_distinct(statement, bool(kinds))
+        self._require_one_meaning(statement, bool(kinds), implied(statement, given))
         if not kinds and _quantifiers(statement, SomeOrdering):
             raise needs_bandit()
         formal = [*_relations(given), *implied(statement, given)]
@@ -173,20 +179,44 @@ class _Translation:
         everything = self.stated.union(*map(free, self.given), INSTANCE if kinds else ())
         everything -= {little_o, *self.constants, *(ARMS if some_instance else ())}
         self.variables = (everything | self.growing) - self._bound_in(statement)
-        self.spoken_of = everything - (ORDERING if _quantifiers(statement, SomeOrdering) else set())
+        self.spoken_of = everything
         for each in given:
             if isinstance(each, Assumption):
-                named = {x for x in (*self.bound, *self.constants) if _names(each.text, x)}
-                about = tuple((name, name) for name in ordered(self.spoken_of | named))
-                self.given.append(Words(each.text, about))
+                named = {x for x in (*self.bound, *self.constants) if is_named(x, each.text)}
+                # Words may limit the instance that is chosen, as well as the free variables.
+                for about in (everything | named, *[ARMS] * bool(some_instance)):
+                    self.given.append(Words(each.text, tuple((x, x) for x in ordered(about))))
+            elif isinstance(each, Condition) and free(each) & {*self.functions}:
+                for index in ordered(bound_symbols(relations)):
+                    self.given.append(Words(f"{each}, for each {index}"))
 
-    def _require_distinct(self, statement: Statement, has_arms: bool) -> None:
-        for around, _ in opened(statement):
+    def _require_one_meaning(self, statement: Statement, has_arms: bool, ranges: list[Any]) -> None:
+        """Refuse a name with two meanings, and constants that are chosen in an unclear order."""
+        quantifiers = _quantifiers(statement, ForAny | ThereIs)
+        for around, relation in opened(statement):
             names = [each.name for each in around if isinstance(each, ForAny | ThereIs)]
-            for name in names:
-                taken = name in self.bound or (has_arms and name in INSTANCE) or name == little_o
-                if taken or names.count(name) > 1 or name in self.constants & {*self.functions}:
+            for each in quantifiers:
+                name = each.name
+                twins = {id(x) for x in quantifiers if x.name == name}
+                if (
+                    name in (*self.bound, little_o, *(INSTANCE if has_arms else ()))
+                    or name in self.constants & {*self.functions}
+                    or names.count(name) > 1
+                    or (name not in names and name in free(relation))
+                    or (len(twins) > 1 and any(name in free(x) for x in ranges))
+                ):
                     raise InputError(f"{name} already has a meaning here; quantify another name")
+            chosen = [each for each in around if isinstance(each, ThereIs | Asymptotic)]
+            for outer, inner in combinations(chosen, 2):
+                wide, narrow = (_allowed(each) for each in (outer, inner))
+                if narrow is not None and (wide is None or not wide <= narrow):
+                    raise InputError(
+                        f"{inner.name} may depend on less than what is chosen before it; "  # type: ignore[union-attr]
+                        "put its ThereIs outside"
+                    )
+            for node in (*nodes(relation.lhs), *nodes(relation.rhs)):
+                if isinstance(node, FormulaPolicy | EliminationPolicy):
+                    require_no_stray_symbol(node)
 
     def _bound_in(self, statement: Statement) -> Names:
         """Return what the statement's own quantifiers bind."""
@@ -359,7 +389,7 @@ class _Translation:
         variable = statement.variable
         fixed = variables_in(self._value(little_o, statement.remainder or 0, None)) - {variable}
         ties: list[Any] = [x for x in self._ties(statement, given) if free(x) - variables]
-        ties += [x for x in given if isinstance(x, Words) and fixed and _names(x.text, variable)]
+        ties += [x for x in given if isinstance(x, Words) and fixed and not x.subject]
         for tie in ties:
             larger = [x for x in readings(tie) if x.op[0] == ">"] if type(tie) is Relation else []
             if larger and free(tie).isdisjoint(variables - {variable} | self.constants):
@@ -367,7 +397,8 @@ class _Translation:
                 yield Relation(sympy.Limit(margin, variable, sympy.oo), ">", 0)
             elif fixed:
                 about = tuple((each, each) for each in ordered(free(tie) - variables))
-                yield Words(f"{tie} holds for all large {variable}, with the others fixed", about)
+                text = f"{tie} holds for all large {variable}, with the others fixed"
+                yield Words(text, about, variable if isinstance(tie, Words) else None)
 
 
 def _parted(propositions: list[Proposition], waiting: Names) -> tuple[list[Any], list[Any]]:

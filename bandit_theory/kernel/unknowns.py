@@ -37,6 +37,8 @@ def as_problem(sequent: AnySequent) -> tuple[Problem, Mapping[sympy.Expr, sympy.
     known = replace(sequent, given=sequent.conditions).assuming(*instance_facts(goal, sequent))
     if not atoms(stated, Compound):
         return Sequent(goal, known.conditions, known.integers, sequent.hints), {}
+    if {goal.lhs, goal.rhs} & {sympy.oo, -sympy.oo} and atoms([goal], Quantity):
+        raise Rejected("a name is finite, and an expectation need not be")
     names = _Names(known)
     # The first pass finds the families, of which the second can also name single members.
     for _ in range(2):

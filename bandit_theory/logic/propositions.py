@@ -15,6 +15,7 @@ from bandit_theory.formula.substitute import Values, substitute
 from bandit_theory.logic.variables import (
     INSTANCE,
     ORDERING,
+    Applied,
     Formula,
     Function,
     Variable,
@@ -24,7 +25,8 @@ from bandit_theory.logic.variables import (
 )
 from bandit_theory.model.events import Observable
 from bandit_theory.model.instances import Bandit
-from bandit_theory.model.policies import OutsideDomain, Policy
+from bandit_theory.model.policies import BayesOptimal, OutsideDomain, Policy
+from bandit_theory.model.quantities import Quantity
 
 
 class Inadmissible(Exception):
@@ -174,6 +176,8 @@ def free(proposition: Proposition) -> frozenset[Variable]:
             return INSTANCE - ORDERING
         case Words(_, about, _, examples):
             return found.union(*map(variables_in, (*dict(about).values(), *examples)))
+        case Exists(variables) if World.ORDER in variables:
+            return (found | INSTANCE) - variables
         case ForAll(variables) | Exists(variables):
             return found - variables
     return found
@@ -190,6 +194,7 @@ def put(proposition: Any, values: Values) -> Any:
     # A quantity reads the instance's own K and means, whatever is put for those symbols.
     if not values.keys().isdisjoint(INSTANCE) and World.INSTANCE in free(proposition):
         raise Inadmissible("no other value can stand for a number that the instance sets")
+    _require_same_meaning(proposition, values)
     incoming = frozenset().union(*map(variables_in, values.values()))
     match proposition:
         case Relation(lhs, op, rhs):
@@ -212,6 +217,21 @@ def put(proposition: Any, values: Values) -> Any:
     if isinstance(proposition, Exists) and proposition.candidate is not None:
         changes["candidate"] = _at(proposition.candidate, values)
     return replace(proposition, body=put(proposition.body, values), **changes)
+
+
+def _require_same_meaning(proposition: Proposition, values: Values) -> None:
+    """Refuse a value that an expectation would read as more than one number, or one policy."""
+    relations = (each for each in atoms_of(proposition) if isinstance(each, Relation))
+    found = {x for each in relations for x in sympy.Tuple(each.lhs, each.rhs).atoms(Quantity)}
+    for name, value in values.items():
+        reading = [each for each in found if name in variables_in(each)]
+        parts = list(nodes(value)) if reading else []
+        if isinstance(name, sympy.Symbol) and any(isinstance(x, Applied) for x in parts):
+            raise Inadmissible(f"{name} is a fixed number, and {value} may be random")
+        if any(isinstance(x, BayesOptimal) for x in parts) and (
+            len(reading) > 1 or reading[0].free_symbols - free(proposition)
+        ):
+            raise Inadmissible(f"{value} is another policy for each quantity")
 
 
 def _at(value: Any, values: Values) -> Any:

@@ -21,7 +21,7 @@ from bandit_theory.logic.propositions import (
     is_integer,
     put,
 )
-from bandit_theory.logic.variables import INSTANCE, Variable, World, ordered
+from bandit_theory.logic.variables import INSTANCE, Variable, World, is_named, ordered
 from bandit_theory.model.instances import Bandit
 
 _Goal = TypeVar("_Goal", bound=Proposition, covariant=True)
@@ -95,12 +95,8 @@ class Sequent(Generic[_Goal, _Given]):
     def assumes(self, proposition: Proposition) -> bool:
         """Whether a hypothesis says this, or says more by its form alone."""
         if isinstance(proposition, Words):
-            return proposition.is_granted or any(
-                (each.text, each.subject, each.moved)
-                == (proposition.text, proposition.subject, proposition.moved)
-                for each in self.given
-                if isinstance(each, Words)
-            )
+            words = (each for each in self.given if isinstance(each, Words))
+            return proposition.is_granted or any(self._same(each, proposition) for each in words)
         if isinstance(proposition, Bandit):
             return any(x.is_within(proposition) for x in self.given if isinstance(x, Bandit))
         if (value := integer_of(proposition)) is not None and (
@@ -109,6 +105,14 @@ class Sequent(Generic[_Goal, _Given]):
             return True
         forms = readings(proposition) if isinstance(proposition, Relation) else [proposition]
         return any(each in self.given for each in forms)
+
+    def _same(self, held: Words, wanted: Words) -> bool:
+        """Whether words that hold are those wanted, and were not said before a variable changed."""
+        unsaid = dict(wanted.about).keys() - dict(held.about).keys()
+        known = self.asking(FALSE).variables
+        if any(isinstance(x, World) or (x in known and is_named(x, held.text)) for x in unsaid):
+            return False
+        return (held.text, held.subject, held.moved) == (wanted.text, wanted.subject, wanted.moved)
 
     def implies_hypotheses_of(self, other: "AnySequent") -> bool:
         """Whether each hypothesis of another sequent is among this one's."""

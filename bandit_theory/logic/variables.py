@@ -1,11 +1,13 @@
 """What a quantifier can bind: a number, a family, a policy, a function, or the instance."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, TypeAlias
 
 import sympy
+from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from bandit_theory.formula.families import Family, Member
 from bandit_theory.formula.substitute import Compound, Values, substitute, variables
@@ -32,7 +34,7 @@ class Function:
         return str(self.symbol)
 
 
-Variable: TypeAlias = sympy.Symbol | Family | AnyPolicy | Function | World
+Variable: TypeAlias = sympy.Symbol | Family | AnyPolicy | Function | UndefinedFunction | World
 
 ORDERING: frozenset[Variable] = frozenset({World.ORDER, means, gaps})
 """What "for some order of the arms" binds."""
@@ -119,9 +121,16 @@ def variables_in(value: Any) -> frozenset[Variable]:
             found |= INSTANCE
         elif isinstance(node, Member):
             found.add(node.family)
+        elif isinstance(node, AppliedUndef):
+            found.add(node.func)
         elif isinstance(node, Family | AnyPolicy | Function | World):
             found.add(node)
     return frozenset(found)
+
+
+def is_named(variable: Variable, text: str) -> bool:
+    """Whether a variable's name stands in some words, as n does in "2n"."""
+    return bool(re.search(rf"(?<![^\W\d]){re.escape(str(variable))}(?!\w)", text))
 
 
 def ordered(names: Any) -> tuple[Any, ...]:

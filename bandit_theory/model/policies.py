@@ -283,7 +283,19 @@ class CommitAfter:
 
     def bind(self, bindings: Bindings) -> Self:
         outer = {name: value for name, value in bindings.items() if name != state.horizon}
+        if any(sympy.S(outer.get(each, 0)).has(state.horizon) for each in self.pulls.free_symbols):
+            raise OutsideDomain("in a number of pulls, 'horizon' is the run's own; rename yours")
         return replace(self, explore=self.explore.bind(bindings), pulls=replaced(self.pulls, outer))
+
+
+def require_no_stray_symbol(policy: _Named) -> None:
+    """Refuse a symbol in a policy's formulas that is neither a word nor a parameter."""
+    statistics = getattr(policy, "statistics", ())
+    formulas = [*vars(policy).values(), *(each.increment for each in statistics)]
+    symbols = {x for each in formulas if isinstance(each, sympy.Basic) for x in each.free_symbols}
+    known = {*state.WORDS, *policy.values, *(each.symbol for each in statistics)}
+    for symbol in sorted(symbols - known, key=str):
+        raise InputError(f"{symbol} in the formula of {policy} has no value; make it a Parameter")
 
 
 FormulaPolicy: TypeAlias = IndexPolicy | SoftmaxPolicy

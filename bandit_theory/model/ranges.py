@@ -9,7 +9,7 @@ from sympy import S, oo
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator, Phi
 from bandit_theory.formula.numbers import as_formula
-from bandit_theory.formula.substitute import Compound
+from bandit_theory.formula.substitute import BINDERS, Compound
 from bandit_theory.model import events
 from bandit_theory.model.instances import BetaPrior, Environment, Gaussian, Instance, Shuffled
 from bandit_theory.model.notation import K, best_mean, gaps, means, min_gap
@@ -65,9 +65,9 @@ def value_range(quantity: Quantity, environment: Environment | None) -> Range:
             return sympy.Min(0, cost), sympy.Max(widest, gamma * widest + cost)
         return S.Zero, best
     if isinstance(quantity, Expectation):
-        return _Ranges(n, environment).of(quantity.value)
+        return _Ranges(quantity, environment).of(quantity.value)
     if isinstance(quantity, SumOverRounds):
-        low, high = _Ranges(n, environment).of(quantity.value)
+        low, high = _Ranges(quantity, environment).of(quantity.value)
         rounds = sympy.Max(0, n - quantity.first + 1)
         return _product(rounds, low), _product(rounds, high)
     return _ANYTHING
@@ -93,7 +93,10 @@ def _product(x: sympy.Expr, y: sympy.Expr) -> sympy.Expr:
 class _Ranges:
     """Interval arithmetic over formulas. What reads no observable is its own range."""
 
-    def __init__(self, horizon: sympy.Expr, environment: Environment | None) -> None:
+    def __init__(self, quantity: Quantity, environment: Environment | None) -> None:
+        horizon, first_phase = quantity.horizon, getattr(quantity.policy, "first_phase", -oo)
+        phases = (sympy.Min(0, first_phase), oo)
+        self.outside = {K, best_mean, min_gap, *horizon.free_symbols}
         worst, best, widest = _extremes(environment)
         gaussian = environment is not None and isinstance(environment.rewards, Gaussian)
         arms = K if environment is None else sympy.Integer(environment.arms)
@@ -110,8 +113,8 @@ class _Ranges:
             events.Pulls: (S.Zero, horizon),
             events.StoppingTime: (S.Zero, horizon),
             events.RewardToGo: _ANYTHING if gaussian else (S.Zero, horizon),
-            events.StoppingPhase: (S.Zero, oo),
-            events.ExitPhase: (S.Zero, oo),
+            events.StoppingPhase: phases,
+            events.ExitPhase: phases,
         }
         self.nonnegatives = [K, min_gap, *([] if horizon.is_number else [horizon])]
 
@@ -132,6 +135,10 @@ class _Ranges:
     def of(self, formula: sympy.Expr) -> Range:
         if isinstance(formula, Indicator | Phi):
             return _UNIT
+        # A binder would capture a symbol of the ends, or hide one whose sign we take for known.
+        binders = formula.atoms(*BINDERS, sympy.Limit, sympy.Subs)
+        if any(self.outside & _bound(x) for x in binders):
+            return _ANYTHING
         if not self._is_random(formula):
             return formula, formula
         if isinstance(formula, events.Observable):
@@ -173,6 +180,10 @@ class _Ranges:
             return _ANYTHING
         corners = [a * b for a in x for b in y]
         return sympy.Min(*corners), sympy.Max(*corners)
+
+
+def _bound(binder: sympy.Expr) -> set[sympy.Symbol]:
+    return {binder.args[1]} if isinstance(binder, sympy.Limit) else {*binder.variables}
 
 
 def _size(ends: Range) -> sympy.Expr:

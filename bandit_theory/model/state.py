@@ -5,6 +5,8 @@ A formula may also use K, and a policy that is told them may use ``best_mean`` a
 
 import sympy
 
+from bandit_theory.model import notation
+
 pulls = sympy.Symbol("pulls")
 total = sympy.Symbol("total")
 """The sum of the arm's rewards."""
@@ -20,6 +22,9 @@ reward = sympy.Symbol("reward")
 """In a statistic's increment: the reward just received."""
 chance = sympy.Symbol("chance")
 """The probability with which the policy pulls the arm."""
+
+_TOLD = (notation.K, notation.best_mean, notation.min_gap)
+WORDS = (pulls, total, mean, t, horizon, phase, reward, chance, *_TOLD)
 
 
 class ArmMax(sympy.Function):

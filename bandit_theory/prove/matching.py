@@ -117,6 +117,9 @@ def _solved(
 
 
 def _parts(node: Any) -> Sequence[Any]:
+    if hasattr(node, "parameters") and isinstance(node, Policy):
+        # The symbols in a policy's formulas are its own.
+        return [node.name, *node.parts()]  # type: ignore[union-attr]
     if is_dataclass(node):
         return [getattr(node, each.name) for each in fields(node)]
     return node if isinstance(node, tuple) else getattr(node, "args", ())

@@ -118,7 +118,9 @@ def _each_case(sequent: AnySequent, task: Task, words: Words | None) -> Grounds:
             continue
         grounds = _test(special, replace(task, cases=list(_cases_for(choice, task.cases))))
         if isinstance(grounds, Counterexample):
-            return InSpecialCase(sequent, choice, grounds, label)
+            with suppress(NotCertified):
+                return InSpecialCase(sequent, choice, grounds, label)
+            grounds = blocked(grounds, "The example or a side has no value{}.")
         parts.append((label, _labelled(_as_finding(grounds), choice)))
     finding = conjunction(parts)
     if words and all(each.verdict is Verdict.PROVED for _, each in parts):
@@ -186,8 +188,8 @@ def _with_candidate(sequent: AnySequent, outer: Exists | None, goal: Exists, tas
     parts = []
     for each in (body, *conditions):
         label = f"The condition {each}" if each is not body else "The bound" * bool(conditions)
-        if isinstance(each, Words) and not is_remainder:
-            parts.append(("", Finding(Verdict.CONSISTENT, f"That it is {each} was not checked.")))
+        if isinstance(each, Words) and each.subject:
+            parts.append(("", Finding(Verdict.CONSISTENT, f"Not checked: {each.text}.")))
         elif isinstance(each, Words):
             parts.append(("", Finding(Verdict.UNDECIDED, f"It was not shown that {each.text}.")))
         else:

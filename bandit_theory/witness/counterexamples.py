@@ -130,6 +130,9 @@ class InSpecialCase(Counterexample):
     def _certify(self) -> Found:
         require(self.special.sequent == special_case(self.sequent, self.choice), "not that case")
         found, shown = self.special.found, self.choice if self.label else None
+        names = self.choice if isinstance(self.choice, Mapping) else ()
+        is_total = all(isinstance(each, sympy.Symbol) for each in names)
+        require(is_total or not found.fault, "it may be the example that has no value")
         chosen = {str(k): str(v) for k, v in shown.items()} if isinstance(shown, Mapping) else {}
         return replace(found, values={**chosen, **found.values})
 

@@ -6,16 +6,18 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
 
+import sympy
+
 from bandit_theory.claims.findings import Evidence
 from bandit_theory.evaluate.point.enclose import bounds, enclose, show
 from bandit_theory.formula.conditions import atoms, readings
+from bandit_theory.formula.families import Member
 from bandit_theory.formula.relations import Relation
-from bandit_theory.logic.instances import arms_named
 from bandit_theory.logic.propositions import Proposition
 from bandit_theory.logic.sequents import AnySequent, Sequent
-from bandit_theory.logic.variables import ORDERING
+from bandit_theory.logic.variables import ORDERING, nodes
 from bandit_theory.model.instances import Bandit, Instance
-from bandit_theory.model.notation import K, best_mean, min_gap
+from bandit_theory.model.notation import K, best_mean, gaps, means, min_gap
 from bandit_theory.model.policies import BayesOptimal, CommitAfter, Policy
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.witness.cases import Case
@@ -83,7 +85,11 @@ def _some_ordering(relation: Relation, case: Case, trial: Trial) -> Outcome:
     if needs_prior(relation):
         # Told the order, this policy would never err. Under the shuffle it can be taken to be
         # symmetric, and then each order has the average value.
-        return judge(relation, case, replace(trial, shuffled=True))
+        outcome = judge(relation, case, replace(trial, shuffled=True))
+        is_symmetric = all(_is_bayesian(each.policy) for each in atoms([relation], Quantity))
+        if outcome.status is Status.FAILS and (_reads_arms(relation) or not is_symmetric):
+            return Outcome(case, Status.UNRESOLVED, remark="it fails on average over the orders")
+        return outcome
     if case.instance.arms > _MOST_ORDERED_ARMS:
         return Outcome(case, Status.TOO_COSTLY)
     orders = sorted(set(permutations(case.instance.means)))
@@ -98,7 +104,7 @@ def _some_instance(wanted: AnySequent, case: Case, trial: Trial) -> Outcome:
     assert isinstance(relation, Relation)
     assert bandit
     valuation, truth = Valuation(None, trial.allowance), None
-    reads_means = arms_named([relation]) or relation.free_symbols & {best_mean, min_gap}
+    reads_means = _reads_arms(relation) or relation.free_symbols & {best_mean, min_gap}
     try:
         if bandit.is_bounded and not reads_means:
             truth = trivial_truth(relation, case, valuation)
@@ -117,6 +123,11 @@ def _some_instance(wanted: AnySequent, case: Case, trial: Trial) -> Outcome:
     if not fitting or (best := _most_favourable(relation, fitting, trial)).is_fault:
         return Outcome(case, Status.UNRESOLVED, remark="no instance tried meets the bound")
     return best
+
+
+def _reads_arms(relation: Relation) -> bool:
+    parts = nodes(sympy.Tuple(relation.lhs, relation.rhs))
+    return any(isinstance(each, Member) and each.family in (means, gaps) for each in parts)
 
 
 def _at_best(relation: Relation, case: Case, valuation: Valuation) -> str:

@@ -20,9 +20,9 @@ from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import on_sides, substitute
 from bandit_theory.kernel.theorems import Theorem
-from bandit_theory.logic.propositions import ForAll, Inadmissible, conjuncts
+from bandit_theory.logic.propositions import ForAll, Inadmissible, conjuncts, free
 from bandit_theory.logic.sequents import AnySequent, Sequent
-from bandit_theory.logic.variables import INSTANCE, nodes, ordered, variables_in
+from bandit_theory.logic.variables import INSTANCE, Variable, nodes, ordered, variables_in
 from bandit_theory.model.events import Arm, Committed, Observable
 from bandit_theory.model.notation import K
 from bandit_theory.model.policies import AnyPolicy, CommitAfter, Policy
@@ -88,6 +88,8 @@ class Grounded:
         lines = [line for each in premises for line in _lines(Sequent(each), own, case)]
         same = (line.goal.replace(numbers) for line in lines)
         quantities = [x for x in atoms([goal, *same], Quantity) if _is_at_hand(x)]
+        require(all(map(_is_at_hand, atoms([goal], Quantity))), "a sum runs over several runs")
+        require(all(x.horizon.is_Rational for x in quantities), "a horizon is not written out")
         require(quantities, "a line of algebra has a counterexample, or no gap")
         instances = [each for line in lines for each in _instances(line, quantities, numbers)]
         return cls(goal, tuple(instances), tuple(quantities))
@@ -136,6 +138,11 @@ def _lines(premise: AnySequent, own: AnySequent, case: Case) -> Iterator[Any]:
             yield line
 
 
+def _selecting(quantity: Quantity) -> frozenset[Variable]:
+    """Return the variables that say which run a quantity speaks of."""
+    return frozenset(variables_in(quantity.policy) | quantity.horizon.free_symbols)
+
+
 def _is_at_hand(quantity: Quantity) -> bool:
     return not (quantity.horizon.free_symbols or quantity.policy.free_symbols)
 
@@ -149,12 +156,18 @@ def _instances(line: Any, at_hand: list[Quantity], numbers: Any) -> Iterator[Any
     fixed = {name: value for name, value in numbers.items() if name in INSTANCE}
     relations = [line.goal, *(each for each in line.given if isinstance(each, Relation))]
     goal, *given = (each.replace(fixed) for each in relations)
+    # Otherwise a chain of instances could pass through runs that the space does not have.
+    selectors = {_selecting(each) for each in atoms([goal], Quantity)}
+    require(len(selectors) < 2, "a premise links the runs at hand to others")
+    require(all(each <= free(goal) for each in selectors), "a sum runs over several runs")
     options = _options(goal, at_hand, int(numbers[K]))
     require(sympy.prod(map(len, options.values())) <= _MOST_INSTANCES, "too many instances")
     players, horizons = [player(x.policy) for x in at_hand], {x.horizon for x in at_hand}
     for choice in product(*options.values()):
         values = dict(zip(options, choice, strict=True))
-        if any(name in line.integers and not value.is_Integer for name, value in values.items()):
+        whole = [value for name, value in values.items() if name in line.integers]
+        require(all(each.is_Rational for each in whole), "a value may be an integer")
+        if not all(each.is_Integer for each in whole):
             continue
         needs = [each.replace(values) for each in given]
         if any(_fails(each, {}) for each in needs):
@@ -204,7 +217,7 @@ def _options(relation: Relation, at_hand: list[Quantity], arms: int) -> dict[Any
         is_choice = isinstance(node, sympy.Eq | sympy.Ne) and {Arm(), Committed()} & {*node.args}
         if isinstance(node, Member | Observable) or is_choice:
             for label in node.args[1:] if isinstance(node, Member) else node.args:
-                offer(label, map(sympy.Integer, range(1, arms + 1)))
+                offer(label, map(sympy.Integer, range(0 if is_choice else 1, arms + 1)))
     return options
 
 

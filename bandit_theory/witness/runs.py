@@ -156,7 +156,8 @@ class Space:
             return (gamma * explored + (1 - gamma) * point[best_mean] * made + committed) / horizon
         if isinstance(quantity, SimpleRegret):
             require(made == horizon, "a policy that has committed recommends nothing")
-            return point[gaps[self._recommended(quantity.recommender, run, made)]]
+            tied = self._recommended(quantity.recommender, run, made)
+            return sum(point[gaps[each]] for each in tied) / len(tied)
         if isinstance(quantity, Expectation):
             at = None if quantity.at is None else self.whole(quantity.at)
             return self.written(quantity.value, self._reader(run, horizon, at))
@@ -173,14 +174,19 @@ class Space:
             return run
         known = {state.horizon: sympy.Integer(horizon), K: sympy.Integer(self.instance.arms)}
         stop = self.whole(substitute(policy.pulls, known))
-        return replace(run, stop=stop, choice=self._recommended(policy.recommender, run, stop))
+        choice, *tied = self._recommended(policy.recommender, run, stop)
+        require(not tied, "a coin would choose the arm")
+        return replace(run, stop=stop, choice=choice)
 
-    def _recommended(self, recommender: Recommender, run: Run, rounds: int) -> int:
+    def _recommended(self, recommender: Recommender, run: Run, rounds: int) -> list[int]:
         require(recommender is not Recommender.EDP and rounds > 0, "no one arm is recommended")
         records = {a: run.after(rounds, a) for a in range(1, self.instance.arms + 1)}
-        if recommender is Recommender.MPA:
-            return max(records, key=lambda a: records[a][0])
-        return max((a for a in records if records[a][0]), key=lambda a: Fraction(*records[a][::-1]))
+        scores = {
+            arm: pulls if recommender is Recommender.MPA else Fraction(total, pulls)
+            for arm, (pulls, total) in records.items()
+            if pulls
+        }
+        return [arm for arm, score in scores.items() if score == max(scores.values())]
 
     def _reader(self, run: Run, horizon: int, at: int | None) -> _Reader:
         require(at is None or 1 <= at <= horizon, "there is no such round")

@@ -1,0 +1,245 @@
+"""Claims that a reader of the code aimed at its weak places. Their truth is model-labelled."""
+
+import pytest
+import sympy
+from sympy import Eq, Rational, Sum, ceiling, oo
+
+from bandit_theory.runtime.errors import InputError
+from bandit_theory.verdicts.claims import check_statement, check_step
+from bandit_theory.vocabulary import (
+    AllOf,
+    AnyPolicy,
+    Argument,
+    Assumption,
+    Asymptotic,
+    Bandit,
+    Claim,
+    CommitAfter,
+    CommitRegret,
+    Committed,
+    EliminationPolicy,
+    ExitPhase,
+    Expectation,
+    ForAny,
+    IndexPolicy,
+    Integers,
+    K,
+    Mean,
+    Probability,
+    Pulls,
+    Recommender,
+    Regret,
+    Relation,
+    SimpleRegret,
+    SomeInstance,
+    SomeOrdering,
+    Step,
+    StoppingPhase,
+    StoppingTime,
+    ThereIs,
+    bernoulli_bandit,
+    best_mean,
+    equal,
+    gaps,
+    little_o,
+    means,
+    min_gap,
+    policies,
+    state,
+)
+
+n, m, x, c, d, j, k, w, T = sympy.symbols("n m x c d j k w T")
+U, UN, TS, BO = (policies.ucb1, policies.unif, policies.thompson, policies.bayes_optimal)
+B, K2, D, R, E, P = (bernoulli_bandit, equal(K, 2), min_gap, Regret, Expectation, Probability)
+pi, f = (AnyPolicy(name="pi"), sympy.Function("f"))
+
+
+def claim(states, given=(), **more):
+    return Claim("c", title="", states=states, given=given, **more)
+
+
+def inference(premises, goal, given=(), own=()):
+    pairs = [p if isinstance(p, tuple) else (p, []) for p in premises]
+    steps = [Step(f"p{q}", s, given=g) for q, (s, g) in enumerate(pairs)]
+    last = Step("g", goal, given=own, uses=[s.id for s in steps], follows=True)
+    return claim(goal, given, proof=[*steps, last])
+
+
+def against(states, given=()):
+    return Argument(shows="refuted", text="", cites=[], given=given, steps=[Step("s", states)])
+
+
+def flat(z):
+    return E(TS, n, z**2) <= E(TS, n, z) ** 2
+
+
+no_variance = [
+    Step("a", flat(x)),
+    Step("b", ForAny(flat(T), name=T), uses=["a"], follows=True),
+    Step("c", flat(Pulls(2)), uses=["b"], follows=True),
+]
+total, big = (E(U, n, Sum(Pulls(n), (n, 1, 2))), [B, K2, n >= 10**9])
+two, few_pulls = ([B, K2, n >= 2, Integers(n)], D * E(U, n, Pulls(2)) <= D * (n - 1))
+soft, rounds = (policies.softelim, ceiling(2 / gaps[2]))
+roundsigh = SomeInstance(best_mean >= Rational(9, 10))
+pc = IndexPolicy(name="pc", index=state.mean + c / sympy.sqrt(state.pulls))
+horizon = state.horizon
+
+
+def linear(p):
+    return equal(
+        CommitRegret(p, n, 0) + CommitRegret(p, n, 1), 2 * CommitRegret(p, n, Rational(1, 2))
+    )
+
+
+FALSE = {
+    "a random value for a number": claim(flat(Pulls(2)), [B, n >= 10**7], proof=no_variance),
+    "any function for a number": claim(ForAny(flat(T), name=T), [B], proof=no_variance[:2]),
+    "a sum that binds the horizon": claim(total <= 3, big),
+    "words that ask something of a constant": claim(
+        ThereIs(equal(c, 2), name=c, what="a probability", candidate=2)
+    ),
+    "words on another constant": inference(
+        [ThereIs(c > 0, name=c, what="even integer"), ThereIs(equal(d, 7), name=d)],
+        ThereIs(equal(d, 7), name=d, what="even integer"),
+    ),
+    "words on the order of the arms": inference(
+        [SomeOrdering(gaps[2] >= gaps[3]), gaps[2] <= gaps[3]],
+        SomeOrdering(equal(gaps[2], gaps[3])),
+        [B, equal(K, 3), Assumption("the arms are listed by decreasing mean")],
+    ),
+    "words on the chosen instance": inference(
+        [roundsigh], roundsigh, own=[Assumption("all means are below 1/2")]
+    ),
+    "words that tie a variable to the horizon": claim(
+        Asymptotic(1 / (n * d) <= little_o, variable=n, remainder=1 / (n * d)),
+        [Assumption("d = 1/(2n)"), d > 0, n >= 1],
+    ),
+    "a constant that reads a function": claim(
+        ThereIs(f(1) <= c, name=c, depends_on=[], candidate=f(1))
+    ),
+    "hypotheses on a function that clash": claim(
+        f(x) > 0, [f(x) > 0, equal(x, 1), f(m) < 0, equal(m, 1)]
+    ),
+    "the word horizon as a variable": inference(
+        [R(CommitAfter(U, Recommender.EBA, m), n) <= m],
+        R(CommitAfter(U, Recommender.EBA, horizon), n) <= horizon,
+        [B],
+        [equal(horizon, 1)],
+    ),
+    "an infinite expectation": claim(
+        Relation(E(policies.sec1(), n, ExitPhase(1)), "<", oo), [B, n >= 10, equal(best_mean, 1)]
+    ),
+    "a negative phase": inference(
+        [],
+        E(EliminationPolicy(name="e", target=1, first_phase=-2, last_phase=-2), n, StoppingPhase())
+        >= 0,
+        [B, n >= 10, K2],
+    ),
+    "the Bayes-optimal policy as one policy": inference(
+        [ForAny(linear(pi), name=pi)], linear(BO), [Bandit(shuffled=True)]
+    ),
+}
+
+TRUE = {
+    "an argument with that sum": claim(total >= 4, big, argument=against(total <= 3, big)),
+    "an example that fits at one index": claim(
+        ForAny(Sum(T, (k, 1, 3)) >= 0, name=T, examples=[k - 5]), [T >= 0]
+    ),
+    "a chain through another policy": inference(
+        [(R(U, n) <= R(soft(w), n), [w > 0]), (R(soft(w), n) <= D * (n - 1), [w > 0])],
+        few_pulls,
+        two,
+    ),
+    "a chain through another horizon": inference(
+        [(R(U, n) <= R(U, m) * (n - 1) / m, [m > n]), (R(U, m) <= D * m, [m > n])], few_pulls, two
+    ),
+    "a horizon that is a formula": inference(
+        [(R(U, n) <= D * (n - 1), [n >= 2])], E(U, rounds, Pulls(2)) <= rounds - 1, [B, K2]
+    ),
+    "a sum over policies": inference(
+        [Sum(R(soft(k), n), (k, 1, 1)) <= D * (n - 1)],
+        D * E(soft(1), n, Pulls(2)) <= D * (n - 1),
+        two,
+    ),
+    "the label of no arm": inference(
+        [(P(policies.etc(1), n, Eq(Committed(), j)) <= 0, [Integers(j), j >= 0, j <= 0])],
+        P(policies.etc(1), n, StoppingTime() >= n) <= 0,
+        [B, K2, n >= 3],
+    ),
+    "ties between recommendations": inference(
+        [],
+        equal(
+            SimpleRegret(UN, n),
+            D * (P(UN, n, Mean(2) > Mean(1)) + P(UN, n, Eq(Mean(2), Mean(1))) / 2),
+        ),
+        two,
+    ),
+    "positive or zero": claim(
+        ThereIs(c <= 0, name=c, what="positive or zero", candidate=0), argument=against(x**2 >= 0)
+    ),
+    "an order beside the Bayes-optimal policy": claim(
+        SomeOrdering(R(UN, 1) + R(BO, 1) <= 3 * D / 4), [B, K2]
+    ),
+    "a policy with no value": claim(
+        ForAny(R(pi, n) <= n * best_mean, name=pi, examples=[policies.etc(n / 4)]), [B]
+    ),
+    "a function with no value": claim(ForAny(Sum(T**2, (k, 1, 3)) >= 0, name=T, examples=[k / x])),
+    "two kinds of bandit": claim(
+        Relation(gaps[2], "!=", gaps[3]), [Bandit(distinct=True), B, K >= 3]
+    ),
+    "a mean inside an expectation": claim(
+        SomeInstance(E(U, n, means[1]) <= Rational(9, 10)), cases=[{K: 2, n: 3, means[1]: 1}]
+    ),
+    "no commitment": claim(P(policies.etc(2), n, Eq(Committed(), j)) <= 1, [B, equal(j, 0)]),
+    "an order with no quantity": claim(SomeOrdering(gaps[2] <= gaps[3]), [B, K >= 3]),
+}
+
+AMBIGUOUS = {
+    "a universal constant inside another": claim(
+        ThereIs(ThereIs(equal(c, x + d), name=d, depends_on=[], candidate=0), name=c, candidate=x),
+        argument=against(ThereIs(Relation(c, "!=", x + d), name=x, candidate=c - d + 1)),
+    ),
+    "the same in a premise": inference(
+        [ThereIs(AllOf(c >= x, ThereIs(d > 0, name=d, depends_on=[])), name=c)],
+        ThereIs(c >= x, name=c, depends_on=[]),
+    ),
+    "bound in one part and free in another": claim(
+        AllOf(
+            ForAny(x**2 >= 0, name=x),
+            ThereIs(x <= d, name=d, what="universal constant", candidate=x),
+        )
+    ),
+    "a horizon in one part only": claim(
+        AllOf(ForAny(R(U, n) >= 0, name=n), ForAny(n >= 1, name=n)), [B]
+    ),
+    "a stray symbol in a policy": inference(
+        [(R(pc, n) <= n * D / 2, [c >= 1])], R(pc, n) <= n * D / 2, [B]
+    ),
+}
+
+
+def verdict(attempt):
+    is_step = attempt.proof and attempt.proof[-1].id == "g"
+    found = (
+        check_step(attempt, "g", effort="quick")
+        if is_step
+        else check_statement(attempt, effort="quick")
+    )
+    return found.verdict
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_claim_or_an_invalid_inference_is_not_proved(name):
+    assert verdict(FALSE[name]) != "proved"
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_claim_or_a_valid_inference_is_no_fault(name):
+    assert not verdict(TRUE[name]).is_fault
+
+
+@pytest.mark.parametrize("name", AMBIGUOUS)
+def test_a_claim_with_two_readings_is_refused(name):
+    with pytest.raises(InputError):
+        verdict(AMBIGUOUS[name])
