@@ -12,6 +12,7 @@ from bandit_theory.claims.statements import Statement, as_statement, relations_o
 from bandit_theory.formula.conditions import Condition, free_symbols
 from bandit_theory.formula.relations import Operator, chain
 from bandit_theory.logic.hints import Hint
+from bandit_theory.model.instances import Bandit
 from bandit_theory.runtime.errors import InputError, unknown_name
 
 Values = Mapping[sympy.Symbol | str, Any]
@@ -165,7 +166,9 @@ class Claim:
         if name is None:
             return Step(self.id, self.states, given=self.given, source=(self, None))
         step = self.find(name)
-        given = [self.given, step.given]
+        # A step's own kind of bandit takes the place of its claim's.
+        has_kind = any(isinstance(each, Bandit) for each in step.given)
+        given = [x for x in self.given if not (has_kind and isinstance(x, Bandit))], step.given
         return Step(f"{self.id}:{name}", step.states, given=given, source=(self, name))
 
     def find(self, name: str) -> Step:
@@ -231,7 +234,11 @@ def _require_order(owner: str, proof: Sequence[Step]) -> None:
             is_outside = used not in ids and (used in lent or "/" in used or ":" in used)
             if not is_outside and used not in ids[:position]:
                 raise unknown_name(f"earlier step, in {owner}:{step.id},", used, ids[:position])
-            if used in ids and used in lent and lent[used].states != proof[ids.index(used)].states:
+            namesakes = [each for each in step.borrowed if each.id == used]
+            is_own = used in ids and used in lent
+            if any(
+                (x.states, x.given) != (lent[used].states, lent[used].given) for x in namesakes
+            ) or (is_own and lent[used].states != proof[ids.index(used)].states):
                 raise InputError(
                     f"{owner}:{step.id} uses two steps with the id {used!r}; rename one"
                 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeAlias
 
 import sympy
@@ -35,8 +36,11 @@ bounded_bandit = Bandit(rewards=(BERNOULLI, Beta()))
 """Rewards in [0, 1] and a unique best arm. Bernoulli and beta rewards are searched."""
 
 
-def _is_narrower(kind: Bandit, other: Bandit) -> bool:
-    return kind.is_within(other) and not other.is_within(kind)
+def _both(first: Bandit, last: Bandit) -> Bandit:
+    """Return the kind that is both. Of reward laws with none in common, the last stand."""
+    laws = tuple(each for each in last.rewards if each in first.rewards) or last.rewards
+    flags = ("unique_best", "distinct", "shuffled")
+    return Bandit(laws, *(getattr(first, each) or getattr(last, each) for each in flags))
 
 
 def as_hypotheses(given: Iterable[object]) -> tuple[Hypothesis, ...]:
@@ -47,7 +51,5 @@ def as_hypotheses(given: Iterable[object]) -> tuple[Hypothesis, ...]:
             flat += as_hypotheses(each)
         else:
             flat.append(each if isinstance(each, Hypothesis) else as_relation(each))
-    # The last kind of bandit is the one in force, so it must not be a wider one.
-    kinds = {each for each in flat if isinstance(each, Bandit)}
-    wider = [each for each in kinds if any(_is_narrower(x, each) for x in kinds)]
-    return tuple(each for each in dict.fromkeys(flat) if each not in wider)
+    kinds = [each for each in flat if isinstance(each, Bandit)]
+    return tuple(dict.fromkeys(reduce(_both, kinds) if x in kinds else x for x in flat))

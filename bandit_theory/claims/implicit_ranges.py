@@ -33,14 +33,13 @@ def implicit_ranges(
         ranges += [is_integer(name), Relation(name, ">=", 1)]
     labels = {x for each in (*stated, *given) for x in _with_role(each, _labels)} - INSTANCE
     for name in ordered(labels) if has_arms else ():
-        ends = (x for each in given if each != is_integer(name) for x in readings(each))
-        own = [each for each in ends if each.lhs == name]
-        signs = {each.op[0] for each in own}
-        is_whole = is_integer(name) in given or any(x.op == "==" and x.rhs.is_Integer for x in own)
+        own = [x for each in given for x in readings(each) if x.lhs == name]
         ranges.append(is_integer(name))
-        # An end that the author gives to an integer stands, even where it is no arm.
-        for end in (Relation(name, ">=", 1), Relation(name, "<=", K)):
-            ranges += [] if is_whole and signs & {end.op[0], "="} else [end]
+        # An end that the author puts plainly beyond the arms stands, as in j >= 0 for "no arm".
+        for op, end, sign in ((">=", sympy.S.One, -1), ("<=", K, 1)):
+            beyond = (sign * (each.rhs - end) for each in own if each.op in (op, "=="))
+            if not any(each.is_Integer and each > 0 for each in beyond):
+                ranges.append(Relation(name, op, end))  # type: ignore[arg-type]
     return [each for each in ranges if each not in given]
 
 

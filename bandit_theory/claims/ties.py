@@ -47,6 +47,12 @@ def bound_ties(stated: Sequence[Relation], given: Sequence[Proposition]) -> Iter
     for node in atoms(stated, sympy.Basic):
         for variable, ends in _bound_by(node):
             inside = variables_in(node.args[0]) - {variable}
+            has_arms = any(isinstance(each, Bandit) for each in given)
+            if has_arms and variable in INSTANCE and inside & INSTANCE:
+                raise InputError(
+                    f"two readings: in {node}, the rest of the instance may stay fixed, or move "
+                    f"with {variable}; bind another letter"
+                )
             is_also_free = variable in free_symbols(stated)
             for tie in (each for each in relations if variable in each.free_symbols):
                 if tie.op != "==" and (is_also_free or _is_range(tie, variable, node, ends)):

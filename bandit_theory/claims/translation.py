@@ -28,7 +28,7 @@ from bandit_theory.claims.statements import (
     relations_of,
 )
 from bandit_theory.claims.ties import bound_ties, is_lower_bound, moved_with
-from bandit_theory.formula.conditions import Condition, atoms, bound_symbols, readings
+from bandit_theory.formula.conditions import Condition, atoms, bound_symbols, free_symbols, readings
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.formula.substitute import Compound, on_sides, rebuilt
@@ -59,6 +59,7 @@ from bandit_theory.logic.variables import (
     ordered,
     variables_in,
 )
+from bandit_theory.model import state
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.notation import gaps, means
 from bandit_theory.model.policies import EliminationPolicy, FormulaPolicy, require_no_stray_symbol
@@ -69,7 +70,7 @@ Names = frozenset[Variable]
 
 _UNIVERSAL = {"universal", "absolute", "numerical"}
 _SIGNS: Mapping[str, Any] = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonzero": "!="}
-_WHOLE = {"integer", "whole", "natural"}
+_WHOLE = {"integer", "whole"}
 _MERE_NAME = re.compile(
     r"constant|number|real|value|scalar|quantity|factor|coefficient|parameter|threshold|bound|rate|"
     r"step|size|scale|exponent|level|point|finite|large|small|enough|sufficiently|suitable"
@@ -129,18 +130,38 @@ class _Description:
     depends_on: Sequence[Any] | None
 
     @classmethod
-    def of(cls, constant: ThereIs) -> "_Description":
+    def of(cls, constant: ThereIs, others: Names = frozenset()) -> "_Description":
         text = constant.what.lower().strip(" .").replace("non-", "non")
-        words = re.sub(r"^(an?|the|some) ", "", text).split()
+        words = re.sub(r"^(an?|the|some) ", "", text).replace(",", " ").split()
         rest = [each for each in words if each not in (*_UNIVERSAL, *_SIGNS, *_WHOLE)]
         name, depends_on = constant.name, constant.depends_on
+        depends_on = () if depends_on is None and _UNIVERSAL & {*words} else depends_on
         if not all(_MERE_NAME.fullmatch(each) or each == name.name.lower() for each in rest):
-            return cls((Words(constant.what, ((name, name),), name),), depends_on)
+            about = ordered({name, *(each for each in others if is_named(each, constant.what))})
+            return cls((Words(constant.what, tuple((x, x) for x in about), name),), depends_on)
         signs = [Relation(name, _SIGNS[each], 0) for each in words if each in _SIGNS]
-        signs += [Relation(name, ">=", 0)] * ("natural" in words)
         whole = [is_integer(name)] * bool(_WHOLE & {*words})
-        universal = depends_on is None and _UNIVERSAL & {*words}
-        return cls((*whole, *signs), () if universal else depends_on)
+        return cls((*whole, *signs), depends_on)
+
+
+def _require_no_hidden_variable(stated: list[Condition], statement: Statement) -> None:
+    """Refuse a variable that a policy reads unseen, or that a choice of arms would leave behind."""
+    for node in (node for each in atoms(stated, Quantity) for node in nodes(each)):
+        if isinstance(node, FormulaPolicy | EliminationPolicy):
+            require_no_stray_symbol(node)
+        for name in variables_in(getattr(node, "score", None)) & free_symbols(stated) - INSTANCE:
+            if name not in getattr(node.policy, "values", {}) and name not in state.WORDS:
+                raise InputError(f"a score is in its policy's words, and {name} is the claim's")
+    moved = ARMS if _quantifiers(statement, SomeInstance) else ORDERING
+    hypotheses = stated[len(relations_of(statement)) :]
+    for each in hypotheses if _quantifiers(statement, SomeInstance | SomeOrdering) else ():
+        is_equation = getattr(each, "op", "") == "==" and free(each) & moved
+        for x in (x.lhs for x in readings(each) if is_equation):
+            if x.is_Symbol and x not in INSTANCE:
+                raise InputError(
+                    f"two readings: {x} may stay fixed as the arms are chosen, or move with them "
+                    f"by {each}; write it out"
+                )
 
 
 def _allowed(choice: ThereIs | Asymptotic) -> set[Any] | None:
@@ -168,6 +189,7 @@ class _Translation:
         kinds = [each for each in given if isinstance(each, Bandit)][-1:]
         some_instance = _quantifiers(statement, SomeInstance)
         kinds = kinds or [bernoulli_bandit] * bool(some_instance)
+        self.moves_arms = bool(_quantifiers(statement, SomeInstance | SomeOrdering))
         self._require_one_meaning(statement, bool(kinds), implied(statement, given))
         if not kinds and _quantifiers(statement, SomeOrdering):
             raise needs_bandit()
@@ -175,6 +197,7 @@ class _Translation:
         formal += scalar_facts(kinds[0], ()) if kinds else []
         self.stated: Names = frozenset().union(*(free(self._formal(x, None)) for x in relations))
         self.given: list[Proposition] = [*kinds, *(self._formal(each, None) for each in formal)]
+        _require_no_hidden_variable([*relations, *formal], statement)
         self.given += bound_ties(relations, [*kinds, *formal])
         everything = self.stated.union(*map(free, self.given), INSTANCE if kinds else ())
         everything -= {little_o, *self.constants, *(ARMS if some_instance else ())}
@@ -214,9 +237,6 @@ class _Translation:
                         f"{inner.name} may depend on less than what is chosen before it; "  # type: ignore[union-attr]
                         "put its ThereIs outside"
                     )
-            for node in (*nodes(relation.lhs), *nodes(relation.rhs)):
-                if isinstance(node, FormulaPolicy | EliminationPolicy):
-                    require_no_stray_symbol(node)
 
     def _bound_in(self, statement: Statement) -> Names:
         """Return what the statement's own quantifiers bind."""
@@ -272,6 +292,9 @@ class _Translation:
         stored = [case[statement.name] for case in self.cases if statement.name in case]
         examples = [self._value(name, each, None) for each in (*stored, *statement.examples)]
         about = (self.spoken_of - ARMS - self.growing - self._bound_in(statement)) | {name}
+        about |= {
+            x for x in self.constants - self._bound_in(statement) if is_named(x, statement.what)
+        }
         pairs = tuple((each, each) for each in ordered(about))
         distinct = [each for k, each in enumerate(examples) if each not in examples[:k]]
         return Words(statement.what, pairs, name, tuple(distinct))
@@ -288,7 +311,13 @@ class _Translation:
             found |= {x.lhs for x in given if self._limits(x) and each.name in free(x)}
             if (allowed := _Description.of(each).depends_on) is not None:
                 kept = {self.functions.get(name, name) for name in allowed}
-                found |= variables - kept - (INSTANCE if {means, gaps} & kept else set())
+                has_arms = World.INSTANCE in self.spoken_of
+                if has_arms and gaps in kept and means not in kept:
+                    raise InputError(
+                        f"{each.name} cannot depend on the gaps alone; list means for the whole "
+                        "instance, or K and min_gap"
+                    )
+                found |= variables - kept - (INSTANCE if has_arms and means in kept else set())
         for each in _quantifiers(statement, Asymptotic):
             found |= {each.variable, *self._uniform_in(each, given)}
         if World.INSTANCE in variables and found & INSTANCE:
@@ -300,7 +329,8 @@ class _Translation:
         return (
             isinstance(hypothesis, Relation)
             and hypothesis.op != "!="
-            and hypothesis.lhs in self.stated - self.constants - INSTANCE
+            and hypothesis.lhs.is_Symbol
+            and hypothesis.lhs not in self.constants
             and hypothesis.lhs not in variables_in(hypothesis.rhs)
         )
 
@@ -314,6 +344,11 @@ class _Translation:
         """Return the variables that move with the one that grows, unless the remainder has one."""
         formal = [each for each in given if not isinstance(each, Words)]
         moved = moved_with(statement.variable, self._ties(statement, given), formal)
+        if any(isinstance(each, Words) and not each.subject for each in given):
+            # Words may tie any variable to the one that grows.
+            moved |= (
+                self.spoken_of - {statement.variable} - (INSTANCE if self.moves_arms else set())
+            )
         remainder = self._formal(as_formula(statement.remainder or 0), None)
         return frozenset() if moved & variables_in(remainder) else moved
 
@@ -326,7 +361,14 @@ class _Translation:
         remainder: Function | None,
     ) -> Proposition:
         def inside(part: Statement) -> Proposition:
-            return self.closed(part, variables, given, required, remainder)
+            # A condition that waits for a constant belongs to the parts that choose it.
+            elsewhere = (
+                self._bound_in(statement)
+                - self._bound_in(part)
+                - {getattr(statement, "name", None)}
+            )
+            own = [each for each in required if elsewhere.isdisjoint(free(each) - ARMS)]
+            return self.closed(part, variables, given, own, remainder)
 
         conditions: list[Proposition] = []
         match statement:
@@ -339,8 +381,23 @@ class _Translation:
             case ThereIs(states=states, name=name, candidate=candidate):
                 on_it = [x for x in given if name in free(x) and not self._limits(x)]
                 given = [each for each in given if each not in on_it]
-                on_it = [*required, *on_it, *_Description.of(statement).conditions]
-                conditions, required = _parted(on_it, variables | self._bound_in(states))
+                on_it = [
+                    *required,
+                    *on_it,
+                    *_Description.of(statement, self.spoken_of | self.constants).conditions,
+                ]
+                # A hypothesis that waits may also limit a variable that is bound already.
+                waiting = (
+                    each
+                    for each in given
+                    if not self._limits(each) or not free(each) & self.constants
+                )
+                limited = (
+                    frozenset().union(*map(free, waiting)) - self.constants
+                    if variables
+                    else frozenset()
+                )
+                conditions, required = _parted(on_it, variables | limited | self._bound_in(states))
                 value = self._chosen(name, candidate, states, remainder)
                 return Exists(frozenset({name}), tuple(conditions), inside(states), value)
             case Asymptotic(states=states, variable=variable):

@@ -19,6 +19,7 @@ from bandit_theory.logic.propositions import (
     Or,
     Proposition,
     Quoted,
+    conditionals,
     definedness,
     free,
     inner,
@@ -148,6 +149,7 @@ class Instantiate(Inference):
         require_sorts(values)
         # The conditions and the body together, so that neither reads the instance unnoticed.
         *given, body = put(And(inner(self.hypothesis)), values).parts
+        require(conditionals(body) <= conditionals(sequent.goal), "its event may never happen")
         needs = [*definedness(*values.values()), *given]
         return [*map(sequent.asking, needs), sequent.assuming(body)]
 

@@ -12,8 +12,9 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.formula.conditions import Condition, atoms, bound_symbols
+from bandit_theory.formula.conditions import Condition, atoms, bound_symbols, readings
 from bandit_theory.formula.families import Family
+from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.formula.substitute import Compound, binder, peeled, rebuilt, substitute
 from bandit_theory.kernel.arithmetic.terms import Rejected
@@ -21,6 +22,7 @@ from bandit_theory.kernel.bandits import instance_facts
 from bandit_theory.logic.propositions import free
 from bandit_theory.logic.sequents import AnySequent, Problem, Sequent
 from bandit_theory.logic.variables import INSTANCE, variables_in
+from bandit_theory.model.events import ExitPhase
 from bandit_theory.model.quantities import Quantity
 
 _HOLE = sympy.Symbol("(index)")
@@ -67,6 +69,13 @@ def normal_form(node: Any) -> Any:
     return rebuilt(node, args)
 
 
+def _may_be_infinite(value: sympy.Basic) -> bool:
+    is_bounded = isinstance(value, Indicator)
+    return isinstance(value, ExitPhase) or (
+        not is_bounded and any(map(_may_be_infinite, value.args))
+    )
+
+
 class _Names:
     def __init__(self, sequent: AnySequent) -> None:
         stated = (sequent.goal, *sequent.conditions)
@@ -74,6 +83,8 @@ class _Names:
         taken |= set(map(str, bound_symbols(stated)))  # type: ignore[arg-type]
         self.unused: Iterator[str] = (f"Q{k}" for k in count(1) if f"Q{k}" not in taken)
         self.integers = sequent.integers
+        equations = (x for each in sequent.conditions for x in readings(each) if x.op == "==")
+        self.finite = {each.lhs for each in equations if not each.rhs.has(sympy.Limit, sympy.oo)}
         self.numbers: dict[sympy.Expr, sympy.Symbol] = {}
         self.families: dict[sympy.Expr, Family] = {}
         self.legend: dict[sympy.Expr, sympy.Expr] = {}
@@ -100,6 +111,11 @@ class _Names:
         return rebuilt(node, [self.formula(each, indices) for each in node.args])
 
     def _name(self, node: sympy.Expr, varying: frozenset[Any]) -> sympy.Expr:
+        if isinstance(node, Quantity) and _may_be_infinite(getattr(node, "value", sympy.S.One)):
+            raise Rejected(f"{node} may be infinite")
+        # A limit that a hypothesis only bounds may be infinite too.
+        if isinstance(node, sympy.Limit) and node not in self.finite:
+            raise Rejected(f"{node} is not shown to be a number")
         if len(varying) > 1 or varying & INSTANCE:
             raise Rejected(f"{node} varies with {' and '.join(sorted(map(str, varying)))}")
         if varying:

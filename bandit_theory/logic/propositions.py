@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.formula.substitute import Values, substitute
 from bandit_theory.logic.variables import (
@@ -131,6 +132,12 @@ def definedness(*values: Any) -> list[Relation]:
     return [
         Relation(x, "==", x) for x in formulas if not all(isinstance(n, total) for n in nodes(x))
     ]
+
+
+def conditionals(proposition: Proposition) -> set[Quantity]:
+    """Return the expectations given an event. Each has no value where its event cannot happen."""
+    relations = (each for each in atoms_of(proposition) if isinstance(each, Relation))
+    return {x for x in atoms(relations, Quantity) if getattr(x, "given", None) is not None}
 
 
 def inner(proposition: Proposition) -> tuple[Proposition, ...]:

@@ -167,7 +167,9 @@ class _Ranges:
             low, high = parts[0]
             if self._nonnegative(low) or formula.exp.is_odd:
                 return low**formula.exp, high**formula.exp
-            return S.Zero, _size(parts[0]) ** formula.exp
+            is_signed = not formula.exp.is_Rational
+            size = _size(parts[0]) ** formula.exp
+            return -size if is_signed else S.Zero, size
         return _ANYTHING
 
     def _summed(self, end: sympy.Expr, series: sympy.Sum) -> sympy.Expr:

@@ -1,6 +1,6 @@
 """Searches for a proof of a sequent, by taking its connectives and quantifiers apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -90,6 +90,18 @@ def _search(prover: "_Prover", sequent: AnySequent, *_: object) -> Theorem | str
         return str(fault)
     except (Rejected, Inadmissible) as fault:
         return f"no proof was found: {fault}"
+
+
+def where_algebra_fails(sequent: AnySequent) -> Mapping[Any, sympy.Expr]:
+    """Return values at which the premises allow the goal to fail, were its quantities unrelated."""
+    chain = Chain(sequent, _side)
+    chain.use_premises(matching=False)
+    chain.use_trivial_ranges()
+    with suppress(Rejected):
+        problem, _ = as_problem(arithmetic_part(chain.sequent))
+        if found := refute(problem, work=10 * _SCREENING_WORK):
+            return found.point
+    return {}
 
 
 def unmet(name: str, condition: Any) -> str:

@@ -10,28 +10,38 @@ import numpy as np
 from scipy.optimize import linprog
 
 from bandit_theory.evaluate.point.enclose import bounds, enclose
+from bandit_theory.formula.numbers import as_fraction
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import on_sides
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.logic.variables import nodes
+from bandit_theory.model.instances import Instance
+from bandit_theory.model.notation import K, best_mean, gaps, min_gap
 from bandit_theory.model.policies import OutsideDomain, Policy
 from bandit_theory.refute.instances.candidates import SIZES
 from bandit_theory.refute.instances.drawing import NoCase, case_drawer
+from bandit_theory.runtime.errors import InputError
 from bandit_theory.witness.cases import Case, certainly
 from bandit_theory.witness.gaps import UNCERTIFIED, Gap, Grounded
+from bandit_theory.witness.points import Point
 from bandit_theory.witness.runs import Run, Space, player
 
 _CASES = 120
 _OUTCOMES = 16
+_NEAR_HINT = 6
+_MOST_ARMS = 8
 _WORK = 40_000
 """How many nodes of formulas to write out in all."""
 
 Prover = Callable[[AnySequent], Theorem | None]
 
 
-def find_gap(sequent: AnySequent, prove: Prover, seed: int = 0) -> Gap | None:
-    """Return a probability space that meets a sequent's premises and breaks its goal, if found."""
+def find_gap(sequent: AnySequent, hint: Point, prove: Prover, seed: int = 0) -> Gap | None:
+    """Return a probability space that meets a sequent's premises and breaks its goal, if found.
+
+    The search starts near a hint, which gives values to some variables.
+    """
     assert isinstance(sequent.goal, Relation)
     random, work = Random(seed), _WORK
     draw = case_drawer(sequent, [sequent.goal], SIZES[:4])
@@ -39,7 +49,9 @@ def find_gap(sequent: AnySequent, prove: Prover, seed: int = 0) -> Gap | None:
     for _ in range(_CASES):
         with suppress(NoCase):
             cases.append(draw(random.choice))
-    for case in sorted(dict.fromkeys(cases), key=_size):
+    cases = sorted(dict.fromkeys(cases), key=_size)
+    near = [moved for each in cases[:_NEAR_HINT] if (moved := _moved(each, hint, sequent))]
+    for case in (*near, *cases):
         with suppress(*UNCERTIFIED, OutsideDomain):
             inference = Grounded.at(sequent, case)
             search = _Weighing(inference, case, random)
@@ -52,6 +64,21 @@ def find_gap(sequent: AnySequent, prove: Prover, seed: int = 0) -> Gap | None:
                 work -= search.work
         if work < 0:
             break
+    return None
+
+
+def _moved(case: Case, hint: Point, sequent: AnySequent) -> Case | None:
+    """Return a case with the hint's values in place of its own, if that meets the hypotheses."""
+    known = {name: as_fraction(value) for name, value in hint.items() if value.is_Rational}
+    arms, best = int(known.get(K, 2)), known.get(best_mean, Fraction(1))
+    if not (known and case.instance and arms <= _MOST_ARMS):
+        return None
+    usual = known.get(gaps, known.get(min_gap, best))
+    values = tuple((name, known.get(name, value)) for name, value in case.values)
+    with suppress(InputError):
+        others = (best - known.get(gaps[arm], usual) for arm in range(2, arms + 1))
+        moved = Case(values, Instance([best, *others], case.instance.rewards))
+        return moved if moved.meets(sequent) else None
     return None
 
 
@@ -88,7 +115,7 @@ class _Weighing:
         for _ in range(random.randint(1, 3)):
             length = random.choice([random.randint(0, horizon), round(horizon ** random.random())])
             stretches.append((random.choice(arms), length, random.randrange(2)))
-        stop = random.choice([horizon, len(arms), random.randint(1, horizon)])
+        stop = random.choice([horizon, len(first), random.randint(1, horizon)])
         return Run(tuple(stretches), stop, random.choice(arms))
 
     def _space(self, weights: list[Fraction]) -> Space:

@@ -9,6 +9,7 @@ import sympy
 
 from bandit_theory.claims.dependence import dependence
 from bandit_theory.claims.findings import Evidence, Finding, ProofLine, Verdict, weakest
+from bandit_theory.formula.relations import Each
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import (
     And,
@@ -100,6 +101,11 @@ def _test(sequent: AnySequent, task: Task) -> Grounds:
         return _each_case(sequent, task, words)
     if isinstance(goal, Exists):
         return _with_candidate(sequent, outer, goal, task)
+    if isinstance(goal, Each):
+        try:
+            return prove(sequent, task.settings.effort)
+        except Unproved as fault:
+            return Finding(Verdict.UNDECIDED, f"It was not shown at each index: {fault}.")
     return examine_relation(sequent, task)
 
 

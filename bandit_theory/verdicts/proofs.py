@@ -159,9 +159,11 @@ def derived(
         lemmas = Lemmas(tuple((each.name, each.sequent) for each in premises))
         theorems = tuple(filter(None, (each.status.theorem for each in premises)))
         return Status(Theorem(sequent, lemmas, (*theorems, inference)))
-    if all(each in proved for each in used) and (found := derived(sequent, proved, effort)):
-        return found
-    leaves = (name for each in used or premises for name in each.status.open_premises)
+    if all(each in proved for each in used):
+        if found := derived(sequent, proved, effort):
+            return found
+        used = [*premises]
+    leaves = (name for each in used for name in each.status.open_premises)
     return Status(None, tuple(dict.fromkeys(leaves)))
 
 

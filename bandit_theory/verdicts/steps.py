@@ -12,7 +12,7 @@ from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import Inadmissible
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.prove.certificates import Unproved
-from bandit_theory.prove.proofs import prove
+from bandit_theory.prove.proofs import prove, where_algebra_fails
 from bandit_theory.refute.instances.budget import STEP_SHARE, Settings
 from bandit_theory.verdicts.examine import examine, special_cases
 from bandit_theory.verdicts.proofs import Line, inference_of
@@ -63,7 +63,7 @@ def _gap(sequent: AnySequent, seed: int) -> Counterexample | None:
         # Imported here, since few steps need SciPy.
         from bandit_theory.refute.gaps import find_gap
 
-        found = find_gap(near, _quick_proof, seed) if near.bandit else None
+        found = near.bandit and find_gap(near, where_algebra_fails(near), _quick_proof, seed)
         return found or Finding(Verdict.UNDECIDED, "")
 
     grounds = under_all_hypotheses(sequent, search)

@@ -20,6 +20,7 @@ from bandit_theory.logic.propositions import (
     Exists,
     ForAll,
     Proposition,
+    conditionals,
     definedness,
     free,
     negation,
@@ -101,6 +102,7 @@ class ByNegation(Counterexample):
         proved = self.theorem.sequent
         require(type(self.theorem) is Theorem, "the negation is no theorem")
         require(proved.goal == negation(self.sequent.goal), "the theorem is not the negation")
+        require(not conditionals(proved.goal), "its event may never happen there")
         require(proved.implies_hypotheses_of(self.sequent), "it leaves out a hypothesis")
         require(self.example.sequent == proved.asking(FALSE), "the point meets other hypotheses")
         return Found(self.example.found.values)

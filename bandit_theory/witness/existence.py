@@ -13,7 +13,7 @@ from bandit_theory.evaluate.point.enclose import bounds, enclose, show
 from bandit_theory.formula.conditions import atoms, readings
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.relations import Relation
-from bandit_theory.logic.propositions import Proposition
+from bandit_theory.logic.propositions import Proposition, conditionals
 from bandit_theory.logic.sequents import AnySequent, Sequent
 from bandit_theory.logic.variables import ORDERING, nodes
 from bandit_theory.model.instances import Bandit, Instance
@@ -106,7 +106,7 @@ def _some_instance(wanted: AnySequent, case: Case, trial: Trial) -> Outcome:
     valuation, truth = Valuation(None, trial.allowance), None
     reads_means = _reads_arms(relation) or relation.free_symbols & {best_mean, min_gap}
     try:
-        if bandit.is_bounded and not reads_means:
+        if bandit.is_bounded and not reads_means and not conditionals(relation):
             truth = trivial_truth(relation, case, valuation)
     except TooCostly:
         return Outcome(case, Status.TOO_COSTLY)

@@ -7,14 +7,14 @@ round, and at every value of its other variables.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 import sympy
 
 from bandit_theory.claims.findings import Evidence
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, enclose, holds, show
-from bandit_theory.formula.conditions import atoms
+from bandit_theory.formula.conditions import atoms, bound_symbols
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.relations import Relation
@@ -22,9 +22,9 @@ from bandit_theory.formula.substitute import on_sides, substitute
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import ForAll, Inadmissible, conjuncts, free
 from bandit_theory.logic.sequents import AnySequent, Sequent
-from bandit_theory.logic.variables import INSTANCE, Variable, nodes, ordered, variables_in
+from bandit_theory.logic.variables import INSTANCE, Applied, Variable, nodes, ordered, variables_in
 from bandit_theory.model.events import Arm, Committed, Observable
-from bandit_theory.model.notation import K
+from bandit_theory.model.notation import K, gaps, means
 from bandit_theory.model.policies import AnyPolicy, CommitAfter, Policy
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.witness.cases import Case, certainly
@@ -90,6 +90,15 @@ class Grounded:
         quantities = [x for x in atoms([goal, *same], Quantity) if _is_at_hand(x)]
         require(all(map(_is_at_hand, atoms([goal], Quantity))), "a sum runs over several runs")
         require(all(x.horizon.is_Rational for x in quantities), "a horizon is not written out")
+        _require_plain([goal, *(x for line in lines for x in (line.goal, *line.conditions))])
+        require(
+            not atoms((x for line in lines for x in line.conditions), Quantity), "a run is assumed"
+        )
+        policies = {player(each.policy) for each in quantities}
+        for one, other in combinations(policies, 2):
+            values = [x for each in (one, other) for x in getattr(each, "values", {}).values()]
+            is_plain = type(one) is not type(other) or all(each.is_Rational for each in values)
+            require(is_plain, "two policies may be one")
         require(quantities, "a line of algebra has a counterexample, or no gap")
         instances = [each for line in lines for each in _instances(line, quantities, numbers)]
         return cls(goal, tuple(instances), tuple(quantities))
@@ -115,6 +124,15 @@ class Grounded:
                 yield line
             else:
                 require(certainly(goal, {}), f"{instance.goal} fails")
+
+
+def _require_plain(stated: list[Any]) -> None:
+    """Refuse what the instances that we list may not cover."""
+    for each in stated:
+        require(free(each).isdisjoint(bound_symbols([each])), "an index is also free")
+        for node in (x for part in atoms([each], sympy.Basic) for x in nodes(part)):
+            is_family = isinstance(node, Member) and node.family not in (means, gaps)
+            require(not is_family and not isinstance(node, Applied | CommitAfter), f"it has {node}")
 
 
 def _lines(premise: AnySequent, own: AnySequent, case: Case) -> Iterator[Any]:
@@ -197,12 +215,6 @@ def _options(relation: Relation, at_hand: list[Quantity], arms: int) -> dict[Any
     for node in inside:
         if isinstance(node, AnyPolicy):
             options[node] = policies
-        elif isinstance(node, CommitAfter):
-            offer(
-                node.pulls,
-                [x.horizon for x in at_hand]
-                + [x.pulls for x in policies if isinstance(x, CommitAfter)],
-            )
         elif isinstance(node, Policy):
             settings = [getattr(each, "values", {}) for each in policies]
             for name, value in getattr(node, "values", {}).items():

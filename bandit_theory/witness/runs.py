@@ -17,12 +17,13 @@ from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.substitute import Compound, peeled, rebuilt, substitute
 from bandit_theory.logic.variables import nodes
-from bandit_theory.model import events, state
+from bandit_theory.model import events
 from bandit_theory.model.instances import Instance
-from bandit_theory.model.notation import K, best_mean, gaps, instance_point, means
+from bandit_theory.model.notation import best_mean, gaps, instance_point, means
 from bandit_theory.model.policies import (
     CommitAfter,
     CustomPolicy,
+    EliminationPolicy,
     FormulaPolicy,
     Policy,
     Recommender,
@@ -71,10 +72,12 @@ class Run:
 
 
 def player(policy: Policy) -> Policy:
-    """Return the policy whose run decides a policy's pulls. A name makes no difference to it."""
-    if isinstance(policy, CommitAfter):
-        return player(policy.explore)
-    return replace(policy, name="") if isinstance(policy, FormulaPolicy) else policy
+    """Return a policy without its name, which makes no difference to its run."""
+    return (
+        replace(policy, name="")
+        if isinstance(policy, FormulaPolicy | EliminationPolicy)
+        else policy
+    )
 
 
 @dataclass(frozen=True)
@@ -170,13 +173,8 @@ class Space:
     def _as_played(self, policy: Policy, run: Run, horizon: int) -> Run:
         if isinstance(policy, FormulaPolicy | CustomPolicy):
             return replace(run, stop=horizon)
-        if not isinstance(policy, CommitAfter):
-            return run
-        known = {state.horizon: sympy.Integer(horizon), K: sympy.Integer(self.instance.arms)}
-        stop = self.whole(substitute(policy.pulls, known))
-        choice, *tied = self._recommended(policy.recommender, run, stop)
-        require(not tied, "a coin would choose the arm")
-        return replace(run, stop=stop, choice=choice)
+        require(not isinstance(policy, CommitAfter), "its run is another policy's too")
+        return run
 
     def _recommended(self, recommender: Recommender, run: Run, rounds: int) -> list[int]:
         require(recommender is not Recommender.EDP and rounds > 0, "no one arm is recommended")
@@ -210,8 +208,8 @@ class Space:
                     return max(map(mean, arms))
                 case events.Round():
                     return at or done + 1
-                case events.Arm() | events.Chance() if at:
-                    return int(run.arm(at) == arm) if word.args else run.arm(at)
+                case events.Arm() if at:
+                    return run.arm(at)
                 case events.StoppingTime():
                     return int(min(run.stop, horizon))
                 case events.Committed():

@@ -5,7 +5,7 @@ import pytest
 import sympy
 from hypothesis import HealthCheck, find, given, settings
 
-from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
+from bandit_theory.claims.hypotheses import Integers, as_hypotheses, bernoulli_bandit
 from bandit_theory.claims.translation import sequent_of
 from bandit_theory.formula.relations import equal
 from bandit_theory.logic.propositions import FALSE
@@ -72,7 +72,7 @@ HYPOTHESES = [
 
 
 @QUICK
-@given(cases(sequent_of(FALSE, HYPOTHESES), []))
+@given(cases(sequent_of(FALSE, as_hypotheses(HYPOTHESES)), []))
 def test_cases_meet_implicit_bounds_and_definitions(case):
     at, arms = case.point, case.instance.arms
     assert at[n] >= arms + 4 * arms * math.log(at[n]) / at[min_gap] ** 2

@@ -2,7 +2,7 @@
 
 import pytest
 import sympy
-from sympy import Eq, Rational, Sum, ceiling, oo
+from sympy import Eq, Limit, Rational, Sum, ceiling, oo
 
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.verdicts.claims import check_statement, check_step
@@ -10,16 +10,20 @@ from bandit_theory.vocabulary import (
     AllOf,
     AnyPolicy,
     Argument,
+    Arm,
     Assumption,
     Asymptotic,
     Bandit,
+    Chance,
     Claim,
     CommitAfter,
     CommitRegret,
     Committed,
+    Each,
     EliminationPolicy,
     ExitPhase,
     Expectation,
+    Family,
     ForAny,
     IndexPolicy,
     Integers,
@@ -30,6 +34,7 @@ from bandit_theory.vocabulary import (
     Recommender,
     Regret,
     Relation,
+    ScoreGradient,
     SimpleRegret,
     SomeInstance,
     SomeOrdering,
@@ -92,7 +97,72 @@ def linear(p):
     )
 
 
+y = sympy.symbols("y")
+a, half, exp3, EBA = Family("a"), Rational(1, 2), policies.exp3(1), Recommender.EBA
+exit_phase = E(policies.sec1(), n, ExitPhase(1))
+at_least_m = E(U, n, Pulls(2), given=Pulls(2) >= m)
+scored = ScoreGradient(soft(1), n, score=c * state.mean)
+cube = Sum(1, (k, 1, 3))
+
+
+def vanishing(**more):
+    return Asymptotic(1 / (n * d) <= little_o, variable=n, **more)
+
+
+def lemma(states, given):
+    return Claim("lemma", title="", states=states, given=given)
+
+
+def universal(states):
+    return ThereIs(states, name=c, depends_on=[])
+
+
+def divisor():
+    return ThereIs(c >= 2, name=c, what="a divisor of n")
+
+
+at_least_c = ForAny(y >= 10, name=y, what="at least c")
+
+
 FALSE = {
+    "a constant above an infinite expectation": claim(
+        ThereIs(exit_phase <= c, name=c, candidate=exit_phase), [B, n >= 10, equal(best_mean, 1)]
+    ),
+    "an infinite limit in a hypothesis": claim(
+        ForAny(Relation(Limit(T, n, oo), "<", oo), name=T), [Limit(T, n, oo) >= 1]
+    ),
+    "an odd power that sympy does not see": inference(
+        [], E(U, n, (Pulls(2) - n) ** cube) >= 0, two
+    ),
+    "words that tie a variable, and a premise's o(1)": claim(
+        vanishing(),
+        [Assumption("d = 1/(2n)"), d > 0, n >= 1],
+        proof=[
+            Step(
+                "z",
+                vanishing(),
+                uses=[lemma(vanishing(remainder=1 / (n * d)), [d > 0, n >= 1])],
+                follows=True,
+            )
+        ],
+    ),
+    "a premise used where it has no value": inference([at_least_m >= m], m <= n, two),
+    "hypotheses that go inside a constant": inference(
+        [
+            (
+                ThereIs(c <= y * x, name=c, what="positive constant", depends_on=[x]),
+                [x >= y, y >= 1, c <= x],
+            )
+        ],
+        x > 0,
+    ),
+    "words on a constant that name a variable": inference(
+        [(divisor(), [equal(n, 4)])], divisor(), own=[equal(n, 1)]
+    ),
+    "words on any number that name a constant": inference(
+        [ThereIs(at_least_c, name=c)],
+        ThereIs(at_least_c, name=c, what="negative constant", candidate=-1),
+    ),
     "a random value for a number": claim(flat(Pulls(2)), [B, n >= 10**7], proof=no_variance),
     "any function for a number": claim(ForAny(flat(T), name=T), [B], proof=no_variance[:2]),
     "a sum that binds the horizon": claim(total <= 3, big),
@@ -142,6 +212,51 @@ FALSE = {
 }
 
 TRUE = {
+    "an argument where a quantity has no value": claim(
+        at_least_m >= m, [B, K2], argument=against(at_least_m < m, [B, K2, m > n])
+    ),
+    "two kinds of which neither is narrower": claim(
+        Relation(gaps[2], "!=", gaps[3]), [Bandit(distinct=True), Bandit(shuffled=True), K >= 3]
+    ),
+    "a condition on two constants in another part": claim(
+        ThereIs(
+            AllOf(ThereIs(d <= 2, name=d, candidate=1), c <= 1), name=c, what="positive constant"
+        ),
+        [c <= d],
+        argument=against(x**2 >= 0, [d <= -1]),
+    ),
+    "a label with an end of its own": claim(
+        P(TS, n, Eq(Arm(), j), at=1) > 0, [B, Integers(j), j <= n]
+    ),
+    "any parameter of a policy": inference(
+        [ForAny(R(soft(w), n) <= D * (n - 1), name=w)],
+        D * E(soft(1), n, Pulls(2)) <= D * (n - 1),
+        two,
+    ),
+    "one policy written in two ways": inference(
+        [R(soft(D), n) <= D * (n - 1)], R(soft(gaps[2]), n) <= D * (n - 1), two
+    ),
+    "a premise at the round of commitment": inference(
+        [(R(UN, k) <= D * k / 2, [k >= 2])], R(CommitAfter(UN, EBA, 2), n) <= D * (n - 1), two
+    ),
+    "a chain through a hypothesis": inference(
+        [(R(TS, k) >= k * D, [k >= 2, R(U, k) > D * (k - 1)]), R(TS, k) < k * D],
+        R(U, n) <= D * (n - 1),
+        two,
+    ),
+    "an index that is no arm": inference(
+        [(R(U, n) <= a[j], [j >= 10, Integers(j), equal(a[j], D * (n - 1))])],
+        R(U, n) <= D * (n - 1),
+        two,
+    ),
+    "a chance is set by the history": inference(
+        [equal(P(exp3, n, Eq(Arm(), 1), at=1), half)],
+        E(exp3, n, Chance(1) ** 2, at=1) <= half / 2,
+        two,
+    ),
+    "a commitment at the horizon": inference(
+        [], equal(P(CommitAfter(UN, EBA, n), n, Eq(Committed(), 0)), 0), two
+    ),
     "an argument with that sum": claim(total >= 4, big, argument=against(total <= 3, big)),
     "an example that fits at one index": claim(
         ForAny(Sum(T, (k, 1, 3)) >= 0, name=T, examples=[k - 5]), [T >= 0]
@@ -196,6 +311,11 @@ TRUE = {
 }
 
 AMBIGUOUS = {
+    "a limit in the least gap": claim(Limit(gaps[2], D, 0) > 0, [B, K2]),
+    "a constant that may read the gaps alone": claim(
+        ThereIs(equal(best_mean, c), name=c, depends_on=[gaps], candidate=best_mean), [B]
+    ),
+    "a stray symbol in a score": inference([(scored <= 0, [equal(c, 0)])], scored <= 0, [B]),
     "a universal constant inside another": claim(
         ThereIs(ThereIs(equal(c, x + d), name=d, depends_on=[], candidate=0), name=c, candidate=x),
         argument=against(ThereIs(Relation(c, "!=", x + d), name=x, candidate=c - d + 1)),
@@ -243,3 +363,24 @@ def test_a_true_claim_or_a_valid_inference_is_no_fault(name):
 def test_a_claim_with_two_readings_is_refused(name):
     with pytest.raises(InputError):
         verdict(AMBIGUOUS[name])
+
+
+def test_an_open_premise_with_no_free_variable_is_listed():
+    attempt = inference([x**2 >= 0, universal(y <= c)], universal(y <= c + x**2))
+    assert check_step(attempt, "g", effort="quick").open_premises == ("p1",)
+
+
+def test_two_lemmas_cannot_share_an_id():
+    step = Step("g", x > 0, uses=[lemma(x > y, []), lemma(y > 0, [])], follows=True)
+    with pytest.raises(InputError, match="two steps with the id"):
+        claim(x > 0, proof=[step])
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(Relation(K, ">=", c), "proved"), (c <= K, "undecided")])
+def test_the_left_side_of_a_hypothesis_says_whether_it_limits_the_instance(limit, expected):
+    assert verdict(claim(ThereIs(K >= 10, name=c, candidate=10), [B, limit])) == expected
+
+
+def test_a_condition_on_a_constant_may_range_over_the_arms():
+    states = ThereIs(c > 0, name=c, candidate=D)
+    assert verdict(claim(states, [B, Each(j, 2, K, c <= gaps[j])])) == "proved"
