@@ -29,7 +29,7 @@ from bandit_theory.witness.runs import Run, Space, player
 
 _CASES = 120
 _OUTCOMES = 16
-_NEAR_HINT = 6
+_NEAR_HINT = 12
 _MOST_ARMS = 8
 _WORK = 40_000
 """How many nodes of formulas to write out in all."""
@@ -50,7 +50,11 @@ def find_gap(sequent: AnySequent, hint: Point, prove: Prover, seed: int = 0) -> 
         with suppress(NoCase):
             cases.append(draw(random.choice))
     cases = sorted(dict.fromkeys(cases), key=_size)
-    near = [moved for each in cases[:_NEAR_HINT] if (moved := _moved(each, hint, sequent))]
+    # The hint's own horizon may be too short for real runs, so its instance is tried at others.
+    arms = {name: value for name, value in hint.items() if sequent.is_set_by_instance(name)}
+    spread = cases[:: 1 + len(cases) // _NEAR_HINT]
+    moved = (_moved(each, known, sequent) for known in (arms, hint) for each in spread)
+    near = dict.fromkeys(filter(None, moved))
     for case in (*near, *cases):
         with suppress(*UNCERTIFIED, OutsideDomain):
             inference = Grounded.at(sequent, case)
