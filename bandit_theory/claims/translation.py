@@ -202,6 +202,10 @@ class _Translation:
         everything = self.stated.union(*map(free, self.given), INSTANCE if kinds else ())
         everything -= {little_o, *self.constants, *(ARMS if some_instance else ())}
         self.variables = (everything | self.growing) - self._bound_in(statement)
+        for around, relation in opened(statement):
+            # A name that one part binds may be free in another.
+            unbound = free(relation) - {getattr(each, "name", None) for each in around}
+            self.variables |= {self.functions.get(x, x) for x in unbound & {x.name for x in chosen}}
         self.spoken_of = everything
         for each in given:
             if isinstance(each, Assumption):
@@ -225,7 +229,7 @@ class _Translation:
                     name in (*self.bound, little_o, *(INSTANCE if has_arms else ()))
                     or name in self.constants & {*self.functions}
                     or names.count(name) > 1
-                    or (name not in names and name in free(relation))
+                    or (name in self.constants - {*names} and name in free(relation))
                     or (len(twins) > 1 and any(name in free(x) for x in ranges))
                 ):
                     raise InputError(f"{name} already has a meaning here; quantify another name")

@@ -110,7 +110,7 @@ def _test(sequent: AnySequent, task: Task) -> Grounds:
 
 
 def _each_case(sequent: AnySequent, task: Task, words: Words | None) -> Grounds:
-    choices, parts = list(special_cases(sequent)), []
+    choices, parts, untested = list(special_cases(sequent)), [], []
     if words and not choices:
         return Finding(
             Verdict.UNDECIDED, f"No example of {words.text or words.subject} is given to try."
@@ -120,7 +120,7 @@ def _each_case(sequent: AnySequent, task: Task, words: Words | None) -> Grounds:
         try:
             special = special_case(sequent, choice)
         except (NotCertified, Inadmissible) as fault:
-            parts.append((label, Finding(Verdict.UNDECIDED, f"It cannot be tested: {fault}.")))
+            untested.append((label, Finding(Verdict.UNDECIDED, f"It cannot be tested: {fault}.")))
             continue
         grounds = _test(special, replace(task, cases=list(_cases_for(choice, task.cases))))
         if isinstance(grounds, Counterexample):
@@ -128,8 +128,11 @@ def _each_case(sequent: AnySequent, task: Task, words: Words | None) -> Grounds:
                 return InSpecialCase(sequent, choice, grounds, label)
             grounds = blocked(grounds, "The example or a side has no value{}.")
         parts.append((label, _labelled(_as_finding(grounds), choice)))
-    finding = conjunction(parts)
-    if words and all(each.verdict is Verdict.PROVED for _, each in parts):
+    # The other examples still lend their support, where the other parts would not be enough.
+    finding = conjunction(parts if words and parts else parts + untested)
+    notes = (f"{label}: {each.summary}" for label, each in untested if words and parts)
+    finding = replace(finding, summary=" ".join([finding.summary, *notes]))
+    if words and parts and all(each.verdict is Verdict.PROVED for _, each in parts):
         summary = f"Proved for each example tried, which does not cover all. {finding.summary}"
         return replace(finding, summary=summary)
     return finding

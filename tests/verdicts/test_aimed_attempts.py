@@ -125,6 +125,12 @@ at_least_c = ForAny(y >= 10, name=y, what="at least c")
 
 
 FALSE = {
+    "bound in one part and free in another": claim(
+        AllOf(
+            ForAny(x**2 >= 0, name=x),
+            ThereIs(x <= d, name=d, what="universal constant", candidate=x),
+        )
+    ),
     "a constant above an infinite expectation": claim(
         ThereIs(exit_phase <= c, name=c, candidate=exit_phase), [B, n >= 10, equal(best_mean, 1)]
     ),
@@ -324,12 +330,6 @@ AMBIGUOUS = {
         [ThereIs(AllOf(c >= x, ThereIs(d > 0, name=d, depends_on=[])), name=c)],
         ThereIs(c >= x, name=c, depends_on=[]),
     ),
-    "bound in one part and free in another": claim(
-        AllOf(
-            ForAny(x**2 >= 0, name=x),
-            ThereIs(x <= d, name=d, what="universal constant", candidate=x),
-        )
-    ),
     "a horizon in one part only": claim(
         AllOf(ForAny(R(U, n) >= 0, name=n), ForAny(n >= 1, name=n)), [B]
     ),
@@ -376,7 +376,9 @@ def test_two_lemmas_cannot_share_an_id():
         claim(x > 0, proof=[step])
 
 
-@pytest.mark.parametrize(("limit", "expected"), [(Relation(K, ">=", c), "proved"), (c <= K, "undecided")])
+@pytest.mark.parametrize(
+    ("limit", "expected"), [(Relation(K, ">=", c), "proved"), (c <= K, "undecided")]
+)
 def test_the_left_side_of_a_hypothesis_says_whether_it_limits_the_instance(limit, expected):
     assert verdict(claim(ThereIs(K >= 10, name=c, candidate=10), [B, limit])) == expected
 
