@@ -8,7 +8,7 @@ import atexit
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 import sympy
@@ -53,6 +53,7 @@ def assert_claim(
     expected: Mapping[str, Any] | None = None,
     record: Callable[[str, object], None] | None = None,
     exact: bool = False,
+    require: Literal["proved"] | None = None,
     **options: Any,
 ) -> Verification:
     """Check a claim, and fail unless ``verify`` would exit with status 0.
@@ -66,6 +67,9 @@ def assert_claim(
         undecided passes. A proof in place of weaker support matches, and so does an added step.
     exact
         Whether those too count as changes.
+    require
+        With "proved", the claim must be proved with no open premise, whatever the snapshot says.
+        A recorded erratum passes by being found faulty again, if its repair is proved.
     record
         pytest's ``record_property`` fixture, which carries the errata to the summary.
     **options
@@ -73,7 +77,7 @@ def assert_claim(
     """
     __tracebackhide__ = True
     entries = [claim] if isinstance(claim, catalog.Entry) else catalog.select([claim])
-    run = verify_entries(entries, _pool(), **options)
+    run = verify_entries(entries, _pool(), require=require, **options)
     for checked in run.claims:
         for erratum in checked.claim.errata:
             verdict = plain(verdict_of(checked.finding_for(erratum)))

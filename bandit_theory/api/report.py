@@ -33,7 +33,7 @@ def write_report(
         A file that ends in ``.md`` or ``.html``, or several. Markdown comes with a folder of
         proofs and figures, such as ``REPORT-files``.
     **options
-        Those of ``verify``.
+        Those of ``verify``. Here ``curves`` and ``test_proved`` are true by default.
 
     Examples
     --------
@@ -49,7 +49,9 @@ def write_report(
         require_writable(file)
     is_checked = len(targets) == 1 and isinstance(targets[0], Verification)
     run: Verification = (
-        targets[0] if is_checked else verify(*targets, **{"curves": True, **options})
+        targets[0]
+        if is_checked
+        else verify(*targets, **{"curves": True, "test_proved": True, **options})
     )
     document = outline(run)
     for file in files:

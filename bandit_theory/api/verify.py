@@ -32,8 +32,10 @@ def verify(
     scheduler: str | None = None,
     stored_witnesses: bool = True,
     curves: bool = False,
+    test_proved: bool = False,
     timeout: float | None = None,
     progress: Progress | None = None,
+    require: Literal["proved"] | None = None,
 ) -> Verification:
     """Check claims, and each step of their proofs.
 
@@ -53,10 +55,17 @@ def verify(
         If false, the search has to find each erratum's witness unaided.
     curves
         Whether to trace each bound along its sweep, as a report's figures need.
+    test_proved
+        Whether a step about runs that is proved from other steps is tested numerically as well,
+        as it always is at deep effort.
     timeout
         A cap in seconds on each statement and step. One that meets it is undecided.
     progress
         Called with the number of checks done, and their total.
+    require
+        With "proved", the exit status is 1 unless each selected statement or step is proved with
+        no open premise. A recorded erratum passes by being found faulty again, and then its
+        repair is checked too, and must be proved.
 
     Examples
     --------
@@ -74,8 +83,10 @@ def verify(
             seed=seed,
             stored_witnesses=stored_witnesses,
             curves=curves,
+            test_proved=test_proved,
             timeout=timeout,
             progress=progress,
+            require=require,
         )
 
 
@@ -87,18 +98,22 @@ def verify_entries(
     seed: int = 0,
     stored_witnesses: bool = True,
     curves: bool = False,
+    test_proved: bool = False,
     timeout: float | None = None,
     progress: Progress | None = None,
+    require: Literal["proved"] | None = None,
 ) -> Verification:
     """Do as ``verify`` does, with claims already found and a pool that may be warm."""
     require_effort_and_seed(effort, seed)
+    if require not in (None, "proved"):
+        raise InputError(f"cannot require {require!r}; require 'proved', or leave the option out")
+    entries = _with_repairs(entries) if require else entries
     plans = [_units(entry, curves) for entry in entries]
     # Steps are many and mostly short, so they go last and fill the gaps.
     queue = sorted((unit for plan in plans for unit in plan), key=lambda unit: unit.kind == "step")
     checkers = ModuleInWorker("bandit_theory.verdicts.claims")
-    work = partial(
-        _run, checkers, effort=Effort(effort), seed=seed, stored_witnesses=stored_witnesses
-    )
+    options = {"effort": Effort(effort), "seed": seed, "stored_witnesses": stored_witnesses}
+    work = partial(_run, checkers, options, test_proved)
     answers = {}
     for index, answer in pool.as_completed(work, queue, timeout=timeout, retries=1):
         answers[id(queue[index])] = answer
@@ -118,7 +133,22 @@ def verify_entries(
     for index, answer in pool.as_completed(work, swept.values(), timeout=timeout, retries=1):
         place, unit = list(swept.items())[index]
         found[place] = _with_curve(found[place], entries[place], unit, answer)
-    return Verification(tuple(found), Effort(effort), seed, stored_witnesses)
+    return Verification(tuple(found), Effort(effort), seed, stored_witnesses, require)
+
+
+def _with_repairs(entries: Sequence[catalog.Entry]) -> list[catalog.Entry]:
+    """Add the repair of each statement or step that is a recorded erratum, unless it is there."""
+    chosen = list(entries)
+    # The list grows as it is read, since a repair may be an erratum itself.
+    for entry in chosen:
+        repaired = entry.claim.repaired
+        if repaired and any(each.step == entry.step for each in entry.claim.errata):
+            # A repair that has no such step does without it, so its statement is what counts.
+            is_mended = any(each.id == entry.step for each in repaired.proof)
+            repair = replace(entry, claim=repaired, step=entry.step if is_mended else None)
+            if all(each.id != repair.id for each in chosen):
+                chosen.append(repair)
+    return chosen
 
 
 def _with_curve(
@@ -143,13 +173,12 @@ def _units(entry: catalog.Entry, curves: bool) -> list[_Unit]:
     ]
 
 
-def _run(checkers: Any, unit: _Unit, *, effort: Effort, seed: int, stored_witnesses: bool) -> Any:
+def _run(checkers: Any, options: dict[str, Any], test_proved: bool, unit: _Unit) -> Any:
     if unit.kind == "curve":
-        return checkers.trace_curve(unit.claim, effort=effort, seed=seed)
-    options: dict[str, Any] = {"effort": effort, "seed": seed, "stored_witnesses": stored_witnesses}
+        return checkers.trace_curve(unit.claim, effort=options["effort"], seed=options["seed"])
     if unit.kind == "step":
         assert unit.name is not None
-        return checkers.check_step(unit.claim, unit.name, **options)
+        return checkers.check_step(unit.claim, unit.name, test_proved=test_proved, **options)
     return checkers.check_statement(unit.claim, variant=unit.name, **options)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import sympy
 
 from bandit_theory.claims.hypotheses import Hypothesis, as_hypotheses
+from bandit_theory.claims.reasons import as_reasons
 from bandit_theory.claims.statements import Statement, as_statement, relations_of
 from bandit_theory.formula.conditions import Condition, free_symbols
 from bandit_theory.formula.relations import Operator, chain
@@ -49,6 +50,8 @@ class Step:
     A repaired claim may name a step of its original as ``"paper/claim:step"``.
     """
     follows: bool = False
+    by: str | Sequence[str] = ()
+    """Its reasons, such as "a union bound and Hoeffding". One that does not apply is a gap."""
     hints: Sequence[Hint] = ()
     cases: Sequence[Values] = ()
     """Cases to try before the search, for a step that is tight or not empty only there."""
@@ -61,6 +64,7 @@ class Step:
     def __post_init__(self) -> None:
         object.__setattr__(self, "states", as_statement(self.states))
         object.__setattr__(self, "given", as_hypotheses(self.given))
+        object.__setattr__(self, "by", as_reasons(self.by))
         _require_plain([self.states], self.given)
         used = [each.step() if isinstance(each, Claim) else each for each in self.uses]
         outside = tuple(each for each in used if isinstance(each, Step))

@@ -38,7 +38,8 @@ bounded_bandit = Bandit(rewards=(BERNOULLI, Beta()))
 
 def _both(first: Bandit, last: Bandit) -> Bandit:
     """Return the kind that is both. Of reward laws with none in common, the last stand."""
-    laws = tuple(each for each in last.rewards if each in first.rewards) or last.rewards
+    both = (x for x in (*last.rewards, *first.rewards) if first.allows(x) and last.allows(x))
+    laws = tuple(dict.fromkeys(both)) or last.rewards
     flags = ("unique_best", "distinct", "shuffled")
     return Bandit(laws, *(getattr(first, each) or getattr(last, each) for each in flags))
 

@@ -48,7 +48,7 @@ def bound_ties(stated: Sequence[Relation], given: Sequence[Proposition]) -> Iter
         for variable, ends in _bound_by(node):
             inside = variables_in(node.args[0]) - {variable}
             has_arms = any(isinstance(each, Bandit) for each in given)
-            if has_arms and variable in INSTANCE and inside & INSTANCE:
+            if has_arms and variables_in(variable) & INSTANCE and inside & INSTANCE:
                 raise InputError(
                     f"two readings: in {node}, the rest of the instance may stay fixed, or move "
                     f"with {variable}; bind another letter"

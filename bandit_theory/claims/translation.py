@@ -12,7 +12,13 @@ from typing import Any
 
 import sympy
 
-from bandit_theory.claims.hypotheses import Assumption, Hypothesis, Integers, bernoulli_bandit
+from bandit_theory.claims.hypotheses import (
+    Assumption,
+    Hypothesis,
+    Integers,
+    as_hypotheses,
+    bernoulli_bandit,
+)
 from bandit_theory.claims.implicit_ranges import implicit_ranges
 from bandit_theory.claims.statements import (
     AllOf,
@@ -23,6 +29,7 @@ from bandit_theory.claims.statements import (
     SomeOrdering,
     Statement,
     ThereIs,
+    as_statement,
     little_o,
     opened,
     relations_of,
@@ -93,7 +100,8 @@ def sequent_of(
     >>> sequent_of(universal, [Relation(n, ">=", 2)]).goal.body.variables
     frozenset({n})
     """
-    translation = _Translation(statement, given, cases)
+    given = [hypothesis for each in given for hypothesis in as_hypotheses([each])]
+    translation = _Translation(as_statement(statement), given, cases)
     top = translation.closed(statement, translation.variables, translation.given, [], None)
     goal, hypotheses = (top.body, top.given) if isinstance(top, ForAll) else (top, ())
     sequent = Sequent(goal, hints=tuple(hints)).assuming(*hypotheses)
@@ -131,7 +139,12 @@ class _Description:
 
     @classmethod
     def of(cls, constant: ThereIs, others: Names = frozenset()) -> "_Description":
-        text = constant.what.lower().strip(" .").replace("non-", "non")
+        text = (
+            constant.what.lower()
+            .strip(" .")
+            .replace("non-", "non")
+            .replace("absolute value", "modulus")
+        )
         words = re.sub(r"^(an?|the|some) ", "", text).replace(",", " ").split()
         rest = [each for each in words if each not in (*_UNIVERSAL, *_SIGNS, *_WHOLE)]
         name, depends_on = constant.name, constant.depends_on
@@ -197,15 +210,22 @@ class _Translation:
         formal += scalar_facts(kinds[0], ()) if kinds else []
         self.stated: Names = frozenset().union(*(free(self._formal(x, None)) for x in relations))
         self.given: list[Proposition] = [*kinds, *(self._formal(each, None) for each in formal)]
+        paths = [{getattr(x, "name", None) for x in around} for around, _ in opened(statement)]
+        for stated in formal:
+            names = free(stated) & {x.name for x in chosen}
+            if not any(names <= path for path in paths):
+                raise InputError(
+                    f"{stated} ties together what different parts choose; choose both first"
+                )
+            if isinstance(stated, Each) and stated.index in self.functions:
+                raise InputError(
+                    f"{stated.index} already has a meaning here; quantify another name"
+                )
         _require_no_hidden_variable([*relations, *formal], statement)
         self.given += bound_ties(relations, [*kinds, *formal])
         everything = self.stated.union(*map(free, self.given), INSTANCE if kinds else ())
         everything -= {little_o, *self.constants, *(ARMS if some_instance else ())}
         self.variables = (everything | self.growing) - self._bound_in(statement)
-        for around, relation in opened(statement):
-            # A name that one part binds may be free in another.
-            unbound = free(relation) - {getattr(each, "name", None) for each in around}
-            self.variables |= {self.functions.get(x, x) for x in unbound & {x.name for x in chosen}}
         self.spoken_of = everything
         for each in given:
             if isinstance(each, Assumption):
@@ -214,8 +234,9 @@ class _Translation:
                 for about in (everything | named, *[ARMS] * bool(some_instance)):
                     self.given.append(Words(each.text, tuple((x, x) for x in ordered(about))))
             elif isinstance(each, Condition) and free(each) & {*self.functions}:
+                read = tuple((x, x) for x in ordered(free(self._formal(each, None)) - self.bound))
                 for index in ordered(bound_symbols(relations)):
-                    self.given.append(Words(f"{each}, for each {index}"))
+                    self.given.append(Words(f"{each}, for each {index}", read))
 
     def _require_one_meaning(self, statement: Statement, has_arms: bool, ranges: list[Any]) -> None:
         """Refuse a name with two meanings, and constants that are chosen in an unclear order."""
@@ -299,6 +320,7 @@ class _Translation:
         about |= {
             x for x in self.constants - self._bound_in(statement) if is_named(x, statement.what)
         }
+        about |= {x for x in self.growing if is_named(x, statement.what) and x in self.variables}
         pairs = tuple((each, each) for each in ordered(about))
         distinct = [each for k, each in enumerate(examples) if each not in examples[:k]]
         return Words(statement.what, pairs, name, tuple(distinct))
@@ -348,7 +370,7 @@ class _Translation:
         """Return the variables that move with the one that grows, unless the remainder has one."""
         formal = [each for each in given if not isinstance(each, Words)]
         moved = moved_with(statement.variable, self._ties(statement, given), formal)
-        if any(isinstance(each, Words) and not each.subject for each in given):
+        if any(_may_tie(each, statement.variable) for each in given):
             # Words may tie any variable to the one that grows.
             moved |= (
                 self.spoken_of - {statement.variable} - (INSTANCE if self.moves_arms else set())
@@ -372,7 +394,12 @@ class _Translation:
                 - {getattr(statement, "name", None)}
             )
             own = [each for each in required if elsewhere.isdisjoint(free(each) - ARMS)]
-            return self.closed(part, variables, given, own, remainder)
+            # What another part binds is a free variable of this one.
+            stated = (free(self._formal(each, None)) for each in relations_of(part))
+            others = elsewhere & frozenset().union(*stated, *map(free, given))
+            others |= ARMS if World.INSTANCE in others else set()
+            others = others if isinstance(statement, AllOf) else frozenset()
+            return self.closed(part, variables | others, given, own, remainder)
 
         conditions: list[Proposition] = []
         match statement:
@@ -450,7 +477,7 @@ class _Translation:
         variable = statement.variable
         fixed = variables_in(self._value(little_o, statement.remainder or 0, None)) - {variable}
         ties: list[Any] = [x for x in self._ties(statement, given) if free(x) - variables]
-        ties += [x for x in given if isinstance(x, Words) and fixed and not x.subject]
+        ties += [x for x in given if fixed and _may_tie(x, variable)]
         for tie in ties:
             larger = [x for x in readings(tie) if x.op[0] == ">"] if type(tie) is Relation else []
             if larger and free(tie).isdisjoint(variables - {variable} | self.constants):
@@ -460,6 +487,13 @@ class _Translation:
                 about = tuple((each, each) for each in ordered(free(tie) - variables))
                 text = f"{tie} holds for all large {variable}, with the others fixed"
                 yield Words(text, about, variable if isinstance(tie, Words) else None)
+
+
+def _may_tie(hypothesis: Proposition, variable: sympy.Symbol) -> bool:
+    """Whether words may make other variables move with one that grows."""
+    return isinstance(hypothesis, Words) and (
+        not hypothesis.subject or is_named(variable, hypothesis.text)
+    )
 
 
 def _parted(propositions: list[Proposition], waiting: Names) -> tuple[list[Any], list[Any]]:

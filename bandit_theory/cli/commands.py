@@ -121,6 +121,10 @@ def verify(
     scheduler: Scheduler = None,
     timeout: Timeout = None,
     stored_witnesses: StoredWitnesses = True,
+    require: Annotated[
+        Literal["proved"] | None,
+        Option(help="Fail unless each statement, or its repair, is proved with no open premise."),
+    ] = None,
     plot: Annotated[
         Path | None,
         Option(help="Draw the first refuted bound, or else the first: .png, .svg or .pdf."),
@@ -132,8 +136,9 @@ def verify(
 ) -> None:
     """Check claims, and each step of their proofs.
 
-    The exit status is 1 for a fault that no erratum records, or an erratum that does not
-    reproduce; 2 for bad input; 3 if something is undecided; and 4 if a checker crashed.
+    The exit status is 1 for a fault that no erratum records, an erratum that does not reproduce,
+    or a required proof that is missing; 2 for bad input; 3 if something is undecided; and 4 if a
+    checker crashed.
     """
     with progress_bar("Checking") as progress:
         from bandit_theory.api.verify import verify

@@ -113,6 +113,8 @@ def substitute(expr: sympy.Basic, values: Values, build: Build = rebuilt) -> sym
     if isinstance(expr, sympy.Derivative) and (at_place := _at_place(expr, values)) is not None:
         return at_place
     result = build(expr, [substitute(each, values, build) for each in expr.args])
+    if isinstance(result, Member) and result.family in values:
+        return values[result.family].at((result.index,))
     return values.get(result, result) if isinstance(result, Member) else result
 
 

@@ -10,7 +10,7 @@ import sympy
 
 from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.formula.substitute import binder
-from bandit_theory.kernel.bandits import trivial_range
+from bandit_theory.kernel.bandits import existence, trivial_range
 from bandit_theory.kernel.rules.base import require
 from bandit_theory.logic.propositions import (
     And,
@@ -25,6 +25,7 @@ from bandit_theory.logic.propositions import (
     inner,
     is_integer,
     put,
+    quantities,
     require_sorts,
 )
 from bandit_theory.logic.sequents import AnySequent
@@ -149,9 +150,16 @@ class Instantiate(Inference):
         require_sorts(values)
         # The conditions and the body together, so that neither reads the instance unnoticed.
         *given, body = put(And(inner(self.hypothesis)), values).parts
-        require(conditionals(body) <= conditionals(sequent.goal), "its event may never happen")
+        require(conditionals(body) <= _always_read(sequent.goal), "its event may never happen")
         needs = [*definedness(*values.values()), *given]
         return [*map(sequent.asking, needs), sequent.assuming(body)]
+
+
+def _always_read(node: Any) -> set[Any]:
+    """Return the parts of a relation without whose values it has none."""
+    parts = (node.lhs, node.rhs) if isinstance(node, Relation) else ()
+    parts = node.args if isinstance(node, sympy.Add | sympy.Mul | sympy.Pow) else parts
+    return {node}.union(*map(_always_read, parts))
 
 
 @dataclass(frozen=True)
@@ -167,7 +175,10 @@ class Exhibit(Inference):
         values = {} if self.value is None else dict.fromkeys(goal.variables, self.value)
         require_sorts(values)
         parts = put(And(inner(goal)), values).parts
-        return [sequent.asking(each) for each in (*definedness(self.value), *parts)]
+        # "There is" would be empty words at a value for which a quantity has none.
+        chosen = sorted(quantities(And(inner(goal))), key=str)
+        needs = [x for q in chosen if values.keys() & variables_in(q) for x in existence(q, values)]
+        return [sequent.asking(each) for each in (*definedness(self.value), *needs, *parts)]
 
 
 @dataclass(frozen=True)
@@ -212,7 +223,7 @@ class ByRounds(Inference):
         return [*map(sequent.asking, whole), sequent.assuming(equal(total, written))]
 
 
-INFERENCES = (
+LOGIC = (
     Assumed,
     Weaken,
     Lemmas,

@@ -4,11 +4,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from bandit_theory.kernel.checker import Certificate, Replayed, check
-from bandit_theory.kernel.inference import INFERENCES, Inference
+from bandit_theory.kernel.inference import LOGIC, Inference
+from bandit_theory.kernel.probability import expectations, laws, outcomes, runs
 from bandit_theory.kernel.rules.base import require
 from bandit_theory.kernel.statements import read
 from bandit_theory.kernel.unknowns import as_problem
 from bandit_theory.logic.sequents import AnySequent
+
+INFERENCES = (
+    *LOGIC,
+    *(expectations.Unfold, expectations.Order, expectations.Tower, expectations.CountRounds),
+    *(
+        expectations.ByPulls,
+        laws.Hoeffding,
+        laws.Normal,
+        laws.Independent,
+        laws.Rounding,
+        runs.InEveryRun,
+    ),
+    *(outcomes.OnEvent, outcomes.Rewrite, outcomes.TermByTerm, outcomes.AtLeastOneTerm),
+    outcomes.ByInduction,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +58,9 @@ class Theorem:
 
     def steps(self) -> Iterator["Theorem"]:
         """Yield this theorem, and each one that its proof rests on."""
-        yield self
-        for each in self.premises:
-            yield from each.steps()
+        seen, waiting = set(), [self]
+        while waiting:
+            if (each := waiting.pop()) not in seen:
+                seen.add(each)
+                waiting += reversed(each.premises)
+                yield each

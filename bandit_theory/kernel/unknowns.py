@@ -14,18 +14,18 @@ import sympy
 
 from bandit_theory.formula.conditions import Condition, atoms, bound_symbols, readings
 from bandit_theory.formula.families import Family
-from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.relations import Each, Relation
 from bandit_theory.formula.substitute import Compound, binder, peeled, rebuilt, substitute
 from bandit_theory.kernel.arithmetic.terms import Rejected
-from bandit_theory.kernel.bandits import instance_facts
-from bandit_theory.logic.propositions import free
+from bandit_theory.kernel.bandits import instance_facts, is_integrable
+from bandit_theory.logic.propositions import free, is_integer
 from bandit_theory.logic.sequents import AnySequent, Problem, Sequent
 from bandit_theory.logic.variables import INSTANCE, variables_in
-from bandit_theory.model.events import ExitPhase
+from bandit_theory.model.instances import Bandit
 from bandit_theory.model.quantities import Quantity
+from bandit_theory.model.random_variables import Expected
 
-_HOLE = sympy.Symbol("(index)")
+_HOLE = sympy.Dummy("index")
 _NAMED_WHOLE = (sympy.Derivative, sympy.Limit, sympy.Integral, sympy.Subs)
 """A name varies with nothing, so it cannot stand inside one of these."""
 
@@ -41,7 +41,7 @@ def as_problem(sequent: AnySequent) -> tuple[Problem, Mapping[sympy.Expr, sympy.
         return Sequent(goal, known.conditions, known.integers, sequent.hints), {}
     if {goal.lhs, goal.rhs} & {sympy.oo, -sympy.oo} and atoms([goal], Quantity):
         raise Rejected("a name is finite, and an expectation need not be")
-    names = _Names(known)
+    names = _Names(known, sequent.bandit)
     # The first pass finds the families, of which the second can also name single members.
     for _ in range(2):
         names.legend.clear()
@@ -54,13 +54,16 @@ def as_problem(sequent: AnySequent) -> tuple[Problem, Mapping[sympy.Expr, sympy.
     for node in names.legend.values():
         if isinstance(node, _NAMED_WHOLE) and node not in assumed:
             raise Rejected(f"{node} is not shown to exist")
-    return Sequent(named, tuple(given), known.integers, sequent.hints), names.legend
+    known = Sequent(named, (), known.integers, sequent.hints).assuming(*given)
+    return Sequent(named, known.conditions, known.integers, sequent.hints), names.legend
 
 
 def normal_form(node: Any) -> Any:
     """Return a formula in which ``a >= b`` is written ``b <= a``, inside quantities too."""
     if isinstance(node, Quantity):
         return replace(node, **{name: normal_form(x) for name, x in node.formulas().items()})
+    if isinstance(node, Expected):
+        return Expected(normal_form(node.value))
     args = [normal_form(each) for each in node.args]
     if isinstance(node, sympy.GreaterThan | sympy.StrictGreaterThan):
         return sympy.Rel(*reversed(args), node.rel_op.replace(">", "<"), evaluate=False)
@@ -69,22 +72,16 @@ def normal_form(node: Any) -> Any:
     return rebuilt(node, args)
 
 
-def _may_be_infinite(value: sympy.Basic) -> bool:
-    is_bounded = isinstance(value, Indicator)
-    return isinstance(value, ExitPhase) or (
-        not is_bounded and any(map(_may_be_infinite, value.args))
-    )
-
-
 class _Names:
-    def __init__(self, sequent: AnySequent) -> None:
+    def __init__(self, sequent: AnySequent, bandit: Bandit | None) -> None:
+        self.bandit = bandit
         stated = (sequent.goal, *sequent.conditions)
         taken = {str(name) for each in stated for name in free(each)}
         taken |= set(map(str, bound_symbols(stated)))  # type: ignore[arg-type]
         self.unused: Iterator[str] = (f"Q{k}" for k in count(1) if f"Q{k}" not in taken)
-        self.integers = sequent.integers
         equations = (x for each in sequent.conditions for x in readings(each) if x.op == "==")
         self.finite = {each.lhs for each in equations if not each.rhs.has(sympy.Limit, sympy.oo)}
+        self.integers, self.given = sequent.integers, sequent.given
         self.numbers: dict[sympy.Expr, sympy.Symbol] = {}
         self.families: dict[sympy.Expr, Family] = {}
         self.legend: dict[sympy.Expr, sympy.Expr] = {}
@@ -111,7 +108,7 @@ class _Names:
         return rebuilt(node, [self.formula(each, indices) for each in node.args])
 
     def _name(self, node: sympy.Expr, varying: frozenset[Any]) -> sympy.Expr:
-        if isinstance(node, Quantity) and _may_be_infinite(getattr(node, "value", sympy.S.One)):
+        if isinstance(node, Quantity) and not is_integrable(node, self.bandit):
             raise Rejected(f"{node} may be infinite")
         # A limit that a hypothesis only bounds may be infinite too.
         if isinstance(node, sympy.Limit) and node not in self.finite:
@@ -129,12 +126,14 @@ class _Names:
             for index in self._integers_in(node):
                 with suppress(ValueError):
                     if normal_form(substitute(shape, {_HOLE: index})) == key:
-                        return family[index]
+                        return family[self.formula(index, frozenset())]
         if key not in self.numbers:
             self.numbers[key] = sympy.Symbol(next(self.unused))
         return self.numbers[key]
 
     def _integers_in(self, node: sympy.Expr) -> list[sympy.Expr]:
-        formulas = node.formulas().values() if isinstance(node, Quantity) else ()
+        is_quantity = isinstance(node, Quantity)
+        formulas = node.formulas().values() if is_quantity else getattr(node, "arguments", ())
         numbers = sympy.Tuple(*formulas).atoms(sympy.Integer)
-        return sorted((node.free_symbols & self.integers) | numbers, key=str)
+        arms = {each for each in formulas if is_integer(each) in self.given}
+        return sorted((node.free_symbols & self.integers) | numbers | arms, key=str)

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from bandit_theory.formula.conditions import atoms
+from bandit_theory.formula.families import Family
 from bandit_theory.formula.relations import Each, Relation
-from bandit_theory.formula.substitute import Values, substitute
+from bandit_theory.formula.substitute import Compound, Values, substitute
 from bandit_theory.logic.variables import (
     INSTANCE,
     ORDERING,
@@ -27,7 +27,8 @@ from bandit_theory.logic.variables import (
 from bandit_theory.model.events import Observable
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.policies import BayesOptimal, OutsideDomain, Policy
-from bandit_theory.model.quantities import Quantity
+from bandit_theory.model.quantities import Quantity, RandomUnderExpectation
+from bandit_theory.model.random_variables import Random
 
 
 class Inadmissible(Exception):
@@ -136,8 +137,14 @@ def definedness(*values: Any) -> list[Relation]:
 
 def conditionals(proposition: Proposition) -> set[Quantity]:
     """Return the expectations given an event. Each has no value where its event cannot happen."""
+    return {each for each in quantities(proposition) if getattr(each, "given", None) is not None}
+
+
+def quantities(proposition: Proposition) -> set[Quantity]:
+    """Return every quantity in a proposition, those inside others too."""
     relations = (each for each in atoms_of(proposition) if isinstance(each, Relation))
-    return {x for x in atoms(relations, Quantity) if getattr(x, "given", None) is not None}
+    parts = (node for each in relations for node in nodes(sympy.Tuple(each.lhs, each.rhs)))
+    return {each for each in parts if isinstance(each, Quantity)}
 
 
 def inner(proposition: Proposition) -> tuple[Proposition, ...]:
@@ -229,8 +236,11 @@ def put(proposition: Any, values: Values) -> Any:
 def _require_same_meaning(proposition: Proposition, values: Values) -> None:
     """Refuse a value that an expectation would read as more than one number, or one policy."""
     relations = (each for each in atoms_of(proposition) if isinstance(each, Relation))
-    found = {x for each in relations for x in sympy.Tuple(each.lhs, each.rhs).atoms(Quantity)}
+    sides = sympy.Tuple(*(side for each in relations for side in (each.lhs, each.rhs)))
+    found = sides.atoms(Quantity)
     for name, value in values.items():
+        if isinstance(name, Family) and sides.has(Compound, sympy.Derivative):
+            raise Inadmissible(f"the members of {name} must be fixed numbers")
         reading = [each for each in found if name in variables_in(each)]
         parts = list(nodes(value)) if reading else []
         if isinstance(name, sympy.Symbol) and any(isinstance(x, Applied) for x in parts):
@@ -248,7 +258,7 @@ def _at(value: Any, values: Values) -> Any:
             return substitute(value, values)
         if isinstance(value, Policy):
             return value.bind(values)
-    except OutsideDomain as error:
+    except (OutsideDomain, RandomUnderExpectation) as error:
         raise Inadmissible(str(error)) from error
     if not isinstance(value, Formula):
         return values.get(value, value)
@@ -263,8 +273,13 @@ def require_sorts(values: Values) -> None:
     for name, value in values.items():
         if isinstance(name, sympy.Symbol):
             fits = isinstance(value, sympy.Expr) and not value.has(Observable, sympy.oo, -sympy.oo)
+        elif isinstance(name, Family):
+            # Every member has a value, as every random variable has.
+            is_total = isinstance(value, Formula) and isinstance(value.body, Random)
+            fits = is_total and len(value.parameters) == 1
         elif isinstance(name, Function):
             fits = isinstance(value, Formula) and len(value.parameters) == len(name.parameters)
+            fits = fits and World.OUTCOME not in variables_in(value)
         else:
             fits = isinstance(name, Policy) and isinstance(value, Policy)
         if not fits:

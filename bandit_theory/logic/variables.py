@@ -14,13 +14,15 @@ from bandit_theory.formula.substitute import Compound, Values, substitute, varia
 from bandit_theory.model.notation import K, best_mean, gaps, means, min_gap
 from bandit_theory.model.policies import AnyPolicy, CustomPolicy, Policy
 from bandit_theory.model.quantities import Quantity
+from bandit_theory.model.random_variables import Random, is_random
 
 
 class World(StrEnum):
-    """What every quantity reads without naming it. No value can be put for these."""
+    """What a quantity or a random variable reads without naming it. These take no value."""
 
     INSTANCE = "the instance"
     ORDER = "the order of the arms"
+    OUTCOME = "the outcome"
 
 
 @dataclass(frozen=True)
@@ -116,8 +118,11 @@ def variables_in(value: Any) -> frozenset[Variable]:
     ['Delta', 'n']
     """
     found: set[Variable] = set(variables(value))
+    body = value.body if isinstance(value, Formula) else value
+    if isinstance(body, sympy.Basic) and is_random(body):
+        found.add(World.OUTCOME)
     for node in nodes(value):
-        if isinstance(node, Quantity):
+        if isinstance(node, Quantity | Random):
             found |= INSTANCE
         elif isinstance(node, Member):
             found.add(node.family)

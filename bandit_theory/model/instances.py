@@ -113,6 +113,11 @@ class Bandit:
         """Whether every reward lies in [0, 1]."""
         return not any(isinstance(each, Gaussian) for each in self.rewards)
 
+    @property
+    def is_discrete(self) -> bool:
+        """Whether a reward has finitely many values."""
+        return all(isinstance(each, Bernoulli | Finite) for each in self.rewards)
+
     def is_within(self, other: "Bandit") -> bool:
         """Whether each instance of this kind is one of another kind too."""
         return (
@@ -122,11 +127,14 @@ class Bandit:
             and self.shuffled == other.shuffled
         )
 
+    def allows(self, law: Rewards) -> bool:
+        """Whether a reward law is of this kind. All beta laws are, if the default one is."""
+        return law in self.rewards or (isinstance(law, Beta) and Beta() in self.rewards)
+
     def admits(self, instance: "Instance") -> bool:
-        """Whether an instance is of this kind. All beta laws are, if the default one is."""
-        law = instance.rewards
+        """Whether an instance is of this kind."""
         return (
-            (law in self.rewards or (isinstance(law, Beta) and Beta() in self.rewards))
+            self.allows(instance.rewards)
             and (not self.unique_best or instance.gaps.count(Fraction(0)) == 1)
             and (not self.distinct or len(set(instance.means)) == instance.arms)
         )

@@ -18,7 +18,7 @@ from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.relations import Relation
 from bandit_theory.model import state
 from bandit_theory.model.notation import K
-from bandit_theory.runtime.errors import InputError
+from bandit_theory.runtime.errors import InputError, unknown_name
 
 Bindings: TypeAlias = Mapping[Any, Any]
 """Formulas for symbols, and policies for ``AnyPolicy``."""
@@ -270,6 +270,9 @@ class CommitAfter:
 
     def __post_init__(self) -> None:
         _as_formulas(self, "pulls")
+        if self.recommender not in list(Recommender):
+            raise unknown_name("recommender", self.recommender, map(str, Recommender))
+        object.__setattr__(self, "recommender", Recommender(self.recommender))
 
     def __str__(self) -> str:
         return f"{self.name}({self.explore}, {self.recommender}, {self.pulls})"

@@ -19,6 +19,23 @@ Baseline: TypeAlias = Literal["none", "opt", "self"] | sympy.Expr
 _UNIT_INTERVAL = sympy.Interval(0, 1)
 
 
+class RandomUnderExpectation(ValueError):
+    """A value of one outcome was put where all outcomes are averaged over."""
+
+
+def require_fixed(values: Bindings, symbols: Iterable[sympy.Symbol]) -> Bindings:
+    """Return the values that may go under an expectation, and refuse a random one that would."""
+
+    def varies(value: Any) -> bool:
+        atoms = value.atoms(Compound) if isinstance(value, sympy.Basic) else ()
+        return any(hasattr(each, "varies_by_outcome") for each in atoms)
+
+    for symbol in symbols:
+        if varies(values.get(symbol)):
+            raise RandomUnderExpectation(f"{symbol} must be fixed, and {values[symbol]} is random")
+    return {name: value for name, value in values.items() if not (varies(name) or varies(value))}
+
+
 @dataclass(eq=False, repr=False)
 class Quantity(Compound):
     """A number that a policy, a horizon and an environment determine."""
@@ -53,6 +70,7 @@ class Quantity(Compound):
 
     def bind(self, bindings: Bindings) -> Self:
         """Return the quantity with its free symbols, or its ``AnyPolicy``, replaced."""
+        bindings = require_fixed(bindings, self.free_symbols)
         formulas = {name: replaced(value, bindings) for name, value in self.formulas().items()}
         return replace(self, policy=self.policy.bind(bindings), **formulas)
 

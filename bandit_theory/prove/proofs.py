@@ -11,7 +11,7 @@ import sympy
 from bandit_theory.claims.findings import Effort
 from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.relations import Each, Relation
-from bandit_theory.formula.substitute import Compound
+from bandit_theory.formula.substitute import Compound, peeled
 from bandit_theory.kernel.arithmetic.terms import Rejected
 from bandit_theory.kernel.inference import (
     AllParts,
@@ -24,6 +24,7 @@ from bandit_theory.kernel.inference import (
     OnePart,
     Weaken,
 )
+from bandit_theory.kernel.probability.outcomes import TermByTerm, goal_of
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.kernel.unknowns import as_problem
 from bandit_theory.logic.propositions import (
@@ -33,13 +34,18 @@ from bandit_theory.logic.propositions import (
     Inadmissible,
     Or,
     Quoted,
+    atoms_of,
     conjuncts,
     integer_of,
 )
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model.instances import Bandit
+from bandit_theory.model.quantities import Quantity
 from bandit_theory.prove.certificates import WORK, Unproved, arithmetic_part, by_arithmetic
+from bandit_theory.prove.matching import occurrences
 from bandit_theory.prove.premises import FAILURES, Chain
+from bandit_theory.prove.probability.basics import by
+from bandit_theory.prove.probability.expectations import about_runs
 from bandit_theory.prove.satisfiability import can_be_met, clash
 from bandit_theory.prove.tactics.hints import require_known_lemmas
 from bandit_theory.refute.points import refute
@@ -182,13 +188,25 @@ class _Prover:
             raise Unproved(_reason(chain, fault)) from None
 
     def _relation(self, sequent: AnySequent, splits: int = 2) -> Theorem:
-        if not any(isinstance(each, ForAll | Exists) for each in sequent.given):
+        premises = [each for each in sequent.given if isinstance(each, ForAll | Exists)]
+        if not premises:
             # Hypotheses that clash would let the search prove anything, slowly.
             self._require_no_clash(sequent)
+        # Premises that speak of no run can help only inside a proof about every run.
+        relations = (x for each in premises for x in atoms_of(each) if isinstance(x, Relation))
+        has_premises = bool(atoms(relations, Quantity))
+        if found := self._term_by_term(sequent) if has_premises else self._about_runs(sequent):
+            return found
         chain, faults = Chain(sequent, _side), []
         for matching in (False, True):
             known = len(chain.links)
             chain.use_premises(matching)
+            # One premise may hold where another's condition fails.
+            lacking = [each for each in chain.unmet.values() if isinstance(each, Relation)]
+            if splits and (border := next((x for x in lacking if x.negated() in lacking), None)):
+                with suppress(Unproved):
+                    return self._by_cases(sequent, border, splits - 1)
+                splits = 0
             if matching and len(chain.links) == known:
                 break
             try:
@@ -196,19 +214,37 @@ class _Prover:
             except Unproved as fault:
                 faults.append(fault)
                 continue
-            if not can_be_met(sequent):
-                raise Unproved(
-                    "the claim follows from the hypotheses, but no point that meets them was found"
-                )
-            return theorem
-        # One premise may hold where another's condition fails.
-        lacking = [each for each in chain.unmet.values() if isinstance(each, Relation)]
-        for each in lacking if splits else ():
-            if each.negated() in lacking:
-                *defined, first, second = Either(each).premises(sequent)
-                cases = (self._relation(case, splits - 1) for case in (first, second))
-                return Theorem(sequent, Either(each), (*map(_side, defined), *cases))
+            return self._if_possible(theorem)
+        if has_premises and (found := self._about_runs(sequent)):
+            return found
         raise Unproved(_reason(chain, faults[-1]))
+
+    def _by_cases(self, sequent: AnySequent, border: Relation, splits: int) -> Theorem:
+        *defined, first, second = Either(border).premises(sequent)
+        cases = (self._relation(case, splits) for case in (first, second))
+        return Theorem(sequent, Either(border), (*map(_side, defined), *cases))
+
+    def _term_by_term(self, sequent: AnySequent) -> Theorem | None:
+        """Open an outer sum, since arithmetic cannot read a quantity that has two indices."""
+        goal = goal_of(sequent)
+        is_nested = any(isinstance(x, Quantity) and spans[1:] for x, spans in occurrences(goal))
+        with suppress(*FAILURES):
+            if is_nested and isinstance(goal.lhs, sympy.Sum):
+                return by(TermByTerm(peeled(goal.lhs)[1]), sequent, self.prove, _side)
+        return None
+
+    def _about_runs(self, sequent: AnySequent) -> Theorem | None:
+        with suppress(*FAILURES):
+            if sequent.bandit and atoms([sequent.goal], Quantity):  # type: ignore[list-item]
+                return self._if_possible(about_runs(sequent, self.effort))
+        return None
+
+    def _if_possible(self, theorem: Theorem) -> Theorem:
+        if not can_be_met(theorem.sequent):
+            raise Unproved(
+                "the claim follows from the hypotheses, but no point that meets them was found"
+            )
+        return theorem
 
     def _require_no_clash(self, sequent: AnySequent) -> None:
         if clash(sequent, self.effort):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
 
 from bandit_theory.claims.claim import Claim, Erratum, Paper
 from bandit_theory.claims.findings import ClaimResult, Effort, Finding, Verdict
@@ -63,6 +63,14 @@ class CheckedClaim:
         """Return the errata that did not reproduce."""
         return [each for each in self.claim.errata if not self.finding_for(each).is_fault]
 
+    @property
+    def lacks_proof(self) -> bool:
+        """Whether the statement is neither a theorem nor a recorded erratum that reproduced."""
+        found = self.result.statement
+        if found.is_fault:
+            return all(erratum.step is not None for erratum in self.claim.errata)
+        return found.verdict is not Verdict.PROVED or bool(found.open_premises)
+
     def to_json(self) -> dict[str, Any]:
         """Return the claim's entry in ``verify --json``."""
         result = self.result
@@ -104,6 +112,7 @@ class Verification:
     effort: Effort = Effort.STANDARD
     seed: int = 0
     stored_witnesses: bool = True
+    require: Literal["proved"] | None = None
 
     def __getitem__(self, name: str) -> ClaimResult:
         for each in self.claims:
@@ -122,6 +131,10 @@ class Verification:
     def crashes(self) -> list[Crash]:
         return [crash for each in self.claims for crash in each.crashes]
 
+    def unproved(self) -> list[CheckedClaim]:
+        """Return the claims that lack a proof, if the run requires proofs."""
+        return [each for each in self.claims if self.require and each.lacks_proof]
+
     def experiments(self) -> list[Experiment]:
         """Return the stored experiments of each paper that was checked whole."""
         checked = {each.claim.id for each in self.claims}
@@ -133,18 +146,21 @@ class Verification:
     def exit_status(self) -> int:
         """The first of these that applies.
 
-        4: a checker crashed. 2: a claim is malformed. 1: a fault that no erratum records, or an
-        erratum that did not reproduce. 3: something is undecided. Otherwise 0.
+        4: a checker crashed. 2: a claim is malformed. 1: a fault that no erratum records, an
+        erratum that did not reproduce, or a required proof that is missing. 3: something is
+        undecided. Otherwise 0.
         """
         if self.crashes:
             return 2 if all(crash.bad_input for crash in self.crashes) else 4
-        if any(each.unrecorded_faults() or each.lost_errata() for each in self.claims):
+        is_amiss = any(each.unrecorded_faults() or each.lost_errata() for each in self.claims)
+        if is_amiss or self.unproved():
             return 1
         verdicts = {finding.verdict for each in self.claims for _, finding in each.findings()}
         return 3 if Verdict.UNDECIDED in verdicts else 0
 
     def to_json(self) -> dict[str, Any]:
         """Return what ``verify --json`` prints."""
+        required = {"require": self.require, "unproved": [x.claim.id for x in self.unproved()]}
         return {
             "format": FORMAT,
             "effort": self.effort,
@@ -153,6 +169,7 @@ class Verification:
             "exit_status": self.exit_status,
             "claims": [each.to_json() for each in self.claims],
             "experiments": [_experiment_json(each) for each in self.experiments()],
+            **(required if self.require else {}),
         }
 
 

@@ -128,8 +128,21 @@ def surprises(run: Verification) -> Iterator[tuple[Line, Finding]]:
                 yield [name, " could not be checked."], finding
             elif any(erratum.step == step for erratum in lost):
                 yield [name, " has an erratum that did not reproduce."], finding
+            elif step is None and run.require and checked.lacks_proof:
+                yield [name, f" must be proved, and {_what_is_open(finding)}."], finding
             elif finding.verdict is Verdict.UNDECIDED:
                 yield [name, " is undecided."], finding
+
+
+def _what_is_open(finding: Finding) -> str:
+    premises = ", ".join(finding.open_premises)
+    if finding.verdict is Verdict.PROVED:
+        return f"only follows from open premises: {premises}"
+    if premises:
+        return f"is {finding.verdict}. Open premises: {premises}"
+    if finding.reached is False:
+        return f"is {finding.verdict}. Its steps are not shown to imply it"
+    return f"is {finding.verdict}. No proof of it was found"
 
 
 def _repair_of(run: Verification, checked: CheckedClaim) -> CheckedClaim | None:

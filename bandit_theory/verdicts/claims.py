@@ -4,19 +4,24 @@ The statement, each step and each variant can be checked apart, in any process.
 """
 
 from dataclasses import replace
+from functools import cache
 
 from bandit_theory.claims.claim import Argument, Claim, Values
 from bandit_theory.claims.findings import CurvePoint, Effort, Evidence, Finding, Verdict
+from bandit_theory.claims.statements import relations_of
 from bandit_theory.claims.translation import sequent_of
+from bandit_theory.formula.conditions import atoms
 from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.logic.propositions import quantities
 from bandit_theory.logic.sequents import AnySequent
-from bandit_theory.refute.instances.budget import Settings
+from bandit_theory.model.quantities import Quantity
+from bandit_theory.prove.proofs import prove
+from bandit_theory.refute.instances.budget import STEP_SHARE, Settings
 from bandit_theory.verdicts.arguments import with_argument
-from bandit_theory.verdicts.examine import examine
-from bandit_theory.verdicts.proofs import Proof
+from bandit_theory.verdicts.examine import examine, with_theorem
+from bandit_theory.verdicts.proofs import Line, Proof, Status
 from bandit_theory.verdicts.relations import Task
 from bandit_theory.verdicts.steps import check_line
-from bandit_theory.verdicts.verdict import finding_on
 
 
 def check_statement(
@@ -37,29 +42,37 @@ def check_statement(
     witnesses, arguments = _stored(claim, None, stored_witnesses)
     cases = [*witnesses, *claim.cases]
     sequent = sequent_of(statement, claim.given, claim.hints, cases)
-    grounds = examine(sequent, Task(settings, cases, sampling))
-    finding = finding_on(sequent, grounds)
+    has_proof = bool(claim.proof) and variant is None
+    proof = Proof.of(claim, settings.effort)
+    reach = cache(lambda: proof.reach(statement, sequent, claim.borrowed) if has_proof else None)
+
+    def theorem() -> Theorem | None:
+        status = reach() or Status(None)
+        if found := status.theorem or (None if variant else proof.by_repair(claim, sequent)):
+            return found
+        # A statement about runs is seldom proved alone if its own proof is open, or an erratum.
+        is_doubtful = status.open_premises or any(each.step is None for each in claim.errata)
+        is_wasted = is_doubtful and quantities(sequent.goal) and settings.effort is not Effort.DEEP
+        return None if is_wasted else prove(sequent, settings.effort)
+
+    finding = examine(sequent, Task(settings, cases, sampling, theorem))
     if variant is None:
         for argument in [*arguments, *filter(None, [claim.argument])]:
             finding = with_argument(finding, statement, sequent, argument, settings)
-        if claim.proof and not isinstance(grounds, Theorem):
-            finding = _with_proof(finding, claim, sequent, settings.effort)
+        is_clash = finding.verdict is Verdict.ILL_POSED and not finding.witness
+        if has_proof and finding.verdict is not Verdict.PROVED and not is_clash:
+            finding = _with_proof(finding, sequent, reach())
     return _with_definitions(finding, claim)
 
 
-def _with_proof(own: Finding, claim: Claim, sequent: AnySequent, effort: Effort) -> Finding:
+def _with_proof(own: Finding, sequent: AnySequent, status: Status | None) -> Finding:
     """Return ``proved`` if the steps make a theorem of the statement, and else say what is open."""
-    if own.verdict is Verdict.PROVED:
-        return own
-    status = Proof.of(claim, effort).reach(claim.states, sequent, claim.borrowed)
     if status is None:
         summary = f"{own.summary.rstrip('.')}. The proof is not shown to reach the statement."
         return replace(own, summary=summary, reached=False)
     if status.theorem is None or own.verdict is Verdict.ILL_POSED:
         return replace(own, open_premises=status.open_premises, reached=True)
-    if own.verdict is Verdict.REFUTED:
-        raise RuntimeError(f"the kernel proved what the evaluator refuted. {own.summary}")
-    return replace(finding_on(sequent, status.theorem), tightness=own.tightness, reached=True)
+    return replace(with_theorem(own, sequent, status.theorem), reached=True)
 
 
 def check_step(
@@ -69,17 +82,37 @@ def check_step(
     effort: Effort = Effort.STANDARD,
     seed: int = 0,
     stored_witnesses: bool = True,
+    test_proved: bool = False,
 ) -> Finding:
-    """Return the finding on one step of a claim's proof."""
+    """Return the finding on one step of a claim's proof.
+
+    With ``test_proved``, or at deep effort, a theorem about runs that follows from other steps is
+    tested too.
+    """
     settings = Settings(Effort(effort), seed)
     line = Proof.of(claim, settings.effort).lines[claim.find(step_id).id]
     witnesses, arguments = _stored(claim, step_id, stored_witnesses)
     finding = check_line(line, settings, witnesses)
+    if (test_proved or settings.effort is Effort.DEEP) and line.step.follows:
+        finding = _with_tests(finding, line, settings, witnesses)
     for argument in arguments:
         finding = with_argument(finding, line.step.states, line.sequent, argument, settings)
     # Algebra does not depend on how a policy is defined.
     is_algebra = set(finding.evidence) <= {Evidence.SYMBOLIC}
     return finding if is_algebra else _with_definitions(finding, claim)
+
+
+def _with_tests(own: Finding, line: Line, settings: Settings, witnesses: list[Values]) -> Finding:
+    """Test a line that was only derived. One with an open premise may well be false."""
+    step, is_derived = line.step, own.evidence == (Evidence.SYMBOLIC,)
+    if not (own.verdict is Verdict.PROVED and is_derived and line.status.theorem):
+        return own
+    if not atoms(relations_of(step.states), Quantity):
+        return own
+    cases = [*witnesses, *step.cases]
+    sequent = sequent_of(step.states, [*line.given, *step.given], step.hints, cases)
+    task = Task(replace(settings, share=STEP_SHARE), cases, theorem=lambda: None)
+    return with_theorem(examine(sequent, task), line.sequent, line.status.theorem)
 
 
 def trace_curve(

@@ -44,21 +44,40 @@ from bandit_theory.witness.points import NotCertified
 _STANDARD_POLICIES = (library.unif, library.ucb1)
 
 
-def examine(sequent: AnySequent, task: Task) -> Grounds:
-    """Return a certificate for or against a sequent, or else what the searches have to say."""
+def examine(sequent: AnySequent, task: Task) -> Finding:
+    """Return the finding on a sequent. One about runs is both tested and put to the prover."""
     if contradiction := clash(sequent, task.settings.effort):
-        return contradiction
+        return finding_on(sequent, contradiction)
     grounds = _test(sequent, task)
-    if not isinstance(grounds, Finding):
-        is_own = isinstance(grounds, Counterexample) or grounds.sequent == sequent
-        if is_own:
-            return grounds
+    if isinstance(grounds, Theorem) and grounds.sequent != sequent:
         grounds = conjunction([("", finding_on(grounds.sequent, grounds))])
-    if not is_quoted(sequent.goal):
+    tested = finding_on(sequent, grounds)
+    is_sampled = {Evidence.EXACT, Evidence.SIMULATED} & {*tested.evidence}
+    if (isinstance(grounds, Finding) or is_sampled) and not is_quoted(sequent.goal):
         with suppress(Unproved):
-            return prove(sequent, task.settings.effort)
-    readings = dependence(sequent) if grounds.verdict is Verdict.CONSISTENT else []
-    return replace(grounds, summary=" ".join([grounds.summary, *readings]))
+            theorem = task.theorem() if task.theorem else prove(sequent, task.settings.effort)
+            if theorem and theorem.sequent == sequent:
+                return with_theorem(tested, sequent, theorem)
+    readings = dependence(sequent) if tested.verdict is Verdict.CONSISTENT else []
+    return replace(tested, summary=" ".join([tested.summary, *readings]))
+
+
+def with_theorem(tested: Finding, sequent: AnySequent, theorem: Theorem) -> Finding:
+    """Return ``proved``, with what the tests found. A theorem holds only where it is defined."""
+    if tested.verdict is Verdict.REFUTED:
+        raise RuntimeError(
+            "THE CHECKERS DISAGREE, so one of them has a bug: the kernel proved what the evaluator "
+            f"refuted. {tested.summary} {tested.witness}"
+        )
+    if tested.verdict is Verdict.ILL_POSED:
+        return tested
+    found = finding_on(sequent, theorem)
+    sampled = [each for each in tested.evidence if each in (Evidence.EXACT, Evidence.SIMULATED)]
+    summary = (
+        f"{found.summary.rstrip('.')}. Tested too: {tested.summary}" if sampled else found.summary
+    )
+    evidence = (*found.evidence, *sampled)
+    return replace(found, summary=summary, evidence=evidence, tightness=tested.tightness)
 
 
 def is_quoted(proposition: Proposition) -> bool:
@@ -97,10 +116,12 @@ def _test(sequent: AnySequent, task: Task) -> Grounds:
         summary = f"Taken from {goal.source}. Nothing finite can test it."
         return Finding(Verdict.CITED, summary, (Evidence.CITATION,), rests_on=(goal.source,))
     words = _undecided_subject(sequent)
+    # The caller's search for a proof is of the whole, so a part needs its own.
+    for_parts = replace(task, theorem=None)
     if words or isinstance(goal, And | ForAll):
-        return _each_case(sequent, task, words)
+        return _each_case(sequent, for_parts, words)
     if isinstance(goal, Exists):
-        return _with_candidate(sequent, outer, goal, task)
+        return _with_candidate(sequent, outer, goal, for_parts)
     if isinstance(goal, Each):
         try:
             return prove(sequent, task.settings.effort)

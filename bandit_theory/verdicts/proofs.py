@@ -39,11 +39,11 @@ class Line:
 
     @cached_property
     def premises(self) -> list["Line"]:
-        """The lines that it is said to follow from."""
+        """The lines that it uses. One that does not follow from them may name any by its id."""
         lent = {each.id: each for each in self.step.borrowed}
-        names = self.step.uses if self.step.follows else ()
-        for name in names:
-            if name not in self.proof.lines and name not in lent:
+        names = [name for name in self.step.uses if name in self.proof.lines or name in lent]
+        for name in self.step.uses if self.step.follows else ():
+            if name not in names:
                 raise InputError(
                     f"the step {self.step.id} follows from {name!r}, which is only an id; "
                     "put the claim itself, or claim.step(id), in its uses"
@@ -54,6 +54,8 @@ class Line:
     def status(self) -> "Status":
         """Its theorem, or else the lines that keep it from having one. It may be one itself."""
         effort = self.proof.effort
+        if self.name in self.proof.faulty and effort is not Effort.DEEP:
+            return Status(None, (self.name,))
         # A line that cannot be read says so in its own finding.
         with suppress(InputError):
             if source := self.step.source:
@@ -61,15 +63,21 @@ class Line:
                 found = home.lines[name].status if name else home.status(source[0], self.sequent)
                 is_same = found.theorem and found.theorem.sequent == self.sequent
                 return found if is_same else Status(None, (self.name,))
-            inferred = derived(self.sequent, self.premises, effort) if self.step.follows else None
-            # A line of algebra may not need the premises that it names.
-            if inferred and (inferred.theorem or _quantities(self.step.states)):
-                return inferred
-            with suppress(Unproved):
-                if not is_quoted(self.sequent.goal):
-                    return Status(prove(self.sequent, effort))
-            return inferred or Status(None, (self.name,))
+            lines = [each for each in self.premises if self.step.follows or each.status.theorem]
+            is_algebra = not _quantities(self.step.states)
+            # A line of algebra may not need the lines that it names, and is quicker alone.
+            if is_algebra and (alone := self._alone()):
+                return Status(alone)
+            if (lines or self.step.follows) and (status := derived(self.sequent, lines, effort)):
+                return status
+            if not is_algebra and not lines and (alone := self._alone()):
+                return Status(alone)
         return Status(None, (self.name,))
+
+    def _alone(self) -> Theorem | None:
+        with suppress(Unproved):
+            return None if is_quoted(self.sequent.goal) else prove(self.sequent, self.proof.effort)
+        return None
 
 
 @dataclass(frozen=True)
@@ -83,16 +91,21 @@ class Proof:
 
     def __init__(self, steps: Sequence[Step], given: Sequence[Any], effort: Effort) -> None:
         self.effort = effort
+        self.faulty: set[str | None] = set()
+        """The steps with an erratum, on which a search for a proof would be wasted."""
         self.lines = {each.id: Line(each.id, each, given, self) for each in steps}
         self._borrowed: dict[int, Line] = {}
 
     @classmethod
     def of(cls, claim: Claim, effort: Effort) -> "Proof":
-        return cls(claim.proof, claim.given, effort)
+        proof = cls(claim.proof, claim.given, effort)
+        proof.faulty = {each.step for each in claim.errata}
+        return proof
 
     def borrow(self, step: Step) -> Line:
         """Return a line from elsewhere, which stands under its own hypotheses alone."""
         outside = Proof((), (), self.effort)
+        # The line keeps its step alive, so no other step can get that id.
         return self._borrowed.setdefault(id(step), Line(step.id, step, (), outside))
 
     def reach(
@@ -115,6 +128,13 @@ class Proof:
             found = found or status
         return found
 
+    def by_repair(self, claim: Claim, sequent: AnySequent) -> Theorem | None:
+        """Return a theorem of a printed statement that survives its errata, from its repair."""
+        if not claim.repaired or not all(each.survives for each in claim.errata):
+            return None
+        found = derived(sequent, [self.borrow(claim.repaired.step())], self.effort)
+        return found.theorem if found else None
+
     def status(self, claim: Claim, sequent: AnySequent) -> Status:
         """Return a theorem of a claim's statement, by its proof or its argument or directly."""
         proofs = [
@@ -128,6 +148,8 @@ class Proof:
         for each in proofs:
             if (found := each.reach(claim.states, sequent, claim.borrowed)) and found.theorem:
                 return found
+        if theorem := self.by_repair(claim, sequent):
+            return Status(theorem)
         with suppress(Unproved):
             if not is_quoted(sequent.goal):
                 return Status(prove(replace(sequent, hints=tuple(claim.hints)), self.effort))

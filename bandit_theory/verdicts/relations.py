@@ -13,6 +13,7 @@ from bandit_theory.claims.translation import needs_bandit
 from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.relations import Relation
+from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import Inadmissible, Words
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.logic.variables import World
@@ -42,6 +43,8 @@ class Task:
     cases: Sequence[Values] = ()
     sampling: bool = True
     """Whether drawn cases may lend support to a relation between formulas that is not proved."""
+    theorem: Callable[[], Theorem | None] | None = None
+    """The search for a proof, for a line that may use others."""
 
 
 def examine_relation(sequent: AnySequent, task: Task) -> Grounds:
@@ -127,7 +130,8 @@ def _by_cases(sequent: AnySequent, task: Task, *, explore: bool) -> Grounds:
     if explore and not search.fault and finding.verdict is Verdict.UNDECIDED:
         search.evaluate_vacuous()
         with suppress(Unproved):
-            return search.counterexample() or prove(sequent, task.settings.effort)
+            if not (search.fault or task.theorem):
+                return prove(sequent, task.settings.effort)
     return search.counterexample() or finding
 
 

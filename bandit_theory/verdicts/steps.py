@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bandit_theory.claims.claim import Values
 from bandit_theory.claims.findings import Effort, Finding, Verdict
+from bandit_theory.claims.reasons import as_reasons
 from bandit_theory.claims.translation import sequent_of
 from bandit_theory.formula.relations import Relation
 from bandit_theory.kernel.theorems import Theorem
@@ -16,6 +17,7 @@ from bandit_theory.prove.proofs import prove, where_algebra_fails
 from bandit_theory.refute.instances.budget import STEP_SHARE, Settings
 from bandit_theory.verdicts.examine import examine, special_cases
 from bandit_theory.verdicts.proofs import Line, inference_of
+from bandit_theory.verdicts.reasons import with_reasons
 from bandit_theory.verdicts.relations import Task, irrational_definition, under_all_hypotheses
 from bandit_theory.verdicts.verdict import Grounds, finding_on
 from bandit_theory.witness.counterexamples import Counterexample, InSpecialCase, special_case
@@ -32,19 +34,22 @@ def check_line(line: Line, settings: Settings, witnesses: Sequence[Values] = ())
     own = sequent_of(step.states, [*line.given, *step.given], step.hints, cases)
     task = Task(replace(settings, share=STEP_SHARE), cases)
     if not step.follows:
-        return finding_on(own, examine(own, task))
+        finding = examine(own, replace(task, theorem=lambda: line.status.theorem))
+        return with_reasons(finding, own, as_reasons(step.by), task)
     inference = inference_of(line.sequent, line.premises)
     try:
         finding = finding_on(inference, prove(inference, settings.effort), is_inference=True)
         return replace(finding, open_premises=line.status.open_premises)
     except Unproved as fault:
         reason = f"Not derived from the steps used: {str(fault).rstrip('.')}."
-    grounds = examine(own, task)
-    if isinstance(grounds, Finding) and (gap := _gap(inference, settings.seed)):
+    finding = examine(own, task)
+    if not (finding.verdict is Verdict.PROVED or finding.is_fault) and (
+        gap := _gap(inference, settings.seed)
+    ):
         return finding_on(inference, gap, is_inference=True)
-    finding = finding_on(own, grounds)
     if finding.verdict is Verdict.PROVED:
         return finding
+    finding = with_reasons(finding, own, as_reasons(step.by), task)
     return replace(finding, summary=f"{finding.summary} {reason}")
 
 

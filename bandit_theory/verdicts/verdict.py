@@ -15,9 +15,10 @@ from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import FALSE, ForAll, Words, atoms_of
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model.quantities import Quantity
-from bandit_theory.prove.derivations import derivation, lemmas_used, premises_used
+from bandit_theory.prove.derivations import derivation, lemmas_used, methods_used, premises_used
 from bandit_theory.witness.counterexamples import (
     AtPoint,
+    BrokenCondition,
     ByNegation,
     Counterexample,
     InSpecialCase,
@@ -78,7 +79,9 @@ def _by_theorem(verdict: Verdict, summary: str, theorem: Theorem) -> Finding:
 def _how_proved(theorem: Theorem, is_inference: bool) -> str:
     relations = [each for each in atoms_of(theorem.sequent.goal) if isinstance(each, Relation)]
     used, about_runs = ", ".join(premises_used(theorem)), bool(atoms(relations, Quantity))
-    if used:
+    if methods := methods_used(theorem):
+        summary = f"Proved by {methods}{f', with {used}' * bool(used)}."
+    elif used:
         summary = f"Follows from {used}{' and the trivial ranges' * about_runs}."
     elif about_runs:
         summary = "Follows from the quantities' trivial ranges, wherever they are defined."
@@ -108,6 +111,10 @@ def _by_counterexample(verdict: Verdict, counterexample: Counterexample) -> Find
         stated = f": {opposite}" if isinstance(opposite, Relation) else ""
         summary = f"the opposite is proved{f' at {where}' * bool(where)}{stated}"
         finding = _by_theorem(verdict, summary, core.theorem)
+    elif isinstance(core, BrokenCondition):
+        summary = (
+            "The witness shows it. That is a gap in the proof, and the line may still be true."
+        )
     elif found.is_gap:
         premises = [each.name for each in core.sequent.given if isinstance(each, ForAll)]
         summary = (

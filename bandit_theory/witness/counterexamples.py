@@ -8,10 +8,12 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from bandit_theory.claims.findings import Evidence
+from bandit_theory.claims.reasons import Reason, side_conditions
 from bandit_theory.evaluate.point.arithmetic import Number
 from bandit_theory.evaluate.point.enclose import show
 from bandit_theory.evaluate.point.evaluator import exported
 from bandit_theory.formula.families import Family
+from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.tidy import tidy
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import (
@@ -21,6 +23,7 @@ from bandit_theory.logic.propositions import (
     ForAll,
     Proposition,
     conditionals,
+    conjuncts,
     definedness,
     free,
     negation,
@@ -137,6 +140,21 @@ class InSpecialCase(Counterexample):
         require(is_total or not found.fault, "it may be the example that has no value")
         chosen = {str(k): str(v) for k, v in shown.items()} if isinstance(shown, Mapping) else {}
         return replace(found, values={**chosen, **found.values})
+
+
+@dataclass(frozen=True, eq=False)
+class BrokenCondition(Counterexample):
+    """A side condition of the reasons given for a line is false. The line may still be true."""
+
+    reasons: tuple[Reason, ...]
+    condition: Counterexample
+
+    def _certify(self) -> Found:
+        lines = (each for each in conjuncts(self.sequent.goal) if isinstance(each, Relation))
+        needs = (x.needs for each in lines for x in side_conditions(each, self.reasons))
+        require(self.condition.sequent in map(self.sequent.asking, needs), "no such condition")
+        require(not self.condition.found.fault, "the condition has no value there")
+        return replace(self.condition.found, sides=None, is_gap=True)
 
 
 def special_case(sequent: AnySequent, choice: Choice) -> AnySequent:

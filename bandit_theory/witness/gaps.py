@@ -179,6 +179,7 @@ def _instances(line: Any, at_hand: list[Quantity], numbers: Any) -> Iterator[Any
     require(len(selectors) < 2, "a premise links the runs at hand to others")
     require(all(each <= free(goal) for each in selectors), "a sum runs over several runs")
     options = _options(goal, at_hand, int(numbers[K]))
+    require(all(options.values()), "a premise is about other runs")
     require(sympy.prod(map(len, options.values())) <= _MOST_INSTANCES, "too many instances")
     players, horizons = [player(x.policy) for x in at_hand], {x.horizon for x in at_hand}
     for choice in product(*options.values()):
@@ -192,9 +193,9 @@ def _instances(line: Any, at_hand: list[Quantity], numbers: Any) -> Iterator[Any
             continue
         instance = goal.replace(values)
         quantities = atoms([instance], Quantity)
-        if not quantities or any(player(each.policy) in players for each in quantities):
-            require(all(each.horizon in horizons for each in quantities), "it leads elsewhere")
-            yield Sequent(instance, (*needs, line.bandit), line.integers - {*values, *fixed})
+        is_here = (player(x.policy) in players and x.horizon in horizons for x in quantities)
+        require(all(is_here), "it leads elsewhere")
+        yield Sequent(instance, (*needs, line.bandit), line.integers - {*values, *fixed})
 
 
 def _options(relation: Relation, at_hand: list[Quantity], arms: int) -> dict[Any, list[Any]]:
@@ -225,10 +226,11 @@ def _options(relation: Relation, at_hand: list[Quantity], arms: int) -> dict[Any
                 if time.free_symbols & relation.free_symbols:
                     longest = max(each.horizon for each in at_hand)
                     require(longest.is_Integer and longest <= MOST_TERMS, "too many rounds")
-                    offer(time, map(sympy.Integer, range(1, longest + 1)))
+                    offer(time, map(sympy.Integer, range(1, longest + 2)))
         is_choice = isinstance(node, sympy.Eq | sympy.Ne) and {Arm(), Committed()} & {*node.args}
         if isinstance(node, Member | Observable) or is_choice:
             for label in node.args[1:] if isinstance(node, Member) else node.args:
+                require(label.is_Atom or not label.free_symbols, "a label is a formula")
                 offer(label, map(sympy.Integer, range(0 if is_choice else 1, arms + 1)))
     return options
 

@@ -21,9 +21,13 @@ from bandit_theory.evaluate.point.enclose import (
 )
 from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.relations import Point, Relation
+from bandit_theory.model import state
+from bandit_theory.model.events import Mean, TopMean
+from bandit_theory.model.notation import K
+from bandit_theory.model.policies import CommitAfter, EliminationPolicy, FormulaPolicy
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.runtime.errors import InputError
-from bandit_theory.witness.cases import Case
+from bandit_theory.witness.cases import Case, certainly
 from bandit_theory.witness.valuation import (
     NullCondition,
     Sampling,
@@ -101,6 +105,8 @@ def judge(relation: Relation, case: Case, trial: Trial) -> Outcome:
     outcome = _look_twice(relation, case, Valuation(environment, trial.allowance, trial.sampling))
     if outcome.status is not Status.FAILS or outcome.evidence is not Evidence.SIMULATED:
         return outcome
+    if any(_may_lack_a_mean(each, case) for each in atoms([relation], Quantity)):
+        return replace(outcome, status=Status.UNRESOLVED, remark="an arm may have no mean yet")
     assert trial.sampling is not None
     number = trial.confirmation
     fresh = replace(
@@ -117,6 +123,25 @@ def judge(relation: Relation, case: Case, trial: Trial) -> Outcome:
         remark = "a second simulation did not confirm a failure"
         return replace(confirmed, status=Status.UNRESOLVED, remark=remark)
     return replace(confirmed, status=Status.SUSPECT) if confirmed.approximate else confirmed
+
+
+def _may_lack_a_mean(quantity: Quantity, case: Case) -> bool:
+    """Whether a mean may be read before a first pull. A simulation takes its event for false."""
+    if not sympy.Tuple(*quantity.formulas().values()).has(Mean, TopMean):
+        return False
+    policy = quantity.policy
+    rounds = [getattr(quantity, name, None) for name in ("at", "first")]
+    played = [quantity.horizon, *(each - 1 for each in rounds if each is not None)]
+    if isinstance(policy, CommitAfter):
+        played.append(policy.pulls.xreplace({state.horizon: quantity.horizon}))
+        policy = policy.explore
+    tries_each = isinstance(policy, EliminationPolicy) or (
+        isinstance(policy, FormulaPolicy) and policy.each_arm_once
+    )
+    is_known = all(each.free_symbols <= case.point.keys() for each in played)
+    return not (
+        tries_each and is_known and all(certainly(Relation(x, ">=", K), case.point) for x in played)
+    )
 
 
 def undefined_in(relation: Relation, case: Case, trial: Trial) -> Outcome | None:

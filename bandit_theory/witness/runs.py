@@ -187,7 +187,7 @@ class Space:
         return [arm for arm, score in scores.items() if score == max(scores.values())]
 
     def _reader(self, run: Run, horizon: int, at: int | None) -> _Reader:
-        require(at is None or 1 <= at <= horizon, "there is no such round")
+        require(at is None or 1 <= at <= horizon + 1, "there is no such round")
         done = int(min(run.stop, horizon if at is None else at - 1))
         arms = range(1, self.instance.arms + 1)
 
@@ -208,7 +208,7 @@ class Space:
                     return max(map(mean, arms))
                 case events.Round():
                     return at or done + 1
-                case events.Arm() if at:
+                case events.Arm() if at and at <= horizon:
                     return run.arm(at)
                 case events.StoppingTime():
                     return int(min(run.stop, horizon))

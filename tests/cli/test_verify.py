@@ -30,6 +30,16 @@ def test_a_recorded_fault_and_a_single_step_pass(paper, capsys):
     assert "x**2 + 1 > 0" in printed
 
 
+def test_a_required_proof_that_is_missing_gives_status_1(tmp_path, capsys):
+    (path := tmp_path / "quoted.py").write_text(
+        "from sympy.abc import x\n"
+        "from bandit_theory.vocabulary import Cited, Claim\n"
+        "claim = Claim('quoted', title='', states=Cited(x >= 0, source='A book'))\n"
+    )
+    assert run(["verify", str(path), "--require", "proved", "--json", "--jobs", "1"]) == 1
+    assert json.loads(capsys.readouterr().out)["unproved"] == ["quoted"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -37,6 +47,7 @@ def test_a_recorded_fault_and_a_single_step_pass(paper, capsys):
         (["verify", "gradband", "--jobs", "0"], "1 or more"),
         (["verify", "gradband", "--seed", "-1"], "from 0 up"),
         (["verify", "--effort", "hard"], "'deep'"),
+        (["verify", "--require", "consistent"], "'proved'"),
         (["verfy"], "'verify'"),
         (["show"], "ID"),
         (["report", "--out", "report.pdf"], ".md"),

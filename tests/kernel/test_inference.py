@@ -160,7 +160,7 @@ def test_a_rule_asks_for_what_cannot_be_shown(rule, sequent):
 
 def test_every_rule_is_misused():
     misused = {type(rule) for rule, _ in (*REFUSED.values(), *PASSED_ON.values())}
-    assert misused == set(inference.INFERENCES)
+    assert misused == set(inference.LOGIC)
 
 
 def test_gaussian_regret_has_no_upper_range():

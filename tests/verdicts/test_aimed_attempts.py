@@ -14,17 +14,20 @@ from bandit_theory.vocabulary import (
     Assumption,
     Asymptotic,
     Bandit,
+    Beta,
     Chance,
     Claim,
     CommitAfter,
     CommitRegret,
     Committed,
+    CustomPolicy,
     Each,
     EliminationPolicy,
     ExitPhase,
     Expectation,
     Family,
     ForAny,
+    Gaussian,
     IndexPolicy,
     Integers,
     K,
@@ -34,6 +37,7 @@ from bandit_theory.vocabulary import (
     Recommender,
     Regret,
     Relation,
+    Round,
     ScoreGradient,
     SimpleRegret,
     SomeInstance,
@@ -44,6 +48,7 @@ from bandit_theory.vocabulary import (
     ThereIs,
     bernoulli_bandit,
     best_mean,
+    bounded_bandit,
     equal,
     gaps,
     little_o,
@@ -124,7 +129,106 @@ def divisor():
 at_least_c = ForAny(y >= 10, name=y, what="at least c")
 
 
+e, hole = sympy.symbols("e"), sympy.Symbol("(index)")
+infinite = E(UN, 2, sympy.exp(Mean(1) ** 2))
+slack = E(U, n, Pulls(2)) <= n - 1 + 2 * D
+
+
+class Stubborn(CustomPolicy):
+    each_arm_once = True
+
+    def start(self, arms, horizon):
+        return 0
+
+    def choose(self, state):
+        return 0
+
+    def update(self, state, arm, reward):
+        return 0
+
+
+late = E(U, n, Round(), at=m)
+
+exits = Sum(ExitPhase(1), (k, 1, 1))
+
+beta = Bandit(Beta())
+
+slow = EliminationPolicy(name="e", target=1 / (state.phase + 1), deviation=state.pulls)
+
+slow_phase = E(slow, 10, StoppingPhase())
+
+tiny = EliminationPolicy(name="e", target=state.phase, deviation=Rational(1, 10**13))
+
+nothing = R(U, n) * m <= R(U, n) * (n + 1)
+
 FALSE = {
+    "two values for a quantity that has none": claim(
+        nothing,
+        [B, n >= 10**9, Integers(m), m >= 1],
+        proof=[
+            Step("a", late <= n + 1),
+            Step("b", equal(late, m)),
+            Step("z", nothing, uses=["a", "b"], follows=True),
+        ],
+    ),
+    "a horizon at which the pulls before the commitment are negative": claim(
+        ThereIs(E(CommitAfter(U, EBA, horizon - 5), c, StoppingTime()) < 0, name=c, candidate=1),
+        [B],
+    ),
+    "a sum in an event that binds the best mean": claim(
+        equal(
+            E(U, n, Sum(means[Arm()], (best_mean, 5, 5)), at=1),
+            E(U, n, Sum(x - gaps[Arm()], (x, 5, 5)), at=1),
+        ),
+        [B],
+    ),
+    "a Python policy with an attribute each_arm_once": claim(
+        E(Stubborn(), n, Pulls(2)) >= 1, [B, K2, n >= 2]
+    ),
+    "an infinite exit phase as a sum's term": claim(
+        P(policies.sec1(), n, exits < exits + 1) >= 1, [B, n >= 10]
+    ),
+    "a stopping phase with an infinite mean": claim(
+        ThereIs(slow_phase <= c, name=c, candidate=slow_phase), [B, K2]
+    ),
+    "a universal constant beside a chosen instance": inference(
+        [SomeInstance(D <= 1)],
+        AllOf(SomeInstance(D <= 1), ThereIs(equal(D, c), name=c, depends_on=[], candidate=D)),
+        [B],
+    ),
+    "a conditional expectation that a sum binds": inference(
+        [at_least_m >= m], m <= n + Sum(at_least_m, (m, 1, 1)), two
+    ),
+    "a candidate with an empty range": claim(
+        ThereIs(c >= c + 1, name=c, candidate=E(U, -1, Round())), [B]
+    ),
+    "a candidate at which there is no policy": claim(
+        ThereIs(R(soft(c), n) <= n, name=c, what="negative constant", candidate=-n), [B]
+    ),
+    "an infinite expectation with no exit phase": claim(
+        ThereIs(infinite <= c, name=c, candidate=infinite), [Bandit(Gaussian()), K2]
+    ),
+    "words for each index, at another function": inference(
+        [ForAny(Sum(E(U, n, T), (k, 1, 3)) >= 0, name=T)],
+        ForAny(Sum(E(U, n, T * (k - 5)), (k, 1, 3)) >= 0, name=T),
+        [B, T >= 0, k >= 5],
+    ),
+    "words on any policy that tie a variable": claim(
+        ForAny(
+            Asymptotic(1 / (n * d) <= little_o + R(pi, n), variable=n, remainder=1 / (n * d)),
+            name=pi,
+            what="policy that never errs, where d = 1/(2n)",
+        ),
+        [B, d > 0],
+    ),
+    "a symbol with the name of the hole": inference(
+        [],
+        equal(
+            Sum(E(U, n, Pulls(2) * (k + 2 * hole)), (k, 1, 2)),
+            Sum(E(U, n, Pulls(2) * (2 * k + hole)), (k, 1, 2)),
+        ),
+        two,
+    ),
     "bound in one part and free in another": claim(
         AllOf(
             ForAny(x**2 >= 0, name=x),
@@ -218,6 +322,19 @@ FALSE = {
 }
 
 TRUE = {
+    "a recommender that is a string": claim(
+        P(CommitAfter(U, "mpa", 5), 10, Eq(Committed(), 2) & (Pulls(2) < Pulls(1))) <= 0, [B, K2]
+    ),
+    "a simulation of an undefined mean": claim(P(U, n, Mean(2) >= 0) >= 1, [beta, K2, n <= 3]),
+    "a premise at the round after the last": inference(
+        [(E(TS, n, Pulls(2), at=m) <= (m - 1) / 2, [m <= n + 1])], E(TS, n, Pulls(2)) <= n / 2, two
+    ),
+    "a premise about a run that is not at hand": inference(
+        [P(TS, m, Pulls(2) >= 0) <= 2 * D], slack, two
+    ),
+    "a label that is no arm's": inference(
+        [P(policies.etc(1), n, sympy.Ne(Committed(), 2 * j)) <= half + D], slack, two
+    ),
     "an argument where a quantity has no value": claim(
         at_least_m >= m, [B, K2], argument=against(at_least_m < m, [B, K2, m > n])
     ),
@@ -317,6 +434,17 @@ TRUE = {
 }
 
 AMBIGUOUS = {
+    "a condition on the constants of two parts": claim(
+        AllOf(ThereIs(c > 0, name=c, candidate=1), ThereIs(d > 0, name=d, candidate=1)),
+        [c <= d],
+        argument=against(x**2 >= 0, [d <= -1]),
+    ),
+    "a derivative in the best arm's mean": claim(
+        equal(sympy.Derivative(best_mean, means[1]), 1), [B]
+    ),
+    "an index with the name of any function": claim(
+        ForAny(x + Sum(j**2, (k, 1, 1)) >= 3, name=j, examples=[0]), [Each(j, 1, 3, j <= x)]
+    ),
     "a limit in the least gap": claim(Limit(gaps[2], D, 0) > 0, [B, K2]),
     "a constant that may read the gaps alone": claim(
         ThereIs(equal(best_mean, c), name=c, depends_on=[gaps], candidate=best_mean), [B]
@@ -386,3 +514,7 @@ def test_the_left_side_of_a_hypothesis_says_whether_it_limits_the_instance(limit
 def test_a_condition_on_a_constant_may_range_over_the_arms():
     states = ThereIs(c > 0, name=c, candidate=D)
     assert verdict(claim(states, [B, Each(j, 2, K, c <= gaps[j])])) == "proved"
+
+
+def test_one_beta_law_narrows_bounded_rewards():
+    assert claim(x > 0, [Bandit(Beta(2)), bounded_bandit]).given == (Bandit(Beta(2)),)

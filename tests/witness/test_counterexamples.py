@@ -5,10 +5,8 @@ from fractions import Fraction
 import pytest
 from sympy import And, Eq, Rational, symbols
 
-from bandit_theory.claims import translation
 from bandit_theory.claims.findings import Finding, Verdict
-from bandit_theory.claims.hypotheses import as_hypotheses
-from bandit_theory.claims.statements import as_statement
+from bandit_theory.claims.translation import sequent_of
 from bandit_theory.logic.propositions import FALSE
 from bandit_theory.prove.proofs import prove
 from bandit_theory.verdicts.claims import check_step
@@ -41,11 +39,6 @@ from bandit_theory.witness.counterexamples import (
 from bandit_theory.witness.gaps import Gap
 from bandit_theory.witness.points import NotCertified
 from bandit_theory.witness.runs import Run, Space, player
-
-
-def sequent_of(states, given):
-    return translation.sequent_of(as_statement(states), as_hypotheses(given))
-
 
 x, y, n = symbols("x y n")
 ucb1, HALF = policies.ucb1, Rational(1, 2)

@@ -30,6 +30,7 @@ Vector: TypeAlias = dict[Term, Fraction]
 
 MOST_DEGREE = 400
 MOST_PRODUCTS = 300_000
+MOST_TERMS = 6000
 MOST_EXP_DEGREE = 16
 
 
@@ -172,6 +173,9 @@ def _times(a: Polynomial, b: Polynomial) -> Polynomial:
 def _cancelled(top: Polynomial, bottom: Polynomial) -> Quotient:
     if bottom.is_zero():
         raise Rejected("division by zero")
+    # Nothing bounds the time and the memory of a large gcd, and nothing can interrupt it.
+    if len(top) + len(bottom) > MOST_TERMS:
+        raise Rejected("a quotient is too large to cancel")
     common = top.gcd(bottom)
     return top / common, bottom / common
 

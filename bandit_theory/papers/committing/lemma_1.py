@@ -65,33 +65,49 @@ staircase = Argument(
     cites=(),
 )
 
-last_pull = Argument(
-    shows="proved",
-    text="The most pulled arm has s + 1 ≥ n/K pulls, and s ≥ 1 as n > K. Its last pull came after "
-    "t ≥ s pulls in all, when its index was at least that of arm i. Empirical means lie in "
-    "[0, 1], so 1 + √(2·t^δ/s) ≥ √(2·t^δ/T_i). That gives T_i ≥ (6 − 4√2)·s^δ, and s ≥ n/(2K).",
-    given=exponent,
-    steps=[
-        Step(
-            "powers",
-            AllOf(s**delta >= 1, s**delta <= s, s**delta <= t**delta),
-            given=[s >= 1, t >= s],
-        ),
-        Step(
-            "indices",
-            T_i >= (6 - 4 * sqrt(2)) * v,
-            given=[T_i >= 1, v >= 1, v <= s, v <= u, 1 + sqrt(2 * u / s) >= sqrt(2 * u / T_i)],
-            note="Here u = t^δ and v = s^δ.",
-        ),
-        Step("most-pulled", s >= n / (2 * K), given=[K >= 2, s >= 1, s + 1 >= n / K]),
-        Step(
-            "share",
-            (6 - 4 * sqrt(2)) * s**delta >= pull_share(delta) * n**delta,
-            given=[K >= 2, n > K, s >= n / (2 * K)],
-        ),
-    ],
-    cites=(),
-)
+j, kappa = sympy.Symbol("j"), 6 - 4 * sqrt(2)
+
+last_pull = [
+    Step(
+        "powers", AllOf(s**delta >= 1, s**delta <= s, s**delta <= t**delta), given=[s >= 1, t >= s]
+    ),
+    Step(
+        "indices",
+        T_i >= kappa * v,
+        given=[T_i >= 1, v >= 1, v <= s, v <= u, 1 + sqrt(2 * u / s) >= sqrt(2 * u / T_i)],
+        note="Here u = t^δ and v = s^δ.",
+    ),
+    Step(
+        "next-pull",
+        T_i >= kappa * s**delta,
+        given=[
+            [Integers(s, T_i), s >= 1, T_i >= 1, t >= s],
+            [equal(u, t**delta), equal(v, s**delta)],
+            1 + sqrt(2 * t**delta / s) >= sqrt(2 * t**delta / T_i),
+        ],
+        uses=["powers", "indices"],
+        follows=True,
+        note="An arm with s pulls is chosen over arm i only if this holds, as means lie in [0, 1].",
+    ),
+    Step(
+        "never-far-behind",
+        surely(Pulls(i) >= kappa * (Pulls(j) - 1) ** delta),
+        given=[Integers(j), j >= 1, j <= K],
+        uses=["next-pull"],
+    ),
+    Step(
+        "share",
+        kappa * (s - 1) ** delta >= pull_share(delta) * n**delta,
+        given=[Integers(s), K * s >= n],
+        note="The most pulled arm has s ≥ n/K pulls, and s ≥ 2 as n > K.",
+    ),
+    Step(
+        "total",
+        surely(Pulls(i) >= pull_share(delta) * n**delta),
+        uses=["never-far-behind", "share"],
+        follows=True,
+    ),
+]
 
 lopsided = [{"means": (1, 0), delta: power, i: 2, n: 60} for power in (0.5, 1)]
 
@@ -133,7 +149,7 @@ lemma_1 = Claim(
         given=[polynomial, any_arm, n > K],
         states=surely(Pulls(i) >= pull_share(delta) * n**delta),
         cases=lopsided,
-        argument=last_pull,
+        proof=last_pull,
         definitions=[ucb_poly_definition],
     ),
     definitions=[ucb_poly_definition],

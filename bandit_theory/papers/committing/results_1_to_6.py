@@ -3,7 +3,7 @@
 from typing import Any
 
 import sympy
-from sympy import Rational, exp, log, pi
+from sympy import Rational, Sum, exp, log, pi
 
 from bandit_theory.papers.committing.formulas import (
     lai_robbins_constant,
@@ -14,12 +14,15 @@ from bandit_theory.papers.committing.formulas import (
 )
 from bandit_theory.papers.committing.inconsistency import bounded_regret, consistent
 from bandit_theory.papers.committing.notation import (
+    OURS,
     Delta,
     c,
     conventions_definition,
     distinct_means,
     gap_sum,
+    i,
     n,
+    suboptimal,
     theta_star,
     xi,
 )
@@ -29,23 +32,28 @@ from bandit_theory.papers.committing.rivals import (
     policy,
     stay_while_ahead,
 )
+from bandit_theory.papers.committing.ucb import count_of_pulls
 from bandit_theory.vocabulary import (
     AllOf,
     Asymptotic,
     Cited,
     Claim,
     Erratum,
+    Expectation,
     Integers,
     K,
+    Pulls,
     Recommender,
     Regret,
     SimpleRegret,
     SomeInstance,
     SomeOrdering,
     Step,
+    SumOverGaps,
     ThereIs,
     bernoulli_bandit,
     equal,
+    gap,
     kl,
     little_o,
     means,
@@ -251,7 +259,8 @@ result_4 = Claim(
 
 # Result 5: the cumulative regret of UCB.
 
-rho = sympy.Symbol("rho")
+rho, t = sympy.symbols("rho t")
+ucb_pulls = Expectation(policies.ucb1, n, Pulls(i))
 
 result_5 = Claim(
     "committing/result-5",
@@ -278,11 +287,34 @@ result_5 = Claim(
             uses=["power", "committing/result-3"],
             note="Result 3 with f(n) = ln n, under its hypotheses, for any recommendation policy.",
         ),
+        *count_of_pulls(policies.ucb1, log),
+        Step(
+            "series",
+            Sum(2 / (t - 1) ** 3, (t, K + 1, n)) <= pi**2 / 3,
+            given=[Integers(n), n >= K],
+            note=OURS,
+        ),
+        Step(
+            "each-arm",
+            ucb_pulls <= 8 * log(n) / gap**2 + 1 + pi**2 / 3,
+            given=suboptimal,
+            uses=["few-rounds", "counted", "series"],
+            follows=True,
+            note=OURS,
+        ),
+        Step("regret", equal(Regret(policies.ucb1, n), SumOverGaps(gap * ucb_pulls)), note=OURS),
+        Step(
+            "total",
+            Regret(policies.ucb1, n) <= ucb_constant * log(n) + (1 + pi**2 / 3) * gap_sum,
+            uses=["regret", "each-arm"],
+            follows=True,
+            note=OURS,
+        ),
     ],
     cases=[{"means": (1, 0), n: 100}, {"means": (0.9, 0.1), n: 10_000}],
     sweep=(n, {n: [10, 30, 100, 300, 1000, 3000, 10_000, 30_000], "means": (0.7, 0.3)}),
     definitions=[conventions_definition],
-    note="The o(1) is tested in the finite form of Auer, Cesa-Bianchi and Fischer (2002).",
+    note="The o(1) is that of the finite form of Auer, Cesa-Bianchi and Fischer (2002).",
 )
 
 

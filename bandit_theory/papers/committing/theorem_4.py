@@ -5,6 +5,7 @@ from sympy import Abs, E, Eq, Limit, Piecewise, Rational, Sum, ceiling, exp, flo
 
 from bandit_theory.papers.committing.formulas import round_cost, sec1_bound, sec1_remainder
 from bandit_theory.papers.committing.notation import (
+    OURS,
     R_N,
     Delta,
     T,
@@ -25,6 +26,7 @@ from bandit_theory.papers.committing.notation import (
     theta_star,
 )
 from bandit_theory.vocabulary import (
+    AllOf,
     Claim,
     CommitRegret,
     Committed,
@@ -37,6 +39,7 @@ from bandit_theory.vocabulary import (
     K,
     Mean,
     Probability,
+    Relation,
     Step,
     StoppingPhase,
     Substitute,
@@ -124,6 +127,7 @@ first_exits = P_r(switch) + Sum(P(Eq(ExitPhase(1), j)), from_switch)
 excursions = P_r(switch) + Sum(P_iid(j, Abs(S(1, j) - j * theta_star) > eps_2 * j), from_switch)
 hoeffding = 2 / T**2 + Sum(2 * exp(-2 * eps_2**2 * j), from_switch)
 series = 2 * exp(-2 * eps_2**2 * switch) / (1 - ratio)
+geometric = 2 / T**2 + series * (1 - exp(-2 * eps_2**2 * (n - switch + 1)))
 in_powers = 2 * T ** (-2 * eps_1**2 / alpha) + 2 * T ** (-2 * eps_2**2 * alpha) / (1 - ratio)
 bound_6 = 2 / T**2 + 2 * root_T / (1 - q)
 
@@ -139,6 +143,8 @@ strays = S(i, n) - n * gap - n * theta[i]
 short_run = {"means": (0.7, 0.1), T: 24}
 late_case = {"means": (0.6, 0.1), T: 30, n: 16, i: 2}
 three_arms = {"means": (0.8, 0.2, 0.1), T: 30, n: 11, i: 3}
+
+MENDED = "Ours: a link of the printed chain, as the repair has it."
 
 stopping = [
     Step("kept-or-rejected", equal(P_k(1, n), 1 - P_r(n)), given=[Integers(n), n >= 1, n <= T]),
@@ -186,7 +192,14 @@ stopping = [
         ),
         given=[late, constants],
     ),
-    Step("eq-6", P_r(n) <= bound_6, given=late, uses=[f"eq-6.{k}" for k in range(1, 7)]),
+    Step("outside", first_exits <= excursions, given=late, cases=[late_case], note=MENDED),
+    *links("geometric", hoeffding, "<=", geometric, "<=", in_powers, given=late, note=MENDED),
+    Step(
+        "eq-6",
+        P_r(n) <= bound_6,
+        given=late,
+        uses=[*(f"eq-6.{k}" for k in range(1, 7)), "outside", "geometric.1", "geometric.2"],
+    ),
     *links(
         "kept",
         P_k(i, n),
@@ -210,7 +223,19 @@ stopping = [
         uses=[f"kept.{k}" for k in range(1, 6)],
         follows=True,
     ),
-    Step("any-kept", P(others_kept >= 1) <= (K - 1) * survival, given=late, uses=["kept"]),
+    Step(
+        "union",
+        AllOf(P(others_kept >= 1) <= SumOverGaps(P_k(i, n)), P(N_s > n) <= SumOverGaps(P_k(i, n))),
+        given=late,
+        note=OURS,
+    ),
+    Step("any-kept", P(others_kept >= 1) <= (K - 1) * survival, given=late, uses=["kept", "union"]),
+    Step(
+        "none-kept",
+        Relation(P(all_others_rejected), ">=", 1 - P(others_kept >= 1)),
+        given=late,
+        note=OURS,
+    ),
     *links(
         "stopped",
         P(N_s <= n),
@@ -219,9 +244,23 @@ stopping = [
         ">=",
         1 - (K - 1) * survival,
         given=late,
-        uses=["any-kept"],
+        uses=["any-kept", "none-kept"],
     ),
-    Step("running", P(N_s > n) <= (K - 1) * survival, given=late, uses=["stopped.1", "stopped.2"]),
+    Step(
+        "running",
+        P(N_s > n) <= (K - 1) * survival,
+        given=late,
+        uses=["stopped.1", "stopped.2", "kept", "union"],
+    ),
+    Step("early-rounds", Sum(P(N_s > n), early_rounds) <= switch, note=OURS),
+    Step("short", tail_sum <= switch, given=[switch >= T], note=OURS),
+    Step(
+        "late-rounds",
+        Sum(P(N_s > n), late_rounds) <= Sum((K - 1) * survival, late_rounds),
+        uses=["running"],
+        follows=True,
+        note=OURS,
+    ),
     *links(
         "eq-7",
         mean_N,
@@ -235,10 +274,17 @@ stopping = [
         simplified,
         "<=",
         bound_7,
-        uses=["running"],
+        uses=["running", "early-rounds", "late-rounds", "short"],
         cases=[short_run],
     ),
-    Step("eq-7", mean_N <= bound_7, uses=[f"eq-7.{k}" for k in range(1, 6)]),
+    Step("tail-sum", equal(mean_N, 1 + tail_sum), cases=[short_run], note=MENDED),
+    Step("tail-series", tail_bounds <= summed, note=MENDED),
+    Step("first-round", 1 + simplified <= bound_7, note=MENDED),
+    Step(
+        "eq-7",
+        mean_N <= bound_7,
+        uses=[*(f"eq-7.{k}" for k in range(1, 6)), "tail-sum", "tail-series", "first-round"],
+    ),
     Step("eq-8", mean_R <= gamma * gap_sum * bound_7, uses=["eq-7"]),
 ]
 
@@ -275,6 +321,48 @@ combined = scale * (
 loosened = scale * (round_cost(gamma) + weight * ((K - 1) + 3 + 2 / Delta**2 * (1 - q) ** 2))
 before_commitment = ((1 - gamma) * theta_star * K * mean_N + gamma * mean_R) / T
 
+# The first link of (9) lacks the factor 2 of (6). It holds all the same, since the end of the
+# geometric series, which (6) drops, pays for that over the late rounds together.
+early_terms, late_terms = Sum(2 / T**2, early_rounds), Sum(survival * late_rejection, late_rounds)
+slack = q / (1 - q) * (survival.subs(n, floor(switch) + 1) - 2 * survival)
+sharper = Sum(survival * (late_rejection + slack), late_rounds)
+without_the_factor = [
+    Step("slack.1", geometric <= late_rejection + slack, given=late, note=OURS),
+    Step("slack.2", Sum(survival * slack, late_rounds) <= 0, note=OURS),
+    Step(
+        "both.1",
+        both <= survival * (late_rejection + slack),
+        given=[suboptimal, late],
+        uses=["eq-6.1", "outside", "eq-6.3", "geometric.1", "slack.1", "kept"],
+        follows=True,
+        note=OURS,
+    ),
+    Step(
+        "both.2",
+        Sum(both, late_rounds) <= sharper,
+        given=suboptimal,
+        uses=["both.1"],
+        follows=True,
+        note=OURS,
+    ),
+    Step("both.3", sharper <= late_terms, uses=["slack.2"], follows=True, note=OURS),
+    Step(
+        "both.4",
+        Sum(both, early_rounds) <= early_terms,
+        given=suboptimal,
+        uses=["eq-5"],
+        follows=True,
+        note=OURS,
+    ),
+    Step(
+        "both.5",
+        Sum(both, early_rounds) + Sum(both, late_rounds) <= early_terms + late_terms,
+        given=suboptimal,
+        uses=["both.2", "both.3", "both.4"],
+        follows=True,
+        note=OURS,
+    ),
+]
 
 choice = [
     *links(
@@ -301,6 +389,7 @@ choice = [
         note="Applying (6) to a term of the second sum, to get its form in (9).",
     ),
     Step("logarithm", log(x) <= x ** (1 / E), given=[x > 0]),
+    *without_the_factor,
     *links(
         "eq-9",
         in_two,
@@ -317,7 +406,7 @@ choice = [
         ),
         "<=",
         bound_9,
-        uses=["eq-5", "late-term", "logarithm"],
+        uses=["eq-5", "late-term", "logarithm", "both.5"],
         cases=[short_run],
     ),
     Step(
@@ -351,7 +440,6 @@ Reg_best = CommitRegret(policies.sec1("best"), T, gamma)
 mean_r_best = Expectation(policies.sec1("best"), T, r_N)
 chosen = Probability(policies.sec1("best"), T, Eq(Committed(), i))
 ahead = P_iid(n, Mean(i) >= Mean(1))
-geometric = 2 / T**2 + series * (1 - exp(-2 * eps_2**2 * (n - switch + 1)))
 late_sum = root_T / (1 - q) * (bound_6 + root_T)
 
 mended = [

@@ -1,5 +1,7 @@
 """Theorem 6 (Section 7): the cumulative and the simple regret of UCB-poly(δ)."""
 
+from typing import Any
+
 import sympy
 from sympy import E, Eq, Min, Sum, ceiling, exp, oo
 
@@ -8,8 +10,9 @@ from bandit_theory.papers.committing.formulas import (
     ucb_constant,
     ucb_poly_simple_regret_bound,
 )
-from bandit_theory.papers.committing.lemma_1 import for_some_sigma, polynomial, run
+from bandit_theory.papers.committing.lemma_1 import for_some_sigma, lemma_1, polynomial, run
 from bandit_theory.papers.committing.notation import (
+    OURS,
     Delta,
     delta,
     gap_sum,
@@ -21,6 +24,7 @@ from bandit_theory.papers.committing.notation import (
     theta_star,
     ucb_poly_definition,
 )
+from bandit_theory.papers.committing.ucb import count_of_pulls
 from bandit_theory.vocabulary import (
     Argument,
     Asymptotic,
@@ -67,6 +71,19 @@ theorem_6a = Claim(
         remainder=(1 + 4 * peak) * gap_sum / n**delta,
     ),
     proof=[
+        *count_of_pulls(run, lambda rounds: rounds**delta),
+        *links(
+            "all-rounds",
+            Sum(2 * (t - 1) * exp(-4 * (t - 1) ** delta), (t, K + 1, n)),
+            "==",
+            Sum(2 * t * exp(-4 * t**delta), (t, K, n - 1)),
+            "<=",
+            Sum(2 * t * exp(-4 * t**delta), (t, 1, n)),
+            "<=",
+            Sum(2 * exp(-4 * t**delta), (s_i, 1, t), (s, 1, t), (t, 1, n)),
+            given=[n >= K],
+            note=OURS,
+        ),
         *links(
             "pulls",
             pulls,
@@ -77,6 +94,7 @@ theorem_6a = Claim(
             "<=",
             leading + 1 + 2 * A_infinity,
             given=suboptimal,
+            uses=["few-rounds", "counted", "all-rounds.1", "all-rounds.2", "all-rounds.3"],
         ),
         Step("term", term <= peak / t**2, given=[t >= 1]),
         Step("finite.1", A_infinity <= Sum(peak / t**2, (t, 1, oo)), uses=["term"], follows=True),
@@ -139,6 +157,28 @@ bound = ucb_poly_simple_regret_bound(n, delta, sigma)
 long_run = {"means": (0.9, 0.1), delta: 1, n: 60, i: 2, sigma: 0.085}
 even_split = {"means": (0.7, 0.3), delta: 0.5, n: 30, i: 2, T_i: 12, T_star: 18, sigma: 1}
 
+often_lucky = P(lucky & (Pulls(i) >= sigma * n**delta))
+often_unlucky = P(unlucky & (Pulls(1) >= sigma * n**delta))
+maximal = "Ours, by the maximal form of Hoeffding's inequality. It holds for every σ."
+larger_sigma = {**long_run, sigma: 0.2}
+
+
+def at_any_count(apart: str) -> list[Step]:
+    """Return our steps that do without conditioning on the pulls, given the id of ``apart``."""
+    options: dict[str, Any] = {"given": suboptimal, "cases": [larger_sigma], "note": maximal}
+    return [
+        Step("lucky", often_lucky <= decay, **options),
+        Step("unlucky", often_unlucky <= decay, **options),
+        Step(
+            "either",
+            P(ahead) <= often_lucky + often_unlucky,
+            given=[suboptimal, our_sigma],
+            uses=[apart, lemma_1.repaired],
+            note=OURS,
+        ),
+    ]
+
+
 proof = [
     *links(
         "simple",
@@ -175,11 +215,12 @@ proof = [
         given=[suboptimal, T_i >= sigma * n**delta, T_star >= sigma * n**delta],
         uses=["committing/lemma-1"],
     ),
+    *at_any_count("apart"),
     Step(
         "averaged",
         P(ahead) <= 2 * decay,
         given=[suboptimal, our_sigma],
-        uses=["conditional.1", "conditional.2", "conditional.3"],
+        uses=["conditional.1", "conditional.2", "conditional.3", "lucky", "unlucky", "either"],
         cases=[long_run],
     ),
     Step("simple", mean_r <= union, uses=[f"simple.{k}" for k in range(1, 5)], follows=True),
@@ -223,20 +264,8 @@ says_nothing = Argument(
     cites=(),
 )
 
-often_lucky = P(lucky & (Pulls(i) >= sigma * n**delta))
-often_unlucky = P(unlucky & (Pulls(1) >= sigma * n**delta))
-maximal = "By the maximal form of Hoeffding's inequality. It holds for every σ."
-larger_sigma = {**long_run, sigma: 0.2}
-
 mended = [
-    Step("lucky", often_lucky <= decay, given=suboptimal, cases=[larger_sigma], note=maximal),
-    Step("unlucky", often_unlucky <= decay, given=suboptimal, cases=[larger_sigma], note=maximal),
-    Step(
-        "either",
-        P(ahead) <= often_lucky + often_unlucky,
-        given=[suboptimal, our_sigma],
-        uses=["committing/theorem-6b:apart", "committing/lemma-1-repaired"],
-    ),
+    *at_any_count("committing/theorem-6b:apart"),
     Step(
         "averaged",
         P(ahead) <= 2 * decay,

@@ -1,15 +1,17 @@
 """Theorem 1 (Appendix A): the reward of randomized explore-then-commit is concave in h."""
 
+from typing import Any
+
 import sympy
-from sympy import Derivative, Integral, Sum, ceiling, exp, floor, oo, pi, sqrt, symbols
+from sympy import Derivative, Eq, Integral, Sum, ceiling, exp, floor, oo, pi, sqrt, symbols
 
 from bandit_theory.papers.gradband.formulas import etc_error, etc_reward
 from bandit_theory.papers.gradband.notation import Delta, h, j, mu_1, n
 from bandit_theory.vocabulary import (
     AllOf,
-    Argument,
     Bandit,
     Claim,
+    Committed,
     Each,
     Erratum,
     Family,
@@ -21,6 +23,7 @@ from bandit_theory.vocabulary import (
     Probability,
     Relation,
     Reward,
+    Split,
     Step,
     equal,
     links,
@@ -80,8 +83,130 @@ over_the_prior = Step(
     "c is the second difference of the reward on each.",
 )
 
+OURS = "Ours: the paper leaves this step out."
+chosen = Probability(policies.etc(h), n, Eq(Committed(), 2))
+tied_or_wrong = Probability(policies.etc(h), n, Mean(1) <= Mean(2))
+commits = [Integers(h), 2 * h < n]
+
+to_eq_6 = [
+    Step(
+        "by-choice",
+        equal(r, mu_1 * n - Delta * (h + chosen * (n - 2 * h))),
+        given=[Integers(h)],
+        note=OURS,
+    ),
+    *links("choice", wrong_arm, "<=", chosen, "<=", tied_or_wrong, given=commits, note=OURS),
+    Step("no-ties", equal(tied_or_wrong, wrong_arm), given=[Integers(h)], note=OURS),
+    Step(
+        "wrong-arm",
+        equal(chosen, wrong_arm),
+        given=commits,
+        uses=["choice.1", "choice.2", "no-ties"],
+        follows=True,
+        note=OURS,
+    ),
+    Step(
+        "no-rounds-left",
+        equal(r, mu_1 * n - Delta * h),
+        given=[Integers(h), 2 * h >= n],
+        uses=["by-choice"],
+        follows=True,
+        note=OURS,
+    ),
+    Step("eq-6", eq_6, given=[Integers(h)], uses=["by-choice", "wrong-arm", "no-rounds-left"]),
+]
+
+# The paper takes it as known that the interpolant of a concave function is concave. We show that
+# the reward lies below a line that meets it at the mixture: a chord, or at an integer a tangent.
+
+other, share, k, y = symbols("h_2 lambda k y")
+"""The tangent is at the integer k, and the chord joins the two integers next to y."""
+mixture = share * h + (1 - share) * other
+average = share * r + (1 - share) * r.subs(h, other)
+concave = Relation(average, "<=", r.subs(h, mixture))
+
+weights = equal((h - floor(h)) * (ceiling(h) - floor(h)), h - floor(h))
+from_above = equal(r_above - r, (ceiling(h) - h) * (r_above - r_below))
+r_k, rise = r.subs(h, k), (r_above - r_below).subs(h, y)
+slope = closed_form.diff(h).subs(h, k)
+chord = r_below.subs(h, y) + (h - floor(y)) * rise
+whole = Integers(h)
+at_k = [Integers(k), k >= 1, k <= floor(n / 2)]
+inner_k = [Integers(k), k >= 2, k + 1 <= floor(n / 2)]
+between = [y >= 1, y <= floor(n / 2), y > floor(y)]
+
+
+def ours(name: str, states: Any, *uses: str, **options: Any) -> Step:
+    """Return a step that the paper leaves out, which follows from any that it uses."""
+    return Step(name, states, uses=uses, follows=bool(uses), note=OURS, **options)
+
+
+def below_tangent(at: sympy.Expr) -> Relation:
+    """Return the relation that the reward at a point is at most the tangent at k."""
+    return Relation(r.subs(h, at), "<=", r_k + (at - k) * slope)
+
+
+to_interpolant = [
+    ours("rounding", rounding_interpolates),
+    ours("next-integer", equal(ceiling(h), floor(h) + 1), given=[h > floor(h)]),
+    ours("weights", weights, hints=[Split(ceiling(h) > floor(h))]),
+    ours("closed-form", equal(r, closed_form), "eq-6", "eq-7.1", "eq-7.2", "eq-7.3", given=[whole]),
+    ours("range", AllOf(r >= (mu_1 - Delta) * n, r <= mu_1 * n), "closed-form", given=[whole]),
+    ours("rise", AllOf(r_above - r_below <= Delta * n, r_below - r_above <= Delta * n), "range"),
+    ours("from-above.1", from_above, "rounding", "next-integer", given=[h > floor(h)]),
+    ours("from-above.2", from_above, "rounding", "closed-form", given=[h <= floor(h)]),
+    ours("from-above", from_above, "from-above.1", "from-above.2"),
+    ours("tangent.1", closed_form <= closed_form.subs(h, k) + (h - k) * slope, given=at_k),
+    ours("tangent.2", below_tangent(h), "tangent.1", "closed-form", given=[whole, at_k]),
+    ours("tangent.3", below_tangent(h), "tangent.2", "rounding", "weights", given=at_k),
+    ours("slopes", r.subs(h, k + 1) - r_k <= r_k - r.subs(h, k - 1), "tangent.2", given=inner_k),
+]
+
+to_statement = [
+    ours(
+        "neighbours",
+        AllOf(below_tangent(floor(y)), below_tangent(ceiling(y))),
+        "tangent.2",
+        given=[at_k, between],
+    ),
+    ours(
+        "left-slope", rise <= slope.subs(k, floor(y)), "neighbours", "next-integer", given=between
+    ),
+    ours(
+        "right-slope",
+        rise >= slope.subs(k, ceiling(y)),
+        "neighbours",
+        "next-integer",
+        given=between,
+    ),
+    ours("chord.1", r <= chord, "tangent.2", "left-slope", given=[whole, between, h <= floor(y)]),
+    ours(
+        "chord.2",
+        r <= chord,
+        "tangent.2",
+        "right-slope",
+        "next-integer",
+        given=[whole, between, h > floor(y)],
+    ),
+    ours("chord.3", r <= chord, "chord.1", "chord.2", given=[whole, between]),
+    ours("chord.4", r <= chord, "chord.3", "rounding", "weights", given=between),
+    ours("mixture.1", average <= r_k, "tangent.3", given=[at_k, equal(k, mixture)]),
+    ours("mixture.2", average <= chord.subs(h, mixture), "chord.4", given=between),
+    ours("on-chord", chord.subs(h, y) <= r.subs(h, y), "rounding", given=between),
+    ours(
+        "mixture.3",
+        average <= r.subs(h, y),
+        "mixture.2",
+        "on-chord",
+        given=[between, equal(y, mixture)],
+    ),
+    ours("concave.1", concave, "mixture.1", given=[mixture <= floor(mixture)]),
+    ours("concave.2", concave, "mixture.3", given=[mixture > floor(mixture)]),
+    ours("concave", concave, "concave.1", "concave.2"),
+]
+
 steps = [
-    Step("eq-6", eq_6, given=[Integers(h)]),
+    *to_eq_6,
     Step(
         "normal-difference",
         equal(Probability(policies.etc(h), n, centred_difference < x), Phi(x / sqrt(2 / h))),
@@ -139,32 +264,32 @@ steps = [
     ),
     over_the_prior,
     Step("interpolation", equal(r, (ceiling(h) - h) * r_below + (h - floor(h)) * r_above)),
+    *to_interpolant,
     Step(
         "interpolant-is-continuous",
         AllOf(
             abs(r - r_below) <= Delta * n * (h - floor(h)),
             abs(r - r_above) <= Delta * n * (ceiling(h) - h),
         ),
-        uses=["interpolation"],
+        uses=["interpolation", "rounding", "rise", "from-above"],
         note="Read of the interpolant that the text means, with Δ·n as a Lipschitz constant.",
     ),
     Step(
         "interpolant-is-concave",
         r.subs(h, h + 1) - r <= r - r.subs(h, h - 1),
         given=[Integers(h), n >= 6, h >= 2, h <= floor(n / 2) - 1],
-        uses=["reward-is-concave", "prior", "interpolation"],
+        uses=["reward-is-concave", "prior", "interpolation", "slopes"],
         note="Its slope does not rise at any integer.",
     ),
+    *to_statement,
 ]
-
-
-other, share = symbols("h_2 lambda")
 
 theorem_1a = Claim(
     "gradband/theorem-1a",
     title="Closed form of the explore-then-commit reward, (6) and (7)",
     given=[two_gaussian_arms, Integers(h), in_range],
     states=AllOf(eq_6, equal(wrong_arm, etc_error(h, Delta))),
+    proof=[*to_eq_6, Step("eq-7", equal(wrong_arm, etc_error(h, Delta)))],
     cases=[{"means": (0.6, 0.4), n: 200, h: 10}, {"means": (1, 0), n: 11, h: 5}],
 )
 
@@ -182,34 +307,8 @@ printed = Claim(
         two_gaussian_arms,
         [in_range, other >= 1, other <= floor(n / 2), share >= 0, share <= 1],
     ],
-    states=Relation(
-        share * r + (1 - share) * r.subs(h, other),
-        "<=",
-        r.subs(h, share * h + (1 - share) * other),
-    ),
+    states=concave,
     proof=steps,
-    argument=Argument(
-        shows="proved",
-        text="At an integer h the reward on one instance is the closed form, because the "
-        "difference of the two empirical means is normal. The closed form is concave on the "
-        "whole range. Randomized rounding joins its values at the integers by straight lines, "
-        "which keeps it concave, and so does averaging over a prior.",
-        cites=[
-            "A sum of independent normal variables is normal.",
-            "The linear interpolant of a concave function is concave.",
-        ],
-        given=[Integers(n), n >= 2],
-        steps=[
-            Step(
-                "closed-form",
-                equal(r, closed_form),
-                given=[two_gaussian_arms, Integers(h), in_range],
-            ),
-            Step("concave", closed_form_is_concave, given=[in_range, Delta >= 0]),
-            Step("rounding", rounding_interpolates, given=[two_gaussian_arms, in_range]),
-            over_the_prior,
-        ],
-    ),
     note="Stated for one instance. The Bayes reward is an average over instances, so it is "
     "concave for every prior that has a mean exactly when this holds.",
 )

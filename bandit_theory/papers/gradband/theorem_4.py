@@ -282,11 +282,18 @@ term_2_steps = [
         uses=["first-case", "eq-13.1", "eq-13.2", "eq-13.3", "eq-15.1", "eq-15.2"],
     ),
     Step(
+        "either-case-any-m",
+        p(i) <= odds * p(1) + small,
+        given=[one_round, any_m, T[i] > m, muhat[i] < means[i] + gap / 4],
+        uses=["first-case", "eq-13.1", "eq-13.2", "eq-15.1", "eq-15.2"],
+        note="Not displayed: the same, before m is chosen.",
+    ),
+    Step(
         "swap-arms-any-m",
         chance_i <= chance_1 + small,
         given=[any_round, papers_gamma],
         cases=short_runs,
-        uses=["either-case"],
+        uses=["either-case-any-m"],
     ),
     Step(
         "swap-arms.1",
@@ -307,6 +314,19 @@ term_2_steps = [
         given=[any_m, papers_gamma],
         cases=short_runs,
     ),
+    Step(
+        "shell-tails",
+        Sum(after_s_pulls(beyond) * exp(2 * gamma * (ell + 1) ** 2), shells)
+        <= 2 * Sum(series_term, shells),
+        given=fixed_pulls,
+        note="Not displayed: Hoeffding's inequality in each term.",
+    ),
+    Step(
+        "partial-sum",
+        Sum(series_term, shells) <= Sum(series_term, (ell, 0, oo)),
+        given=fixed_pulls,
+        note="Not displayed: the terms are positive.",
+    ),
     *links(
         "peeling",
         moment,
@@ -317,6 +337,7 @@ term_2_steps = [
         "<=",
         2 * Sum(series_term, (ell, 0, oo)),
         given=fixed_pulls,
+        uses=["shell-tails", "partial-sum"],
     ),
     Step(
         "series-converges",

@@ -18,7 +18,16 @@ from bandit_theory.kernel.arithmetic.limits import converges, limit
 from bandit_theory.kernel.arithmetic.series import UnknownSign
 from bandit_theory.kernel.arithmetic.simplify import simplify
 from bandit_theory.kernel.arithmetic.subgoals import Fact, Subgoal, between
-from bandit_theory.kernel.arithmetic.terms import INFINITY, ONE, ZERO, Rejected, Term, subterms, var
+from bandit_theory.kernel.arithmetic.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Rejected,
+    Term,
+    factors,
+    subterms,
+    var,
+)
 from bandit_theory.kernel.rules.algebra import Cases, Cut, Let, Replace
 from bandit_theory.kernel.rules.analysis import Converges, TakeLimit
 from bandit_theory.kernel.rules.base import Rule
@@ -140,6 +149,21 @@ def closed_forms(subgoal: Subgoal) -> Iterator[Move]:
             plan = chain(*rules, Replace(total, value))
             yield Move(_nonempty(subgoal, total, plan), cost=int(paired))
             return
+
+
+def single_terms(subgoal: Subgoal) -> Iterator[Move]:
+    """Add up a sum whose terms vanish at all indices but one, as the differences of a jump."""
+    t, known = var(fresh("t", subgoal.names)), knowledge(subgoal)
+    for total in atoms(subgoal.goal.term, "sum"):
+        body, (_, first, last) = body_at(total, t), total.args
+        tests = [x for x in factors(body) if x.op == "if" and (x.data, x.args[2]) == ("==", ZERO)]
+        for at in (root for each in tests for root in roots(each.args[0], t)):
+            if last != INFINITY and known.shows(Fact(at, "integer")):
+                jump = Fact(t - at, ">").choose(replace(body, {t: at}), ZERO)
+                value = _total(subgoal, jump, t, first, last)
+                plan = chain(Telescope(total, t.data, jump, 0), Replace(total, value))
+                yield Move(_nonempty(subgoal, total, plan), cost=0)
+                return
 
 
 def shifts(subgoal: Subgoal) -> Iterator[Move]:

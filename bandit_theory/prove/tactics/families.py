@@ -62,6 +62,16 @@ def align(subgoal: Subgoal) -> Iterator[Move]:
                 return
 
 
+def align_as_written(subgoal: Subgoal) -> Iterator[Move]:
+    """Align two sums before they are simplified, after which their terms may no longer match."""
+    totals = atoms(subgoal.goal.term, "sum")
+    if len(totals) == 2 and not any(map(family_names, totals)):
+        is_partial = totals[0].args[0] == totals[1].args[0] and INFINITY in (
+            x.args[2] for x in totals
+        )
+        yield from (each for each in align(subgoal) if each.final or is_partial)
+
+
 def _combination(subgoal: Subgoal, totals: list[Term], index: Term) -> tuple[Term, Term] | None:
     """Return one term of the goal's sums taken together, and what stands outside them."""
     rest, terms = subgoal.goal.term, []

@@ -25,6 +25,7 @@ Tactic = Callable[[Subgoal], Iterable[Move]]
 _PREPARING: tuple[Tactic, ...] = (
     variables.relevance,
     analysis.limits,
+    families.align_as_written,
     forms.normalise,
     analysis.convergence,
     smt.plain_equation,
@@ -39,6 +40,7 @@ _DECIDING: tuple[Tactic, ...] = (
     forms.unroot,
     cases.branches,
     cases.powers,
+    analysis.single_terms,
     cases.thresholds,
     variables.linear_unknowns,
     analysis.closed_forms,

@@ -1,0 +1,1 @@
+"""The trusted rules about runs and expectations. docs/probability.md states each."""

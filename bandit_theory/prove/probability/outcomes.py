@@ -1,0 +1,228 @@
+"""Proves a relation in every run: by cases on its events, by one term of a sum, or by induction."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import sympy
+
+from bandit_theory.claims.findings import Effort
+from bandit_theory.formula.conditions import atoms, readings
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.relations import Each, Relation, as_relation, equal
+from bandit_theory.formula.substitute import peeled, substitute
+from bandit_theory.kernel.inference import Assert, Either, Generalise
+from bandit_theory.kernel.probability import runs
+from bandit_theory.kernel.probability.definitions import new_index
+from bandit_theory.kernel.probability.facts import bandit_of
+from bandit_theory.kernel.probability.outcomes import (
+    AtLeastOneTerm,
+    ByInduction,
+    OnEvent,
+    Rewrite,
+    goal_of,
+)
+from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.logic.sequents import AnySequent
+from bandit_theory.model.notation import K
+from bandit_theory.model.random_variables import Random, Run, Word, is_random
+from bandit_theory.prove.certificates import Unproved
+from bandit_theory.prove.matching import occurrences
+from bandit_theory.prove.premises import FAILURES, Chain
+from bandit_theory.prove.probability.basics import (
+    Method,
+    algebra,
+    by,
+    condition,
+    first_of,
+    free_random,
+    with_only,
+)
+from bandit_theory.prove.probability.counts import add_counts, by_counts, fixed_value
+from bandit_theory.prove.probability.known import (
+    add_policy_facts,
+    add_premises,
+    add_ranges,
+    with_ranges,
+)
+
+
+def in_every_run(sequent: AnySequent) -> Theorem:
+    """Prove a relation between random variables."""
+    if isinstance(sequent.goal, Each):
+        return by(Generalise(), sequent, in_every_run)
+    goal, chain = goal_of(sequent), Chain(sequent, condition)
+    if goal.lhs == goal.rhs:
+        return with_ranges(sequent)
+    for each in free_random([goal]):
+        with suppress(*FAILURES):
+            if (value := fixed_value(each)) is not None:
+                chain.apply(Rewrite(each, value), by_counts)
+    add_ranges(chain)
+    return chain.closed_by(_by_cases(chain.sequent))
+
+
+def _by_cases(sequent: AnySequent) -> Theorem:
+    goal = goal_of(sequent)
+    if sequent.assumes(goal):
+        return condition(sequent)
+    found = (x for x, spans in occurrences(goal) if isinstance(x, sympy.Rel) and not spans)
+    events = sorted((as_relation(x) for x in found if is_random(x)), key=lambda x: x.op != "==")
+    if goal.lhs != goal.rhs and events:
+        rule = OnEvent(events[0])
+        *defined, inside, outside = rule.premises(sequent)
+        cases = _given(events[0], inside), _by_cases(outside)
+        return Theorem(sequent, rule, (*map(with_ranges, defined), *cases))
+    sums = [x for x in sympy.Add.make_args(goal.rhs) if isinstance(x, sympy.Sum) and is_random(x)]
+    if goal.op == "<=" and len(sums) == 1 and not goal.lhs.has(sympy.Sum):
+        return first_of(sequent, [partial(_by_one_term, sums[0]), _in_one_case])
+    return _in_one_case(sequent)
+
+
+def _given(event: Relation, sequent: AnySequent) -> Theorem:
+    """Go on in an event. If it fixes a count, put that in."""
+    for each in readings(event):
+        is_count = isinstance(each.lhs, Random) and each.lhs.word is Word.PULLS
+        if each.op == "==" and is_count and not is_random(each.rhs):
+            return by(Rewrite(each.lhs, each.rhs), sequent, in_every_run)
+    return _by_cases(sequent)
+
+
+def _by_one_term(total: sympy.Sum, sequent: AnySequent) -> Theorem:
+    """Show that one term of a sum is enough. Under an expectation, this is a union bound."""
+    goal, chain = goal_of(sequent), Chain(sequent, condition)
+    if goal.rhs != total:
+        least = goal.lhs - sum(x for x in goal.rhs.args if x != total)
+        fact = Relation(0 if least.is_negative else least, "<=", total)
+        return by(Assert(fact), sequent, algebra, partial(_by_one_term, total))
+    if goal.lhs != 0 and any(x.word is Word.COMMITTED for x in free_random(sequent.given)):
+        add_policy_facts(chain)
+    terms = [None] if goal.lhs == 0 else dict.fromkeys(_telling_terms(chain.sequent, total))
+    attempts = (partial(by, AtLeastOneTerm(x), main=in_every_run, side=_in_range) for x in terms)
+    return chain.closed_by(first_of(chain.sequent, attempts))
+
+
+def _in_range(sequent: AnySequent) -> Theorem:
+    return in_every_run(sequent) if isinstance(sequent.goal, Each) else with_ranges(sequent)
+
+
+def _telling_terms(sequent: AnySequent, total: sympy.Sum) -> Iterator[sympy.Expr]:
+    """Yield indices at which a sum's term may be large: where its event starts, or a count."""
+    term, (index, *_) = peeled(total)
+    for each in sorted(term.atoms(Random), key=str):
+        if each.word is Word.EXIT_PHASE and index in each.free_symbols:
+            yield Random(Word.RIVAL, each.run)
+    for event in sorted(term.atoms(sympy.Rel), key=lambda x: (x.rel_op != "==", str(x))):
+        offset, rest = sympy.expand_mul(event.lhs - event.rhs).as_independent(index, as_Add=True)
+        if rest != 0 and index not in (rest / index).free_symbols:
+            root = sympy.expand_mul(-offset * index / rest)
+            is_whole = event.rel_op == "==" or isinstance(root, Random)
+            yield root if is_whole else sympy.floor(root, evaluate=False)
+    yield from (each for each in free_random(sequent.given) if each.word is Word.PULLS)
+
+
+def _in_one_case(sequent: AnySequent) -> Theorem:
+    """Close a case by algebra, with more and more of what is known, and last with more effort."""
+    chain, events = Chain(sequent, with_ranges), [x for x in sequent.given if _is_event(x, sequent)]
+    known = -1
+    for stage in ((), (add_policy_facts, add_premises), (add_counts, add_premises), (_add_sums,)):
+        for add in stage:
+            add(chain)
+        if len(chain.links) > known:
+            known = len(chain.links)
+            with suppress(Unproved):
+                return chain.closed_by(_by_algebra(events, Effort.QUICK, chain.sequent))
+    return chain.closed_by(_by_algebra(events, Effort.STANDARD, chain.sequent))
+
+
+def _is_event(hypothesis: Any, sequent: AnySequent) -> bool:
+    """Whether a hypothesis is an inequality that says more of a variable than its range."""
+    if not isinstance(hypothesis, Relation) or hypothesis.op in ("==", "!="):
+        return False
+    facts = (x for each in free_random([hypothesis]) for x in runs.ranges(each, bandit_of(sequent)))
+    return bool(free_random([hypothesis])) and hypothesis not in (each.states for each in facts)
+
+
+def _by_algebra(events: list[Any], effort: Effort, sequent: AnySequent) -> Theorem:
+    """Arithmetic needs a goal to steer by, so a contradiction is shown by denying an event."""
+    goal, close = goal_of(sequent), partial(algebra, effort=effort, in_case=True)
+    if not events or goal.free_symbols or is_random(goal.lhs - goal.rhs):
+        return close(sequent)
+    others = [each for each in sequent.given if each != events[-1]]
+    deny = partial(with_only, given=others, method=partial(_by_pieces, close))
+    clash = partial(with_only, given=[events[-1], events[-1].negated()], method=close)
+    return first_of(
+        sequent, [close, partial(by, Assert(events[-1].negated()), main=clash, side=deny)]
+    )
+
+
+def _by_pieces(method: Method, sequent: AnySequent) -> Theorem:
+    """Split on a condition of a formula in pieces, which arithmetic does only in its goal."""
+    pieces = (x for each in atoms(sequent.conditions, sympy.Piecewise) for x in each.args)
+    for relation in (as_relation(x.cond) for x in pieces if isinstance(x.cond, sympy.Rel)):
+        if relation.free_symbols & sequent.goal.free_symbols and not relation.lhs.is_number:  # type: ignore[union-attr]
+            *defined, inside, outside = Either(relation).premises(sequent)
+            proofs = *map(with_ranges, defined), method(inside), method(outside)
+            return Theorem(sequent, Either(relation), proofs)
+    return method(sequent)
+
+
+def _add_sums(chain: Chain) -> None:
+    """Bound each sum of indicators below by one term, or else count the terms up to its turn."""
+    for total in atoms(chain.stated(), sympy.Sum):
+        term, (_, first, last) = peeled(total)
+        is_free = total.free_symbols <= chain.sequent.variables
+        if not (isinstance(term, Indicator) and is_random(term) and is_free):
+            continue
+        if chain.sequent.assumes(Relation(total, "<", 1)):
+            with suppress(*FAILURES):
+                _add_no_terms(chain, total)
+            continue
+        with suppress(*FAILURES):
+            if total not in atoms([goal_of(chain.sequent)], sympy.Sum):
+                chain.apply(Assert(Relation(1, "<=", total)), in_every_run)
+            for turn in islice(_telling_terms(chain.sequent, total), 1):
+                count = sympy.Min(last, turn - 1, evaluate=False) - first + 1
+                # With the turn known to be in range, arithmetic would not think of induction.
+                fewer = [x for x in chain.sequent.given if x != Relation(turn, "<=", last)]
+                method = partial(with_only, given=fewer, method=condition)
+                chain.apply(Assert(equal(total, count)), method)
+
+
+def _add_no_terms(chain: Chain, total: sympy.Sum) -> None:
+    """Show that a sum of indicators that is below 1 is 0, since it is at least each term."""
+    term, (index, first, last) = peeled(total)
+    j = new_index(index.name, total, *chain.sequent.variables)
+    term = substitute(term, {index: j})
+    within = partial(by, AtLeastOneTerm(j), main=with_ranges, side=_in_range)
+    vanishes = partial(by, Assert(Relation(term, "<=", total)), main=algebra, side=within)
+    chain.apply(
+        Assert(Each(j, first, last, equal(term, 0))), partial(by, Generalise(), main=vanishes)
+    )
+    chain.apply(Assert(equal(total, 0)), algebra)
+
+
+def by_induction(run: Run, sequent: AnySequent) -> Theorem:
+    """Prove a relation between counts at the horizon, by induction over the rounds before it."""
+    goal, n = goal_of(sequent), run.horizon
+    t = new_index("t", *sequent.variables)
+    counts = [each for each in free_random([goal]) if each.word is Word.PULLS]
+    earlier = goal.replace({each: run.pulls(each.arguments[0], t) for each in counts})
+    rule = ByInduction(t, K if getattr(run.policy, "each_arm_once", False) else sympy.S.Zero, n)
+
+    def at_each_round(general: AnySequent) -> Theorem:
+        *needs, base, step = rule.premises(general)
+        chain = Chain(step, condition)
+        for each in (run.pulls(x.arguments[0], t + 1) for x in counts):
+            grown = next(runs.counts(each)).states
+            assert isinstance(grown, Relation)
+            chain.apply(
+                Rewrite(each, grown.rhs), partial(by, runs.InEveryRun(each, grown), main=condition)
+            )
+        proofs = in_every_run(base), chain.closed_by(in_every_run(chain.sequent))
+        return Theorem(general, rule, (*map(condition, needs), *proofs))
+
+    always = Assert(Each(t, rule.first, n, earlier))
+    return by(always, sequent, with_ranges, partial(by, Generalise(), main=at_each_round))

@@ -1,0 +1,258 @@
+"""Each rule of probability is misused. It must refuse, and what it would have given is false.
+
+That falsehood is shown by the exact evaluator, which shares no code with the rules.
+"""
+
+from fractions import Fraction
+
+import pytest
+from sympy import Eq, Rational, S, Sum, exp, sqrt, symbols
+
+from bandit_theory.evaluate.exact import exact
+from bandit_theory.evaluate.point.enclose import bounds
+from bandit_theory.formula.relations import Each, Relation, equal
+from bandit_theory.formula.substitute import binder
+from bandit_theory.kernel.inference import LOGIC, Instantiate
+from bandit_theory.kernel.probability.expectations import ByPulls, CountRounds, Order, Tower, Unfold
+from bandit_theory.kernel.probability.laws import (
+    Deviation,
+    Hoeffding,
+    Independent,
+    Normal,
+    Rounding,
+)
+from bandit_theory.kernel.probability.outcomes import (
+    AtLeastOneTerm,
+    ByInduction,
+    OnEvent,
+    Rewrite,
+    TermByTerm,
+)
+from bandit_theory.kernel.probability.runs import InEveryRun
+from bandit_theory.kernel.theorems import INFERENCES
+from bandit_theory.logic.propositions import FALSE, ForAll, is_integer
+from bandit_theory.logic.sequents import Sequent
+from bandit_theory.model.random_variables import Expected, Random, Run, Word, sample_mean
+from bandit_theory.prove.premises import FAILURES
+from bandit_theory.prove.probability.basics import allow_failures
+from bandit_theory.prove.probability.known import with_ranges
+from bandit_theory.prove.probability.outcomes import in_every_run
+from bandit_theory.vocabulary import (
+    Arm,
+    Bandit,
+    Chance,
+    Committed,
+    ExitPhase,
+    Expectation,
+    Gaussian,
+    Indicator,
+    Instance,
+    K,
+    Mean,
+    Probability,
+    Pulls,
+    Regret,
+    SumOverRounds,
+    policies,
+    policy,
+)
+
+s, t = symbols("s t")
+R, HALF = Relation, Rational(1, 2)
+ARMS = Instance([Fraction(3, 5), Fraction(1, 2)])
+greedy, soft, etc, sec1 = (
+    policy("index(mean)"),
+    policies.softelim(1),
+    policies.etc(1),
+    policies.sec1(),
+)
+run, drawn = Run(greedy, S(6)), Run(soft, S(6))
+N1, N2 = run.pulls(1, 6), run.pulls(2, 6)
+
+
+def value(quantity):
+    return sum(bounds(exact(quantity, ARMS))) / 2
+
+
+def E(formula, **options):
+    return value(Expectation(options.pop("of", greedy), 6, formula, **options))
+
+
+def P(event, **options):
+    return E(Indicator(event), **options)
+
+
+def chance(event):
+    return Expected(Indicator(event))
+
+
+def under(goal, *given, bandit=None):
+    return Sequent(goal).assuming(bandit or Bandit(), is_integer(K), equal(K, 2), *given)
+
+
+def differ(a, b):
+    return abs(a - b) > 1e-6
+
+
+AT_A_COUNT = ForAll(frozenset({s}), (), equal(Expected(s * N1), s * Expected(N1)))
+FIRST_HIGH, SECOND_HIGH = chance(run.mean(1, 6) > HALF), chance(run.mean(2, 6) > HALF)
+LATER = Expected(Indicator(Eq(drawn.arm(3), 1)) * drawn.pulls(1, 3))
+
+# The rule, the sequent, and whether exact values contradict what the rule would give.
+MISUSES = {
+    "the Bayes-optimal policy as one run": (
+        Unfold(),
+        under(R(Regret(policies.bayes_optimal, 6), ">=", 0)),
+        None,
+    ),
+    "a mean that may be infinite": (
+        Unfold(),
+        under(R(Expectation(greedy, 6, exp(Mean(1) ** 2)), ">=", 0), bandit=Bandit(Gaussian())),
+        None,
+    ),
+    "an exit phase as a number": (
+        Unfold(),
+        under(R(Probability(sec1, 6, ExitPhase(1) + 1 > ExitPhase(1)), ">=", 1)),
+        None,
+    ),
+    "the square of an expectation": (
+        Order(),
+        under(R(Expected(N1**2), "<=", Expected(N1) ** 2)),
+        lambda: E(Pulls(1) ** 2) > E(Pulls(1)) ** 2,
+    ),
+    "a fact about one run": (
+        Order(),
+        under(R(Expected(N1), "<=", 1), R(N1, "<=", 1)),
+        lambda: E(Pulls(1)) > 1,
+    ),
+    "an event that is not sure": (
+        Order((R(N1, "<=", 1),)),
+        under(R(Expected(N1), "<=", 1)),
+        lambda: E(Pulls(1)) > 1,
+    ),
+    "a random value under an expectation": (
+        Instantiate(AT_A_COUNT, ((s, N1),)),
+        under(FALSE, AT_A_COUNT),
+        lambda: differ(E(Pulls(1) ** 2), E(Pulls(1)) ** 2),
+    ),
+    "the tower rule with a later count": (
+        Tower(LATER, drawn, S(3), S(1)),
+        under(FALSE),
+        lambda: differ(
+            E(Indicator(Eq(Arm(), 1)) * (Pulls(1) + 1), at=3, of=soft),
+            E(Chance(1) * (Pulls(1) + Indicator(Eq(Arm(), 1))), at=3, of=soft),
+        ),
+    ),
+    "counting the rounds of a committing policy": (
+        CountRounds(Run(etc, S(6)), S(1), S(1)),
+        under(FALSE),
+        lambda: E(Pulls(1) + Pulls(2), of=etc) < 6,
+    ),
+    "reindexing a negative term": (
+        ByPulls(run, S(1), S(1), (s, S(0), S(9)), S(-1)),
+        under(FALSE),
+        lambda: -value(SumOverRounds(greedy, 6, Indicator(Eq(Arm(), 1)))) > -10,
+    ),
+    "Hoeffding with a random margin": (
+        Hoeffding((Deviation(-1, S(1), N1, S(1)),), 1 / sqrt(N1)),
+        under(FALSE),
+        None,
+    ),
+    "Hoeffding for two arms at counts that read the rewards": (
+        Hoeffding((Deviation(1, S(2), N2, S(1)), Deviation(-1, S(1), N1, S(1))), HALF),
+        under(FALSE),
+        None,
+    ),
+    "Hoeffding for one arm twice": (
+        Hoeffding((Deviation(-1, S(1), S(1), S(1)),) * 2, Rational(6, 5)),
+        under(FALSE),
+        lambda: P(Mean(1) <= 0, at=3) > exp(-Rational(36, 25)),
+    ),
+    "Hoeffding with a negative margin": (
+        Hoeffding((Deviation(1, S(1), S(1), S(1)),), S(-1)),
+        under(FALSE),
+        lambda: P(Mean(1) >= -Rational(2, 5), at=3) > exp(-2),
+    ),
+    "the normal law for Bernoulli rewards": (
+        Normal((Deviation(1, S(1), S(1), S(1)),), S(0)),
+        under(FALSE),
+        lambda: differ(P(Mean(1) >= Rational(3, 5), at=3), 0.5),
+    ),
+    "the independence of two empirical means": (
+        Independent(FIRST_HIGH, SECOND_HIGH),
+        under(FALSE),
+        lambda: differ(
+            P((Mean(1) > HALF) & (Mean(2) > HALF)), P(Mean(1) > HALF) * P(Mean(2) > HALF)
+        ),
+    ),
+    "the independence of an arm from itself": (
+        Independent(*[chance(sample_mean(1, 1) > HALF)] * 2),
+        under(FALSE),
+        lambda: differ(P(Mean(1) > HALF, at=3), P(Mean(1) > HALF, at=3) ** 2),
+    ),
+    "rounding the parameter of a softmax": (
+        Rounding(Regret(policies.softelim(Rational(3, 2)), 6)),
+        under(FALSE),
+        lambda: differ(
+            2 * value(Regret(policies.softelim(1.5), 6)),
+            value(Regret(soft, 6)) + value(Regret(policies.softelim(2), 6)),
+        ),
+    ),
+    "a strict preference, despite ties": (
+        InEveryRun(run.arm(3), R(run.mean(2, 2), "<", run.mean(1, 2)), (S(1), S(2))),
+        under(FALSE, equal(run.arm(3), 1)),
+        lambda: P(Eq(Arm(), 1) & (Mean(2) >= Mean(1)), at=3) > 0,
+    ),
+    "a preference in a forced round": (
+        InEveryRun(run.arm(2), R(run.mean(1, 1), "<=", run.mean(2, 1)), (S(2), S(1))),
+        under(FALSE, equal(run.arm(2), 2)),
+        None,
+    ),
+    "a pull of each arm before the forced rounds are over": (
+        InEveryRun(run.pulls(2, 1), R(run.pulls(2, 1), ">=", 1)),
+        under(FALSE),
+        lambda: E(Pulls(2), at=2) < 1,
+    ),
+    "a commitment that the horizon cuts off": (
+        InEveryRun(late := Random(Word.COMMITTED, Run(policies.etc(4), S(6))), R(late, ">=", 1)),
+        under(FALSE),
+        lambda: E(Committed(), of=policies.etc(4)) < 1,
+    ),
+    "cases on a fixed relation": (OnEvent(R(s, ">", 0)), under(R(0 * s, "<=", 1 / s)), None),
+    "a value that is not equal": (
+        Rewrite(Expected(N1), S(3)),
+        under(R(Expected(N1), "<=", 3)),
+        lambda: E(Pulls(1)) > 3,
+    ),
+    "sums over different ranges": (
+        TermByTerm((t, S(1), S(2))),
+        under(R(Sum(s, (s, 1, 3)), "<=", Sum(s, (s, 1, 2)))),
+        None,
+    ),
+    "a term outside the range": (
+        AtLeastOneTerm(N1),
+        under(R(1, "<=", binder(Sum, Indicator(Eq(N1, s)), (s, 1, 3)))),
+        lambda: P(Pulls(1) > 3) > 0,
+    ),
+    "induction without its base": (
+        ByInduction(t, S(0), S(6)),
+        under(R(run.pulls(1, t), ">=", 1), is_integer(t), R(t, ">=", 0), R(t, "<=", 6)),
+        lambda: E(Pulls(1), at=1) < 1,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MISUSES)
+def test_a_misused_rule_refuses_or_asks_for_what_is_false(name):
+    rule, sequent, is_false = MISUSES[name]
+    assert is_false is None or is_false()
+    allow_failures("quick")
+    with pytest.raises(FAILURES):
+        premises = rule.premises(sequent)
+        # A rule that only adds a fact to the goal FALSE must fail in its side conditions.
+        for each in (x for x in premises if x.goal != FALSE):
+            in_every_run(each) if isinstance(each.goal, Each) else with_ranges(each)
+
+
+def test_every_rule_of_probability_is_misused():
+    assert {type(rule) for rule, _, _ in MISUSES.values()} >= {*INFERENCES} - {*LOGIC}
