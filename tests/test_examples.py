@@ -11,15 +11,12 @@ import bandit_theory
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PUBLIC = {f"bandit_theory{name}" for name in ("", ".vocabulary", ".workbench", ".testing")}
-ABOUT_THE_RUN = {"regret", "early-pulls", "two-cases", "hoeffding", "union"}
 
 
 def test_the_proof_of_ucb1s_bound_holds_step_by_step():
     result = bandit_theory.verify(EXAMPLES / "ucb1.py", jobs=1)["ucb1/theorem-1"]
-    assert result.statement.verdict == "consistent"
-    assert result.steps.keys() > ABOUT_THE_RUN
-    for name, finding in result.steps.items():
-        assert finding.verdict == ("consistent" if name in ABOUT_THE_RUN else "proved"), name
+    assert result.statement.verdict == "proved"
+    assert [each.verdict for each in result.steps.values()] == ["proved"] * 14
 
 
 def test_the_tutorial_runs_and_typesets_its_answers(tmp_path, monkeypatch):

@@ -101,7 +101,8 @@ def sequent_of(
     frozenset({n})
     """
     given = [hypothesis for each in given for hypothesis in as_hypotheses([each])]
-    translation = _Translation(as_statement(statement), given, cases)
+    statement = as_statement(statement)
+    translation = _Translation(statement, given, cases)
     top = translation.closed(statement, translation.variables, translation.given, [], None)
     goal, hypotheses = (top.body, top.given) if isinstance(top, ForAll) else (top, ())
     sequent = Sequent(goal, hints=tuple(hints)).assuming(*hypotheses)

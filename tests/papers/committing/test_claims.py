@@ -29,7 +29,7 @@ def check(claim, **options):
 
 def test_theorem_2_holds_and_is_tight():
     found = check(CLAIMS["theorem-2"])
-    assert found.verdict == Verdict.CONSISTENT
+    assert found.verdict == Verdict.PROVED
     assert 0.99 < found.tightness.ratio < 1
 
 

@@ -86,7 +86,7 @@ def test_lemma_3_is_not_the_score_of_exp3():
 
 def test_softelim_meets_its_bound_where_the_bound_says_something():
     found = check(CLAIMS["theorem-4"])
-    assert found.verdict == Verdict.CONSISTENT
+    assert found.verdict == Verdict.PROVED
     assert 0.001 < found.tightness.ratio < 0.1
 
 
