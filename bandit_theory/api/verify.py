@@ -56,8 +56,8 @@ def verify(
     curves
         Whether to trace each bound along its sweep, as a report's figures need.
     test_proved
-        Whether a step about runs that is proved from other steps is tested numerically as well,
-        as it always is at deep effort.
+        Whether each proved step about runs is tested numerically in full, and each refuted line is
+        put to the prover, as at deep effort.
     timeout
         A cap in seconds on each statement and step. One that meets it is undecided.
     progress
@@ -113,7 +113,7 @@ def verify_entries(
     queue = sorted((unit for plan in plans for unit in plan), key=lambda unit: unit.kind == "step")
     checkers = ModuleInWorker("bandit_theory.verdicts.claims")
     options = {"effort": Effort(effort), "seed": seed, "stored_witnesses": stored_witnesses}
-    work = partial(_run, checkers, options, test_proved)
+    work = partial(_run, checkers, {**options, "test_proved": test_proved})
     answers = {}
     for index, answer in pool.as_completed(work, queue, timeout=timeout, retries=1):
         answers[id(queue[index])] = answer
@@ -173,12 +173,12 @@ def _units(entry: catalog.Entry, curves: bool) -> list[_Unit]:
     ]
 
 
-def _run(checkers: Any, options: dict[str, Any], test_proved: bool, unit: _Unit) -> Any:
+def _run(checkers: Any, options: dict[str, Any], unit: _Unit) -> Any:
     if unit.kind == "curve":
         return checkers.trace_curve(unit.claim, effort=options["effort"], seed=options["seed"])
     if unit.kind == "step":
         assert unit.name is not None
-        return checkers.check_step(unit.claim, unit.name, test_proved=test_proved, **options)
+        return checkers.check_step(unit.claim, unit.name, **options)
     return checkers.check_statement(unit.claim, variant=unit.name, **options)
 
 

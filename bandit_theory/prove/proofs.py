@@ -48,9 +48,11 @@ from bandit_theory.prove.probability.basics import by
 from bandit_theory.prove.probability.expectations import about_runs
 from bandit_theory.prove.satisfiability import can_be_met, clash
 from bandit_theory.prove.tactics.hints import require_known_lemmas
-from bandit_theory.refute.points import refute
+from bandit_theory.refute.points import refute, seems_false
 
 _SCREENING_WORK = 15_000
+_GLANCE = 100
+_LESS = {Effort.QUICK: Effort.QUICK, Effort.STANDARD: Effort.QUICK, Effort.DEEP: Effort.DEEP}
 
 
 def prove(
@@ -197,7 +199,7 @@ class _Prover:
         has_premises = bool(atoms(relations, Quantity))
         if found := self._term_by_term(sequent) if has_premises else self._about_runs(sequent):
             return found
-        chain, faults = Chain(sequent, _side), []
+        chain, faults, efforts = Chain(sequent, _side), [], [self.effort]
         for matching in (False, True):
             known = len(chain.links)
             chain.use_premises(matching)
@@ -210,7 +212,7 @@ class _Prover:
             if matching and len(chain.links) == known:
                 break
             try:
-                theorem = self._from_facts(chain)
+                theorem = self._from_facts(chain, efforts)
             except Unproved as fault:
                 faults.append(fault)
                 continue
@@ -250,27 +252,31 @@ class _Prover:
         if clash(sequent, self.effort):
             raise Unproved("the hypotheses contradict each other")
 
-    def _from_facts(self, chain: Chain) -> Theorem:
+    def _from_facts(self, chain: Chain, efforts: list[Effort]) -> Theorem:
         if chain.links and chain.sequent.assumes(chain.sequent.goal):
             return chain.closed_by(Theorem(chain.sequent, Assumed()))
         theorem = None
         if chain.links:
             # The trivial ranges are many, and slow a search that does not need them.
             with suppress(Unproved):
-                theorem = self._by_algebra(chain)
+                theorem = self._by_algebra(chain, efforts)
         if theorem is None:
             chain.use_trivial_ranges()
-            theorem = self._by_algebra(chain)
+            theorem = self._by_algebra(chain, efforts)
         if chain.premises() and not self.from_falsehood and clash(chain.sequent, Effort.QUICK):
             raise Unproved("the steps used contradict each other")
         return chain.closed_by(theorem)
 
-    def _by_algebra(self, chain: Chain) -> Theorem:
-        if chain.links:
-            problem, _ = as_problem(arithmetic_part(chain.sequent).split()[0])
-            if refute(problem, work=_SCREENING_WORK):
-                raise Unproved("it does not follow by algebra from the premises that apply")
-        return by_arithmetic(chain.sequent, WORK[self.effort], library=self.library)
+    def _by_algebra(self, chain: Chain, efforts: list[Effort]) -> Theorem:
+        """Search in full once. If that has failed, a search with more facts is a quick one."""
+        if chain.links and _fails_at_a_point(chain.sequent, _SCREENING_WORK):
+            raise Unproved("it does not follow by algebra from the premises that apply")
+        effort = efforts.pop() if efforts and self.effort is not Effort.DEEP else _LESS[self.effort]
+        return by_arithmetic(chain.sequent, WORK[effort], library=self.library)
+
+
+def _fails_at_a_point(sequent: AnySequent, work: int) -> bool:
+    return seems_false(as_problem(arithmetic_part(sequent).split()[0])[0], work)
 
 
 def _offers_choice(premise: ForAll) -> bool:
@@ -299,4 +305,10 @@ def _side(sequent: AnySequent) -> Theorem:
     if not atoms([goal], Compound):
         heavy = [each for each in sequent.conditions if atoms([each], Compound)]
         fewer = replace(sequent, given=tuple(x for x in sequent.given if x not in heavy), hints=())
-    return Theorem(sequent, Weaken(fewer), (by_arithmetic(fewer, WORK[Effort.QUICK]),))
+    try:
+        proof = by_arithmetic(fewer, _GLANCE)
+    except Unproved:
+        if _fails_at_a_point(fewer, _SCREENING_WORK):
+            raise
+        proof = by_arithmetic(fewer, WORK[Effort.QUICK])
+    return Theorem(sequent, Weaken(fewer), (proof,))

@@ -32,12 +32,13 @@ def check_statement(
     variant: str | None = None,
     stored_witnesses: bool = True,
     sampling: bool = True,
+    test_proved: bool = False,
 ) -> Finding:
     """Return the finding on a claim's statement, or on one of its variants.
 
     Without ``sampling``, a relation between formulas is never just ``consistent``.
     """
-    settings = Settings(Effort(effort), seed)
+    settings = _settings(effort, seed, test_proved)
     statement = claim.states if variant is None else claim.variants[variant]
     witnesses, arguments = _stored(claim, None, stored_witnesses)
     cases = [*witnesses, *claim.cases]
@@ -86,14 +87,14 @@ def check_step(
 ) -> Finding:
     """Return the finding on one step of a claim's proof.
 
-    With ``test_proved``, or at deep effort, a theorem about runs that follows from other steps is
-    tested too.
+    With ``test_proved``, or at deep effort, each theorem about runs is tested in full, and the
+    prover is asked about each refuted line.
     """
-    settings = Settings(Effort(effort), seed)
+    settings = _settings(effort, seed, test_proved)
     line = Proof.of(claim, settings.effort).lines[claim.find(step_id).id]
     witnesses, arguments = _stored(claim, step_id, stored_witnesses)
     finding = check_line(line, settings, witnesses)
-    if (test_proved or settings.effort is Effort.DEEP) and line.step.follows:
+    if settings.cross_checks and line.step.follows:
         finding = _with_tests(finding, line, settings, witnesses)
     for argument in arguments:
         finding = with_argument(finding, line.step.states, line.sequent, argument, settings)
@@ -123,6 +124,10 @@ def trace_curve(
     from bandit_theory.verdicts.curves import curve
 
     return tuple(curve(claim, Settings(Effort(effort), seed)))
+
+
+def _settings(effort: Effort, seed: int, test_proved: bool) -> Settings:
+    return Settings(Effort(effort), seed, cross_checks=test_proved or effort == Effort.DEEP)
 
 
 def _stored(claim: Claim, step: str | None, points: bool) -> tuple[list[Values], list[Argument]]:

@@ -53,7 +53,8 @@ def examine(sequent: AnySequent, task: Task) -> Finding:
         grounds = conjunction([("", finding_on(grounds.sequent, grounds))])
     tested = finding_on(sequent, grounds)
     is_sampled = {Evidence.EXACT, Evidence.SIMULATED} & {*tested.evidence}
-    if (isinstance(grounds, Finding) or is_sampled) and not is_quoted(sequent.goal):
+    is_open = isinstance(grounds, Finding) or (is_sampled and task.settings.cross_checks)
+    if is_open and not is_quoted(sequent.goal):
         with suppress(Unproved):
             theorem = task.theorem() if task.theorem else prove(sequent, task.settings.effort)
             if theorem and theorem.sequent == sequent:

@@ -10,7 +10,7 @@ from bandit_theory.claims.reasons import as_reasons
 from bandit_theory.claims.translation import sequent_of
 from bandit_theory.formula.relations import Relation
 from bandit_theory.kernel.theorems import Theorem
-from bandit_theory.logic.propositions import Inadmissible
+from bandit_theory.logic.propositions import Inadmissible, quantities
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.prove.certificates import Unproved
 from bandit_theory.prove.proofs import prove, where_algebra_fails
@@ -34,7 +34,7 @@ def check_line(line: Line, settings: Settings, witnesses: Sequence[Values] = ())
     own = sequent_of(step.states, [*line.given, *step.given], step.hints, cases)
     task = Task(replace(settings, share=STEP_SHARE), cases)
     if not step.follows:
-        finding = examine(own, replace(task, theorem=lambda: line.status.theorem))
+        finding = _examine_step(own, replace(task, theorem=lambda: line.status.theorem))
         return with_reasons(finding, own, as_reasons(step.by), task)
     inference = inference_of(line.sequent, line.premises)
     try:
@@ -42,7 +42,8 @@ def check_line(line: Line, settings: Settings, witnesses: Sequence[Values] = ())
         return replace(finding, open_premises=line.status.open_premises)
     except Unproved as fault:
         reason = f"Not derived from the steps used: {str(fault).rstrip('.')}."
-    finding = examine(own, task)
+    # The search with the premises has tried the line's own rules too, so a quick one will do.
+    finding = examine(own, replace(task, theorem=lambda: _quick_proof(own)))
     if not (finding.verdict is Verdict.PROVED or finding.is_fault) and (
         gap := _gap(inference, settings.seed)
     ):
@@ -51,6 +52,15 @@ def check_line(line: Line, settings: Settings, witnesses: Sequence[Values] = ())
         return finding
     finding = with_reasons(finding, own, as_reasons(step.by), task)
     return replace(finding, summary=f"{finding.summary} {reason}")
+
+
+def _examine_step(sequent: AnySequent, task: Task) -> Finding:
+    """Test a line about runs in a few small cases, and in full only if it is then not proved."""
+    if quantities(sequent.goal) and not task.settings.cross_checks:
+        found = examine(sequent, replace(task, settings=replace(task.settings, is_glance=True)))
+        if found.verdict is Verdict.PROVED or found.is_fault:
+            return found
+    return examine(sequent, task)
 
 
 def _gap(sequent: AnySequent, seed: int) -> Counterexample | None:

@@ -1,5 +1,6 @@
 """Judges a goal in one case, with "for some ordering" or "for some instance" before it or not."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -35,6 +36,8 @@ from bandit_theory.witness.points import require_formal
 from bandit_theory.witness.valuation import TooCostly, Valuation
 
 _MOST_ORDERED_ARMS = 4
+_SHARED = 1.5
+"""How many cases' allowances the hard instances of one case may spend together."""
 _MOST_ARMS = 20
 _HARD_GAPS = tuple(map(Fraction, ("1/2", "1/4", "1/10", "1/30", "1/100")))
 
@@ -120,7 +123,7 @@ def _some_instance(wanted: AnySequent, case: Case, trial: Trial) -> Outcome:
     candidates = (Case(others, instance) for instance in _hard_instances(arms, bandit))
     fitting = [each for each in candidates if each.meets(wanted)]
     trial = replace(trial, shuffled=bandit.shuffled or needs_prior(relation))
-    if not fitting or (best := _most_favourable(relation, fitting, trial)).is_fault:
+    if not fitting or (best := _most_favourable(relation, fitting, trial, _SHARED)).is_fault:
         return Outcome(case, Status.UNRESOLVED, remark="no instance tried meets the bound")
     return best
 
@@ -161,14 +164,16 @@ def _hard_instances(arms: int, bandit: Bandit) -> Iterator[Instance]:
     yield Instance([0] * (arms - 1) + [1], law)
 
 
-def _most_favourable(relation: Relation, cases: Iterable[Case], trial: Trial) -> Outcome:
-    """Stop at the first case that holds. Report a fault only if every case has one."""
+def _most_favourable(
+    relation: Relation, cases: Iterable[Case], trial: Trial, allowances: float = math.inf
+) -> Outcome:
+    """Stop at the first case that holds. Report a fault only if every case tried has one."""
     outcomes: list[Outcome] = []
     for case in cases:
         outcomes.append(judge(relation, case, trial))
         if outcomes[-1].status in (Status.HOLDS, Status.VACUOUS, Status.TOO_COSTLY):
-            best = outcomes[-1]
+            return replace(outcomes[-1], work=sum(each.work for each in outcomes))
+        if sum(each.work for each in outcomes) > allowances * trial.allowance:
             break
-    else:
-        best = min(outcomes, key=lambda each: (each.is_fault, each.pressure))
+    best = min(outcomes, key=lambda each: (each.is_fault, each.pressure))
     return replace(best, work=sum(each.work for each in outcomes))

@@ -223,7 +223,7 @@ def _options(relation: Relation, at_hand: list[Quantity], arms: int) -> dict[Any
         elif isinstance(node, Quantity):
             offer(node.horizon, [each.horizon for each in at_hand])
             for time in filter(None, (getattr(node, name, None) for name in ("at", "first"))):
-                if time.free_symbols & relation.free_symbols:
+                if time.free_symbols & relation.free_symbols - node.horizon.free_symbols:
                     longest = max(each.horizon for each in at_hand)
                     require(longest.is_Integer and longest <= MOST_TERMS, "too many rounds")
                     offer(time, map(sympy.Integer, range(1, longest + 2)))

@@ -38,7 +38,7 @@ SPLIT = Step("split", equal(Regret(ucb1, n), SumOverGaps(gap * pulls)))
 PULLS = Step("pulls", pulls <= 8 * log(n) / gap**2 + 5, given=A_WORSE_ARM)
 
 
-def concluding(states, *premises, given=()):
+def concluding(states, *premises, given=(), effort="quick"):
     last = Step("last", states, uses=[each.id for each in premises], follows=True, given=given)
     claim = Claim(
         "test/claim",
@@ -47,7 +47,7 @@ def concluding(states, *premises, given=()):
         given=[bernoulli_bandit, Integers(n), n >= K],
         proof=[*premises, last],
     )
-    return check_step(claim, "last")
+    return check_step(claim, "last", effort=effort)
 
 
 def test_a_bound_on_each_arm_is_summed_over_the_arms():

@@ -27,7 +27,9 @@ BANDIT = [bernoulli_bandit, n >= K]
 
 
 def finding(states, given=(n >= 1,), **options):
-    return check_statement(Claim("test/claim", title="", states=states, given=given, **options))
+    return check_statement(
+        Claim("test/claim", title="", states=states, given=given, **options), effort="quick"
+    )
 
 
 def test_examples_never_prove_a_statement_about_any_function():

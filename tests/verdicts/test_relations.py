@@ -12,7 +12,7 @@ from bandit_theory.claims.hypotheses import Integers, bernoulli_bandit
 from bandit_theory.formula.relations import equal
 from bandit_theory.model.events import Arm, Mean, Pulls
 from bandit_theory.model.instances import Bandit, Beta, Gaussian
-from bandit_theory.model.library import exp3, softelim, ucb1, unif
+from bandit_theory.model.library import exp3, softelim, thompson, ucb1, unif
 from bandit_theory.model.notation import K, SumOverGaps, arm, best_mean, gap, gaps, min_gap
 from bandit_theory.model.quantities import (
     Expectation,
@@ -36,15 +36,15 @@ def means_of(witness):
     return [Fraction(each) for each in witness.values["means"].split(", ")]
 
 
-def test_a_true_identity_is_consistent_and_never_proved_by_cases():
+def test_a_true_identity_is_proved_by_the_kernel_and_tested_too():
     given = [bernoulli_bandit, Integers(s), s >= 1]
     finding = check_statement(claim(equal(Regret(unif, K * s), s * SumOverGaps(gap)), given))
-    assert finding.verdict is Verdict.CONSISTENT
-    assert Evidence.EXACT in finding.evidence
+    assert finding.verdict is Verdict.PROVED
+    assert {Evidence.SYMBOLIC, Evidence.EXACT} <= {*finding.evidence}
 
 
 def test_a_false_bound_is_refuted_by_a_small_witness():
-    finding = check_statement(claim(Regret(unif, n) <= n / K * SumOverGaps(gap)))
+    finding = check_statement(claim(Regret(unif, n) <= n / K * SumOverGaps(gap)), effort="quick")
     assert finding.verdict is Verdict.REFUTED
     means, rounds = means_of(finding.witness), int(finding.witness.values["n"])
     gaps = [max(means) - mean for mean in means]
@@ -53,19 +53,24 @@ def test_a_false_bound_is_refuted_by_a_small_witness():
 
 
 def test_the_search_steers_to_the_tightest_case():
-    finding = check_statement(claim(Regret(unif, n) <= (floor(n / K) + 1) * SumOverGaps(gap)))
+    finding = check_statement(
+        claim(Regret(unif, n) <= (floor(n / K) + 1) * SumOverGaps(gap)), effort="quick"
+    )
     assert finding.verdict is Verdict.CONSISTENT
     assert finding.tightness.ratio > 0.99
 
 
 def test_a_vacuous_bound_is_proved_from_the_trivial_range_and_not_from_cases():
-    finding = check_statement(claim(Regret(ucb1, n) <= 2 * n))
+    finding = check_statement(claim(Regret(ucb1, n) <= 2 * n), effort="quick")
     assert finding.verdict is Verdict.PROVED
     assert finding.evidence == (Evidence.SYMBOLIC,)
 
 
 def test_an_event_that_cannot_happen_lends_no_support():
-    finding = check_statement(claim(Probability(ucb1, n, Eq(Pulls(2), 0)) <= 1 / n))
+    finding = check_statement(claim(Probability(ucb1, n, Eq(Pulls(2), 0)) <= 1 / n), effort="quick")
+    assert (finding.verdict, finding.evidence) == (Verdict.PROVED, (Evidence.SYMBOLIC,))
+    never = Probability(thompson, n, Pulls(2) + Pulls(1) > n)
+    finding = check_statement(claim(never <= 1 / n), effort="quick")
     assert finding.verdict is Verdict.UNDECIDED
     assert "empty event" in finding.summary
 
@@ -88,7 +93,9 @@ def test_a_parameter_outside_its_domain_is_ill_posed():
 def test_a_simulation_refutes_only_within_the_error_budget():
     given = [Bandit(rewards=(Beta(),)), n >= 20]
     case = {"means": [0.6, 0.4], n: 40}
-    finding = check_statement(claim(Regret(ucb1, n) <= min_gap * n / 10, given, cases=[case]))
+    finding = check_statement(
+        claim(Regret(ucb1, n) <= min_gap * n / 10, given, cases=[case]), effort="quick"
+    )
     assert finding.verdict is Verdict.REFUTED
     assert finding.evidence == (Evidence.SIMULATED,)
     assert 0 < finding.error_probability <= 1e-9
@@ -134,7 +141,8 @@ def test_a_named_case_outside_the_hypotheses_is_an_error():
 
 def test_a_variable_that_labels_an_arm_ranges_over_the_arms():
     finding = check_statement(claim(Expectation(ucb1, n, Pulls(x)) >= 1))
-    assert finding.verdict is Verdict.CONSISTENT
+    assert finding.verdict is Verdict.PROVED
+    assert Evidence.EXACT in finding.evidence
 
 
 def test_a_policy_needs_a_kind_of_instance():
@@ -162,7 +170,9 @@ def test_the_least_gap_is_attained_so_no_witness_may_ignore_it():
 
 def test_the_same_seed_gives_the_same_finding():
     planted = claim(Regret(ucb1, n) <= SumOverGaps(gap) * (n / K + 1))
-    assert check_statement(planted, seed=3) == check_statement(planted, seed=3)
+    assert check_statement(planted, seed=3, effort="quick") == check_statement(
+        planted, seed=3, effort="quick"
+    )
 
 
 def test_a_curve_holds_the_closed_form():

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from bandit_theory.model.policies import CommitAfter
 from bandit_theory.model.quantities import CommitRegret, Payoff, Quantity, Reward, SimpleRegret
 
 _MOST_AXES = 24
+_MOST_COUNTED = 1e10
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,23 @@ def _size(prior: Shuffled | BetaPrior, pulls: int) -> tuple[float, float]:
     orders = math.factorial(axes)
     blocks = float(min(2 * math.comb(pulls + axes, axes) // orders + pulls, 10**100))
     states = float(min(math.comb(pulls + 2 * axes, 2 * axes) // orders, 10**100)) + blocks
+    # Those quotients are too small where many arms have the same pulls.
+    if axes > 2 and states < _MOST_COUNTED:
+        blocks, states = _count(axes, pulls, 0), _count(axes, pulls, 1)
     core = float(kinds) ** axes
     work = axes * (states / 3 + blocks * (1500 + core)) + 200 * core + 3e4
     return plans.within_memory(work, 40 * axes * states / (pulls + 1) + 24 * axes * core), states
+
+
+@lru_cache(maxsize=256)
+def _count(axes: int, pulls: int, power: int) -> float:
+    """Sum a power of each block's size, over the falling sequences of at most so many pulls."""
+    ways = np.zeros((axes + 1, pulls + 1))
+    ways[0, 0] = 1
+    for n in range(1, pulls + 1):
+        for used in range(axes):
+            ways[used + 1, n:] += (n + 1) ** power * ways[used, :-n]
+    return float(ways.sum())
 
 
 def _partitions(total: int, parts: int, most: int) -> Iterator[tuple[int, ...]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import sympy
@@ -21,7 +22,7 @@ from bandit_theory.model.random_variables import Random, Word
 from bandit_theory.prove.certificates import WORK, Unproved, arithmetic_part, by_arithmetic
 from bandit_theory.prove.matching import occurrences
 from bandit_theory.prove.premises import FAILURES
-from bandit_theory.refute.points import refute
+from bandit_theory.refute.points import seems_false
 
 Method: TypeAlias = Callable[[AnySequent], Theorem]
 """Proves a sequent, or raises one of ``FAILURES``."""
@@ -94,7 +95,7 @@ def _screened(sequent: AnySequent, effort: Effort) -> Theorem:
             return by_arithmetic(sequent, work)
         except Unproved:
             _PATIENCE.set(_PATIENCE.get() - (work if work > _GLANCE else 10))
-            if work == WORK[effort] or refute(as_problem(sequent)[0], work=_SCREENING_WORK):
+            if work == WORK[effort] or seems_false(as_problem(sequent)[0], _SCREENING_WORK):
                 break
     raise Unproved(f"{sequent.goal} was not shown")
 
@@ -110,9 +111,10 @@ def with_only(sequent: AnySequent, given: Iterable[Any], method: Method) -> Theo
     return by(Weaken(replace(fewer, integers=fewer.integers & fewer.variables)), sequent, method)
 
 
-def _unknowns(stated: Condition) -> set[Any]:
+@lru_cache(maxsize=1 << 12)
+def _unknowns(stated: Condition) -> frozenset[Any]:
     """Return the kinds of unknown in a relation. Two of a kind may be members of one family."""
-    return {getattr(each, "word", type(each)) for each in atoms([stated], Compound)}
+    return frozenset(getattr(each, "word", type(each)) for each in atoms([stated], Compound))
 
 
 def free_random(stated: Iterable[Any]) -> list[Random]:

@@ -28,6 +28,7 @@ BUDGETS = {
     Effort.STANDARD: Budget(50, per_case=4e6, total=5e7, named_case=2e9, simulated_cases=4),
     Effort.DEEP: Budget(600, per_case=1e8, total=3e9, named_case=2e10, simulated_cases=40),
 }
+_GLANCE = Budget(12, per_case=5e5, total=3e6, named_case=1e7, simulated_cases=0)
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,14 @@ class Settings:
     seed: int
     share: float = 1.0
     """The part of the budget that is left to one example, or one part, of a statement."""
+    cross_checks: bool = False
+    """Whether a proved step is tested in full, and a refuted line is put to the prover as well."""
+    is_glance: bool = False
+    """Whether a few small cases are enough, since the line is likely to be proved."""
 
     @property
     def budget(self) -> Budget:
-        whole = BUDGETS[self.effort]
+        whole = _GLANCE if self.is_glance else BUDGETS[self.effort]
         return replace(
             whole,
             examples=max(_FEWEST_EXAMPLES, round(whole.examples * self.share)),

@@ -85,6 +85,11 @@ class CaseSearch:
         keeps to the sizes at which the first found cases that could fail.
         """
         self._pass(_FIXED_SEED, SIZES)
+        if not self.settings.is_glance:
+            self._look_further()
+        self._settle_for_undefined()
+
+    def _look_further(self) -> None:
         if self.fault is None:
             telling = {case.size for case, o in self.outcomes.items() if o.status is Status.HOLDS}
             self._pass(self.settings.seed, [each for each in SIZES if each in telling] or SIZES)
@@ -93,7 +98,6 @@ class CaseSearch:
         for seed in _RESERVE_SEEDS:
             if not self.fault and all(o.status is not Status.HOLDS for o in self.outcomes.values()):
                 self._pass(seed, SIZES)
-        self._settle_for_undefined()
 
     def evaluate_vacuous(self) -> None:
         """Look for an undefined side in the cases that the trivial ranges settled."""

@@ -46,11 +46,8 @@ def refute(sequent: AnySequent, *, work: int, seed: int = 0) -> AtPoint | None:
     >>> found.values, found.sides
     ({'n': '3'}, ('9', '8'))
     """
-    problem = in_numbers(sequent)
-    if atoms(problem.given, sympy.Limit) or atoms([problem.goal, *problem.given], Compound):
-        return None
     random, undefined = Random(seed), None
-    for case, probe in _probes(problem, work):
+    for case, probe in _searchable(sequent, work):
         if failure := find_failure(probe, random):
             with suppress(NotCertified):
                 found = AtPoint(sequent, _point(case, probe.space, failure))
@@ -58,6 +55,20 @@ def refute(sequent: AnySequent, *, work: int, seed: int = 0) -> AtPoint | None:
                     return found
                 undefined = undefined or found
     return undefined
+
+
+@lru_cache(maxsize=1 << 10)
+def seems_false(sequent: AnySequent, work: int) -> bool:
+    """Return whether a search meets a failure. That spares a search for a proof, and no more."""
+    random = Random(0)
+    probes = (probe for _, probe in _searchable(sequent, work))
+    return any(first_failure(each, random) or each.undefined for each in probes)
+
+
+def _searchable(sequent: AnySequent, work: int) -> Iterator[tuple[Reduced, Probe]]:
+    problem = in_numbers(sequent)
+    if not (atoms(problem.given, sympy.Limit) or atoms([problem.goal, *problem.given], Compound)):
+        yield from _probes(problem, work)
 
 
 @lru_cache(maxsize=1 << 10)
