@@ -115,7 +115,7 @@ def assert_regret_bound(
     Examples
     --------
     >>> assert_regret_bound("unif", "sum_over_gaps(gap * (n/K + 1))", effort="quick")
-    <Verification regret-bound: consistent>
+    <Verification regret-bound: proved>
     """
     __tracebackhide__ = True
     return assert_claim(regret_bound(policy, bound, given), **options)

@@ -1,17 +1,16 @@
 """Collects the variables and subexpressions of a list of relations."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 import sympy
 
 from bandit_theory.formula.relations import Each, Operator, Relation
+from bandit_theory.formula.substitute import printed
 
 Condition: TypeAlias = Relation | Each
 
 _MIRROR: dict[Operator, Operator] = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
-_text = lru_cache(maxsize=1 << 13, typed=True)(str)
 
 
 def atoms(conditions: Iterable[Condition], kind: type) -> list[Any]:
@@ -20,7 +19,7 @@ def atoms(conditions: Iterable[Condition], kind: type) -> list[Any]:
     for condition in conditions:
         relation = condition.holds if isinstance(condition, Each) else condition
         found |= relation.lhs.atoms(kind) | relation.rhs.atoms(kind)
-    return sorted(found, key=_text) if len(found) > 1 else [*found]
+    return sorted(found, key=printed) if len(found) > 1 else [*found]
 
 
 def free_symbols(conditions: Iterable[Condition]) -> set[sympy.Symbol]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 import sympy
@@ -16,6 +17,9 @@ _EXACT = (sympy.Add, sympy.Mul, sympy.Rel)
 _Sides = TypeVar("_Sides", bound=Any)
 Values: TypeAlias = Mapping[Any, Any]
 Build: TypeAlias = Callable[[sympy.Basic, Sequence[sympy.Basic]], sympy.Basic]
+
+printed: Callable[[Any], str] = lru_cache(maxsize=1 << 13, typed=True)(str)
+"""``str``, remembered. Formulas are sorted and keyed by their text, and sympy prints slowly."""
 
 
 class Compound(sympy.AtomicExpr):

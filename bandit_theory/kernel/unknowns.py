@@ -7,6 +7,7 @@ they are the same up to the order in which a relation is written.
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -15,7 +16,7 @@ import sympy
 from bandit_theory.formula.conditions import Condition, atoms, bound_symbols, readings
 from bandit_theory.formula.families import Family
 from bandit_theory.formula.relations import Each, Relation
-from bandit_theory.formula.substitute import Compound, binder, peeled, rebuilt, substitute
+from bandit_theory.formula.substitute import Compound, binder, peeled, printed, rebuilt, substitute
 from bandit_theory.kernel.arithmetic.terms import Rejected
 from bandit_theory.kernel.bandits import instance_facts, is_integrable
 from bandit_theory.logic.propositions import free, is_integer
@@ -58,6 +59,12 @@ def as_problem(sequent: AnySequent) -> tuple[Problem, Mapping[sympy.Expr, sympy.
     return Sequent(named, known.conditions, known.integers, sequent.hints), names.legend
 
 
+@lru_cache(maxsize=1 << 12)
+def _at_index(shape: sympy.Expr, index: sympy.Expr) -> Any:
+    return normal_form(substitute(shape, {_HOLE: index}))
+
+
+@lru_cache(maxsize=1 << 13)
 def normal_form(node: Any) -> Any:
     """Return a formula in which ``a >= b`` is written ``b <= a``, inside quantities too."""
     if isinstance(node, Quantity):
@@ -68,7 +75,7 @@ def normal_form(node: Any) -> Any:
     if isinstance(node, sympy.GreaterThan | sympy.StrictGreaterThan):
         return sympy.Rel(*reversed(args), node.rel_op.replace(">", "<"), evaluate=False)
     if isinstance(node, sympy.Eq | sympy.Ne | sympy.Add | sympy.Mul):
-        return node.func(*sorted(args, key=str), evaluate=False)
+        return node.func(*sorted(args, key=printed), evaluate=False)
     return rebuilt(node, args)
 
 
@@ -125,7 +132,7 @@ class _Names:
         for shape, family in self.families.items():
             for index in self._integers_in(node):
                 with suppress(ValueError):
-                    if normal_form(substitute(shape, {_HOLE: index})) == key:
+                    if _at_index(shape, index) == key:
                         return family[self.formula(index, frozenset())]
         if key not in self.numbers:
             self.numbers[key] = sympy.Symbol(next(self.unused))
@@ -136,4 +143,4 @@ class _Names:
         formulas = node.formulas().values() if is_quantity else getattr(node, "arguments", ())
         numbers = sympy.Tuple(*formulas).atoms(sympy.Integer)
         arms = {each for each in formulas if is_integer(each) in self.given}
-        return sorted((node.free_symbols & self.integers) | numbers | arms, key=str)
+        return sorted((node.free_symbols & self.integers) | numbers | arms, key=printed)

@@ -14,7 +14,7 @@ import sympy
 
 from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.functions import Indicator
-from bandit_theory.formula.substitute import Compound, Values, substitute, variables
+from bandit_theory.formula.substitute import Compound, Values, printed, substitute, variables
 from bandit_theory.model.policies import EliminationPolicy, Policy, Recommender
 from bandit_theory.model.quantities import require_fixed
 
@@ -52,8 +52,8 @@ class Random(Compound):
     def __new__(cls, word: Word, run: "Run | None", *arguments: Any) -> "Random":
         new: Random = sympy.AtomicExpr.__new__(cls)
         new.word, new.run, new.arguments = word, run, tuple(map(sympy.S, arguments))
-        inside = (getattr(each, "_key", each) for each in new.arguments)
-        new._key = f"{word}{run and (str(run.policy), run.horizon)}{tuple(inside)}"
+        inside = (getattr(each, "_key", None) or printed(each) for each in new.arguments)
+        new._key = f"{word}{run and (str(run.policy), printed(run.horizon))}({', '.join(inside)})"
         return new
 
     def __reduce_ex__(self, protocol: Any) -> tuple[type, tuple[Any, ...]]:

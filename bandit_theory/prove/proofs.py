@@ -169,18 +169,21 @@ class _Prover:
         constants = [x for x in offers if all(isinstance(k, sympy.Symbol) for k in x.variables)]
         others = [each for each in constants if each.variables != goal.variables]
 
-        def attempt(obtained: list[Exists], value: Any) -> Any:
+        def attempt(obtained: list[Exists], value: Any, prover: _Prover = self) -> Any:
             def run(start: AnySequent) -> Theorem:
                 inner = Chain(start, _side)
                 for each in obtained:
                     with suppress(Rejected):
                         inner.apply(Obtain(each))
-                return inner.closed_by(self._by(Exhibit(value), inner.sequent))
+                return inner.closed_by(prover._by(Exhibit(value), inner.sequent))
 
             return run
 
         attempts = [attempt([*others, x], None) for x in offers if x.variables == goal.variables]
-        if goal.candidate is not None or goal.moves_arms:
+        if goal.moves_arms:
+            # What holds only for some order or instance seldom holds for the one at hand.
+            attempts.append(attempt(others, None, replace(self, effort=_LESS[self.effort])))
+        elif goal.candidate is not None:
             attempts.append(attempt(others, goal.candidate))
         if all(isinstance(each, sympy.Symbol) for each in goal.variables):
             attempts += [attempt(others, *each.variables) for each in others]

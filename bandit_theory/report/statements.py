@@ -22,6 +22,7 @@ from bandit_theory.claims.statements import (
 )
 from bandit_theory.claims.translation import implied, sequent_of
 from bandit_theory.formula.conditions import atoms
+from bandit_theory.formula.substitute import printed
 from bandit_theory.formula.relations import Relation
 from bandit_theory.logic.propositions import integer_of
 from bandit_theory.model.instances import Bandit
@@ -92,7 +93,7 @@ def _abbreviations(formulas: Sequence[Any], notation: Notation) -> list[Block]:
 
 
 def _has(formula: Any, part: sympy.Basic) -> bool:
-    return isinstance(formula, Relation | sympy.Basic) and str(part) in str(formula)
+    return isinstance(formula, Relation | sympy.Basic) and printed(part) in printed(formula)
 
 
 def _blocks(statement: Statement, words: list[Inline], notation: Notation) -> Iterator[Block]:

@@ -11,7 +11,7 @@ import sympy
 from bandit_theory.claims.findings import Effort
 from bandit_theory.formula.conditions import Condition, atoms
 from bandit_theory.formula.relations import Each, Relation
-from bandit_theory.formula.substitute import Compound
+from bandit_theory.formula.substitute import Compound, printed
 from bandit_theory.kernel.inference import Assumed, Generalise, Inference, Weaken
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.kernel.unknowns import as_problem
@@ -29,7 +29,7 @@ Method: TypeAlias = Callable[[AnySequent], Theorem]
 
 _SCREENING_WORK = 8000
 _GLANCE = 100
-_FAILED_WORK = {Effort.QUICK: 6000, Effort.STANDARD: 9000, Effort.DEEP: 50_000}
+_FAILED_WORK = {Effort.QUICK: 2900, Effort.STANDARD: 9000, Effort.DEEP: 50_000}
 _PATIENCE = ContextVar("patience", default=0)
 
 
@@ -130,4 +130,4 @@ def free_random(stated: Iterable[Any]) -> list[Random]:
                 ):
                     yield each
 
-    return sorted(set(found()), key=str)
+    return sorted(set(found()), key=printed)

@@ -23,12 +23,22 @@ from bandit_theory.verdicts.claims import check_statement, check_step
 CLAIMS = {claim.id.removeprefix("committing/"): claim for claim in paper.all_claims()}
 
 
+def own(claim):
+    return [each for each in claim.errata if each.step is None]
+
+
 def check(claim, **options):
-    return check_statement(claim, effort=Effort.STANDARD, seed=0, **options)
+    # The proofs are checked in verification/.
+    return check_statement(
+        replace(claim, proof=(), errata=own(claim), repaired=None),
+        effort=Effort.STANDARD,
+        seed=0,
+        **options,
+    )
 
 
 def test_theorem_2_holds_and_is_tight():
-    found = check(CLAIMS["theorem-2"])
+    found = check_statement(CLAIMS["theorem-2"])
     assert found.verdict == Verdict.PROVED
     assert 0.99 < found.tightness.ratio < 1
 

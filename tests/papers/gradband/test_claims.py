@@ -33,7 +33,9 @@ TWO_ARMS = Instance([0.6, 0.4])
 
 
 def check(claim):
-    return check_statement(claim, effort=Effort.QUICK, seed=0)
+    # The proofs are checked in verification/.
+    alone = replace(claim, proof=(), errata=(), repaired=None)
+    return check_statement(alone, effort=Effort.QUICK, seed=0)
 
 
 def midpoint(value):
@@ -86,7 +88,7 @@ def test_lemma_3_is_not_the_score_of_exp3():
 
 def test_softelim_meets_its_bound_where_the_bound_says_something():
     found = check(CLAIMS["theorem-4"])
-    assert found.verdict == Verdict.PROVED
+    assert found.verdict == Verdict.CONSISTENT
     assert 0.001 < found.tightness.ratio < 0.1
 
 
