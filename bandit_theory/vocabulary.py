@@ -14,6 +14,7 @@ from bandit_theory.claims.hypotheses import (
     Integers,
     bernoulli_bandit,
     bounded_bandit,
+    subgaussian_bandit,
 )
 from bandit_theory.claims.repairs import mend
 from bandit_theory.claims.statements import (
@@ -32,15 +33,19 @@ from bandit_theory.formula.relations import Each, Relation, chain, equal
 from bandit_theory.logic.hints import Have, Split, Substitute, Use
 from bandit_theory.model import library as policies
 from bandit_theory.model import state
+from bandit_theory.model.differentiable import past_baseline, smooth_policy
 from bandit_theory.model.events import (
     Arm,
     Chance,
     Committed,
     ExitPhase,
+    ForEvery,
+    ForSome,
     Mean,
     Pulls,
     RewardToGo,
     Round,
+    SampleMean,
     StoppingPhase,
     StoppingTime,
     TopMean,
@@ -96,6 +101,8 @@ __all__ = [
     "Expectation",
     "Family",
     "ForAny",
+    "ForEvery",
+    "ForSome",
     "Gaussian",
     "Have",
     "IndexPolicy",
@@ -116,6 +123,7 @@ __all__ = [
     "RewardGradient",
     "RewardToGo",
     "Round",
+    "SampleMean",
     "ScoreGradient",
     "SimpleRegret",
     "SoftmaxPolicy",
@@ -146,7 +154,10 @@ __all__ = [
     "means",
     "mend",
     "min_gap",
+    "past_baseline",
     "policies",
     "policy",
+    "smooth_policy",
     "state",
+    "subgaussian_bandit",
 ]

@@ -9,7 +9,7 @@ import sympy
 
 from bandit_theory.formula.conditions import Condition
 from bandit_theory.formula.relations import as_relation
-from bandit_theory.model.instances import BERNOULLI, Bandit, Beta
+from bandit_theory.model.instances import BERNOULLI, Bandit, Beta, Gaussian
 
 
 @dataclass(frozen=True, init=False)
@@ -34,6 +34,8 @@ Hypothesis: TypeAlias = Condition | Integers | Bandit | Assumption
 bernoulli_bandit = Bandit()
 bounded_bandit = Bandit(rewards=(BERNOULLI, Beta()))
 """Rewards in [0, 1] and a unique best arm. Bernoulli and beta rewards are searched."""
+subgaussian_bandit = Bandit(rewards=(BERNOULLI, Beta(), Gaussian()))
+"""Rewards that are 1-sub-Gaussian, and a unique best arm. Those three laws are searched."""
 
 
 def _both(first: Bandit, last: Bandit) -> Bandit:

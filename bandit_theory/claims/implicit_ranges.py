@@ -55,7 +55,7 @@ def _labels(node: sympy.Basic) -> Iterable[sympy.Basic]:
     if isinstance(node, Member):
         return [node.index] if node.family in (means, gaps) else []
     is_choice = isinstance(node, sympy.Eq | sympy.Ne) and {Arm(), Committed()} & set(node.args)
-    return node.args if is_choice or isinstance(node, Observable) else []
+    return node.args if is_choice else node.args[:1] if isinstance(node, Observable) else []
 
 
 def _with_role(condition: Condition, role: _Role) -> set[sympy.Symbol]:

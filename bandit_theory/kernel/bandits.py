@@ -21,6 +21,7 @@ from bandit_theory.model.events import (
     Mean,
     Observable,
     RewardToGo,
+    SampleMean,
     StoppingPhase,
     TopMean,
 )
@@ -39,7 +40,16 @@ from bandit_theory.model.random_variables import Random, Word
 from bandit_theory.model.ranges import value_range
 
 _CONTINUOUS = (sympy.Add, sympy.Mul, sympy.Abs, sympy.Min, sympy.Max)
-_REAL = (Mean, TopMean, Chance, RewardToGo, Word.SAMPLE_MEAN, Word.TOP_MEAN, Word.CHANCE)
+_REAL = (
+    Mean,
+    SampleMean,
+    TopMean,
+    Chance,
+    RewardToGo,
+    Word.SAMPLE_MEAN,
+    Word.TOP_MEAN,
+    Word.CHANCE,
+)
 
 
 def instance_facts(goal: Relation, sequent: AnySequent) -> list[Condition]:
@@ -124,7 +134,10 @@ def existence(quantity: Quantity, values: Values) -> Iterator[Relation]:
 def _is_label(node: Any) -> bool:
     """Whether a node names an arm by a bare symbol, which has the range of a label."""
     return (
-        isinstance(node, Observable | Member) and node.args[-1:] != () and node.args[-1].is_Symbol
+        isinstance(node, Observable | Member)
+        and not isinstance(node, SampleMean)
+        and node.args[-1:] != ()
+        and node.args[-1].is_Symbol
     )
 
 
@@ -157,5 +170,5 @@ def _ignores_scale(quantity: Quantity) -> bool:
     """Whether a quantity has the same trivial range under every reward law."""
     return isinstance(quantity, Expectation | SumOverRounds) and (
         isinstance(quantity.value, Indicator)
-        or not quantity.value.has(Mean, TopMean, RewardToGo, Member, best_mean)
+        or not quantity.value.has(Mean, SampleMean, TopMean, RewardToGo, Member, best_mean)
     )

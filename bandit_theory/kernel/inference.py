@@ -43,6 +43,10 @@ class Inference:
         """Return sequents that imply this one, or raise Rejected or Inadmissible."""
         raise NotImplementedError
 
+    def presumes(self) -> bool:
+        """Whether it takes the events that the goal is conditional on to be possible."""
+        return False
+
 
 @dataclass(frozen=True)
 class Assumed(Inference):
@@ -150,16 +154,19 @@ class Instantiate(Inference):
         require_sorts(values)
         # The conditions and the body together, so that neither reads the instance unnoticed.
         *given, body = put(And(inner(self.hypothesis)), values).parts
-        require(conditionals(body) <= _always_read(sequent.goal), "its event may never happen")
+        require(conditionals(body) <= always_read(sequent.goal), "its event may never happen")
         needs = [*definedness(*values.values()), *given]
         return [*map(sequent.asking, needs), sequent.assuming(body)]
 
+    def presumes(self) -> bool:
+        return bool(conditionals(self.hypothesis.body))
 
-def _always_read(node: Any) -> set[Any]:
+
+def always_read(node: Any) -> set[Any]:
     """Return the parts of a relation without whose values it has none."""
     parts = (node.lhs, node.rhs) if isinstance(node, Relation) else ()
     parts = node.args if isinstance(node, sympy.Add | sympy.Mul | sympy.Pow) else parts
-    return {node}.union(*map(_always_read, parts))
+    return {node}.union(*map(always_read, parts))
 
 
 @dataclass(frozen=True)

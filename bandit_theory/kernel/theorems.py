@@ -3,12 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from bandit_theory.formula.relations import Each
 from bandit_theory.kernel.checker import Certificate, Replayed, check
-from bandit_theory.kernel.inference import LOGIC, Inference
-from bandit_theory.kernel.probability import expectations, laws, outcomes, runs
+from bandit_theory.kernel.inference import (
+    LOGIC,
+    AllParts,
+    Generalise,
+    Inference,
+    Lemmas,
+    always_read,
+)
+from bandit_theory.kernel.probability import expectations, gradients, laws, outcomes, runs
 from bandit_theory.kernel.rules.base import require
 from bandit_theory.kernel.statements import read
 from bandit_theory.kernel.unknowns import as_problem
+from bandit_theory.logic.propositions import conditionals
 from bandit_theory.logic.sequents import AnySequent
 
 INFERENCES = (
@@ -23,7 +32,7 @@ INFERENCES = (
         runs.InEveryRun,
     ),
     *(outcomes.OnEvent, outcomes.Rewrite, outcomes.TermByTerm, outcomes.AtLeastOneTerm),
-    outcomes.ByInduction,
+    *(outcomes.ByInduction, expectations.Given, gradients.ByScores, gradients.ScoreIsCentred),
 )
 
 
@@ -42,6 +51,8 @@ class Theorem:
     premises: tuple["Theorem", ...] = ()
     replayed: tuple[Replayed, ...] = field(init=False, default=(), repr=False)
     """Arithmetic's proofs that the goal is defined, and last the proof of the goal."""
+    presumes: bool = field(init=False, default=False, repr=False)
+    """Whether it says nothing where an event that its goal is conditional on cannot happen."""
 
     def __post_init__(self) -> None:
         if isinstance(self.by, Certificate):
@@ -55,6 +66,18 @@ class Theorem:
             wanted = self.by.premises(self.sequent)
         require(all(type(each) is Theorem for each in self.premises), "a premise is no theorem")
         require([each.sequent for each in self.premises] == wanted, "a premise has no proof")
+        self._pass_on_presumption()
+
+    def _pass_on_presumption(self) -> None:
+        """Refuse a premise that presumes more than this goal does. A lemma's is checked in use."""
+        rule, goal = self.by, self.sequent.goal
+        own = self.premises[-1:] if isinstance(rule, Lemmas) else self.premises
+        presuming = [each.sequent.goal for each in own if each.presumes]
+        is_part = isinstance(rule, AllParts | Generalise) and not isinstance(goal, Each)
+        is_read = (x == goal or conditionals(x) <= always_read(goal) for x in presuming)
+        require(is_part or all(is_read), "its event may never happen")
+        presumes = bool(presuming) or (isinstance(rule, Inference) and rule.presumes())
+        object.__setattr__(self, "presumes", presumes)
 
     def steps(self) -> Iterator["Theorem"]:
         """Yield this theorem, and each one that its proof rests on."""

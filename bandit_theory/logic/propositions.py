@@ -24,6 +24,7 @@ from bandit_theory.logic.variables import (
     nodes,
     variables_in,
 )
+from bandit_theory.model.differentiable import FORMAL
 from bandit_theory.model.events import Observable
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.policies import BayesOptimal, OutsideDomain, Policy
@@ -58,8 +59,15 @@ class Words:
 
     @property
     def is_granted(self) -> bool:
-        """Whether there are no words, or an example has been put for their subject."""
-        return not self.text or dict(self.about).get(self.subject) in self.examples
+        """Whether there are no words, or an example has been put for their subject.
+
+        Words with a formal meaning take nobody's word: the value must meet them by its form.
+        """
+        value = dict(self.about).get(self.subject)  # type: ignore[arg-type]
+        if self.text in FORMAL:
+            value = value.body if isinstance(value, Formula) else value
+            return isinstance(value, Policy | sympy.Expr | str) and FORMAL[self.text](value)
+        return not self.text or value in self.examples
 
 
 @dataclass(frozen=True)
@@ -249,6 +257,9 @@ def _require_same_meaning(proposition: Proposition, values: Values) -> None:
             len(reading) > 1 or reading[0].free_symbols - free(proposition)
         ):
             raise Inadmissible(f"{value} is another policy for each quantity")
+        in_runs = (x for x in nodes(sides) if isinstance(x, Random) and name in variables_in(x))
+        if any(isinstance(x, BayesOptimal) for x in nodes(value)) and any(in_runs):
+            raise Inadmissible(f"{value} has no one run")
 
 
 def _at(value: Any, values: Values) -> Any:

@@ -4,7 +4,12 @@ Events are sympy conditions over these, such as ``Eq(Arm(), i) & (Pulls(i) <= m)
 the labels of ``notation``: arm 1 is the best. The state is the one before the round's pull.
 """
 
+from typing import Any
+
 import sympy
+
+from bandit_theory.formula.functions import Indicator
+from bandit_theory.formula.substitute import binder
 
 
 class Observable(sympy.Function):
@@ -43,6 +48,12 @@ class Mean(_OfArm):
     """An arm's empirical mean so far."""
 
 
+class SampleMean(Observable):
+    """The mean of an arm's first so many rewards, whether or not the run draws them all."""
+
+    nargs = 2
+
+
 class TopMean(_OfRun):
     """The largest empirical mean so far."""
 
@@ -69,3 +80,18 @@ class ExitPhase(_OfArm):
     It is defined where the rule reads that arm's rewards alone, and is infinite for an arm
     that stays for ever. The horizon does not limit it.
     """
+
+
+def ForSome(index: sympy.Symbol, first: Any, last: Any, event: sympy.Basic) -> sympy.Basic:
+    """Return the event that another happens at some integer from ``first`` to ``last``.
+
+    >>> s = sympy.Symbol("s")
+    >>> ForSome(s, 1, 9, SampleMean(1, s) < 0)
+    Sum(Indicator(SampleMean(1, s) < 0), (s, 1, 9)) >= 1
+    """
+    return sympy.Ge(binder(sympy.Sum, Indicator(event), (index, first, last)), 1, evaluate=False)
+
+
+def ForEvery(index: sympy.Symbol, first: Any, last: Any, event: sympy.Basic) -> sympy.Basic:
+    """Return the event that another happens at every integer from ``first`` to ``last``."""
+    return sympy.Lt(ForSome(index, first, last, sympy.Not(event)).args[0], 1, evaluate=False)

@@ -11,6 +11,7 @@ from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.numbers import as_formula
 from bandit_theory.formula.substitute import Compound, variables
+from bandit_theory.model.events import SampleMean
 from bandit_theory.model.policies import Bindings, Policy, Recommender, require_inside
 from bandit_theory.runtime.errors import unknown_name
 
@@ -207,6 +208,11 @@ class ScoreGradient(Quantity):
     def formulas(self) -> dict[str, sympy.Basic]:
         # The score belongs to the policy's formula, so a claim's variables do not reach it.
         return {name: value for name, value in super().formulas().items() if name != "score"}
+
+
+def reads_samples(quantity: Quantity) -> bool:
+    """Whether a quantity reads the table of rewards itself, and not through its run."""
+    return any(each.has(SampleMean) for each in quantity.formulas().values())
 
 
 def Probability(

@@ -28,6 +28,9 @@ class Word(StrEnum):
     TOP_MEAN = "TopMean"  # rounds played
     LEADER = "Leader"  # rounds played. An arm with the top mean
     SAMPLE_MEAN = "SampleMean"  # arm, samples. It belongs to no run
+    SCORE = "Score"  # round, name of the parameter
+    EARNED = "Earned"  # rounds played. Their total reward
+    BASELINE = "Baseline"  # round, its formula or its name
     COMMITTED = "Committed"
     STOPPING_TIME = "StoppingTime"
     STOPPING_PHASE = "StoppingPhase"

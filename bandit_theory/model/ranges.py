@@ -110,6 +110,7 @@ class _Ranges:
             events.Chance: _UNIT,
             events.Mean: rewards,
             events.TopMean: rewards,
+            events.SampleMean: rewards,
             events.Pulls: (S.Zero, horizon),
             events.StoppingTime: (S.Zero, horizon),
             events.RewardToGo: _ANYTHING if gaussian else (S.Zero, horizon),

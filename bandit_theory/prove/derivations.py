@@ -8,7 +8,7 @@ from bandit_theory.claims.findings import ProofLine
 from bandit_theory.formula.relations import Each
 from bandit_theory.formula.substitute import peeled
 from bandit_theory.kernel import inference
-from bandit_theory.kernel.probability import expectations, laws, outcomes, runs
+from bandit_theory.kernel.probability import expectations, gradients, laws, outcomes, runs
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.kernel.unknowns import as_problem
 from bandit_theory.logic.propositions import Exists
@@ -18,6 +18,9 @@ from bandit_theory.prove.arithmetic_lines import cited_lemmas, proof_lines
 
 _METHODS: Mapping[type, str] = {
     expectations.Order: "linearity of expectation",
+    expectations.Given: "linearity of conditional expectation",
+    gradients.ByScores: "the likelihood ratio",
+    gradients.ScoreIsCentred: "the score's mean of zero",
     expectations.Tower: "the tower rule",
     expectations.CountRounds: "counting pulls by rounds",
     expectations.ByPulls: "reindexing rounds by the number of pulls",
@@ -88,7 +91,9 @@ def _lines(theorem: Theorem) -> Iterator[ProofLine]:
     elif isinstance(rule, expectations.Unfold):
         yield ProofLine(0, "by definition, we must show", str(theorem.premises[-1].sequent.goal))
         yield from _about_runs(theorem.premises[-1])
-    elif isinstance(rule, inference.Assert) and not isinstance(rule.proposition, Each):
+    elif isinstance(rule, expectations.Given | gradients.ByScores) or (
+        isinstance(rule, inference.Assert) and not isinstance(rule.proposition, Each)
+    ):
         yield from _about_runs(theorem)
     elif isinstance(rule, inference.Either):
         for case, relation in zip(
@@ -120,9 +125,13 @@ def _about_runs(theorem: Theorem) -> Iterator[ProofLine]:
         return
     first, *_, main = (theorem.premises[0], *theorem.premises)
     gained = [each for each in main.sequent.given if each not in theorem.sequent.given]
-    if isinstance(rule, expectations.Order):
+    if isinstance(rule, expectations.Order | expectations.Given):
         how = methods_used(main) or "cases and algebra"
-        yield ProofLine(0, f"by {how}, in every run", str(main.sequent.goal))
+        yield ProofLine(
+            0,
+            f"by {how}, in every run{' of the event' * isinstance(rule, expectations.Given)}",
+            str(main.sequent.goal),
+        )
         return
     if isinstance(rule, inference.Assert | outcomes.Rewrite):
         yield ProofLine(0, "first,", str(first.sequent.goal))

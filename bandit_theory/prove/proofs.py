@@ -200,7 +200,8 @@ class _Prover:
         # Premises that speak of no run can help only inside a proof about every run.
         relations = (x for each in premises for x in atoms_of(each) if isinstance(x, Relation))
         has_premises = bool(atoms(relations, Quantity))
-        if found := self._term_by_term(sequent) if has_premises else self._about_runs(sequent):
+        first = self._term_by_term if has_premises else self._by_ranges
+        if found := first(sequent) or (None if has_premises else self._about_runs(sequent)):
             return found
         chain, faults, efforts = Chain(sequent, _side), [], [self.effort]
         for matching in (False, True):
@@ -236,6 +237,15 @@ class _Prover:
         with suppress(*FAILURES):
             if is_nested and isinstance(goal.lhs, sympy.Sum):
                 return by(TermByTerm(peeled(goal.lhs)[1]), sequent, self.prove, _side)
+        return None
+
+    def _by_ranges(self, sequent: AnySequent) -> Theorem | None:
+        """Glance at the trivial ranges, since a search in every run is slow to give up."""
+        chain = Chain(sequent, _side)
+        with suppress(*FAILURES):
+            chain.use_trivial_ranges()
+            if chain.links and not _fails_at_a_point(chain.sequent, _SCREENING_WORK):
+                return self._if_possible(chain.closed_by(by_arithmetic(chain.sequent, 2 * _GLANCE)))
         return None
 
     def _about_runs(self, sequent: AnySequent) -> Theorem | None:

@@ -51,6 +51,7 @@ DEFAULTS = {
     "Chance": r"\pi_{$arm, $round}",
     "Pulls": "T_{$arm}($done)",
     "Mean": r"\hat\mu_{$arm}($done)",
+    "SampleMean": r"\hat\mu_{$arm}",
     "TopMean": r"\hat\mu_{\max}($done)",
     "RewardToGo": "G_{$arm, $round}",
     "Committed": "J",

@@ -22,8 +22,8 @@ from bandit_theory.claims.statements import (
 )
 from bandit_theory.claims.translation import implied, sequent_of
 from bandit_theory.formula.conditions import atoms
-from bandit_theory.formula.substitute import printed
 from bandit_theory.formula.relations import Relation
+from bandit_theory.formula.substitute import printed
 from bandit_theory.logic.propositions import integer_of
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.policies import (

@@ -49,7 +49,7 @@ def check_statement(
 
     def theorem() -> Theorem | None:
         status = reach() or Status(None)
-        if found := status.theorem or (None if variant else proof.by_repair(claim, sequent)):
+        if found := status.theorem or proof.by_repair(claim, sequent):
             return found
         # A statement about runs is seldom proved alone if its own proof is open, or an erratum.
         is_doubtful = status.open_premises or any(each.step is None for each in claim.errata)

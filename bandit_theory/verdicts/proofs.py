@@ -130,7 +130,9 @@ class Proof:
 
     def by_repair(self, claim: Claim, sequent: AnySequent) -> Theorem | None:
         """Return a theorem of a printed statement that survives its errata, from its repair."""
-        if not claim.repaired or not all(each.survives for each in claim.errata):
+        survives = all(each.survives for each in claim.errata)
+        is_same = claim.repaired and sequent.goal == self.borrow(claim.repaired.step()).sequent.goal
+        if not claim.repaired or not (survives or is_same):
             return None
         found = derived(sequent, [self.borrow(claim.repaired.step())], self.effort)
         return found.theorem if found else None

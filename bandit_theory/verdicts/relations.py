@@ -130,7 +130,7 @@ def _by_cases(sequent: AnySequent, task: Task, *, explore: bool) -> Grounds:
     if explore and not search.fault and finding.verdict is Verdict.UNDECIDED:
         search.evaluate_vacuous()
         with suppress(Unproved):
-            if not (search.fault or task.theorem):
+            if not (search.fault or task.theorem or task.settings.is_glance):
                 return prove(sequent, task.settings.effort)
     return search.counterexample() or finding
 

@@ -23,7 +23,7 @@ from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import ForAll, Inadmissible, conjuncts, free
 from bandit_theory.logic.sequents import AnySequent, Sequent
 from bandit_theory.logic.variables import INSTANCE, Applied, Variable, nodes, ordered, variables_in
-from bandit_theory.model.events import Arm, Committed, Observable
+from bandit_theory.model.events import Arm, Committed, Observable, SampleMean
 from bandit_theory.model.notation import K, gaps, means
 from bandit_theory.model.policies import AnyPolicy, CommitAfter, Policy
 from bandit_theory.model.quantities import Quantity
@@ -132,7 +132,10 @@ def _require_plain(stated: list[Any]) -> None:
         require(free(each).isdisjoint(bound_symbols([each])), "an index is also free")
         for node in (x for part in atoms([each], sympy.Basic) for x in nodes(part)):
             is_family = isinstance(node, Member) and node.family not in (means, gaps)
-            require(not is_family and not isinstance(node, Applied | CommitAfter), f"it has {node}")
+            require(
+                not is_family and not isinstance(node, Applied | CommitAfter | SampleMean),
+                f"it has {node}",
+            )
 
 
 def _lines(premise: AnySequent, own: AnySequent, case: Case) -> Iterator[Any]:

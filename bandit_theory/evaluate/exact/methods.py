@@ -27,6 +27,7 @@ from bandit_theory.evaluate.exact.phases import Phases, Summary, phases_of
 from bandit_theory.evaluate.exact.plans import Computation
 from bandit_theory.evaluate.exact.round_robin import is_round_robin, plan_round_robin
 from bandit_theory.evaluate.exact.rounds import formula_process, plan_rounds
+from bandit_theory.evaluate.exact.samples import plan_samples
 from bandit_theory.evaluate.point.enclose import Undefined, Unresolved, Value, as_arb, enclose
 from bandit_theory.evaluate.point.rounding import replaced
 from bandit_theory.formula.families import Member
@@ -55,6 +56,7 @@ from bandit_theory.model.quantities import (
     ScoreGradient,
     SimpleRegret,
     SumOverRounds,
+    reads_samples,
 )
 
 _MOST_ORDERS = 720
@@ -87,6 +89,8 @@ def plan(quantity: Quantity, environment: Environment) -> Computation | None:
 
 def _restricted(quantity: Quantity, environment: Environment) -> Computation | None:
     """Return the plan for a quantity, with E[value; condition] in place of a conditional."""
+    if reads_samples(quantity):
+        return plan_samples(quantity, environment)
     policy = quantity.policy
     if isinstance(
         policy.explore if isinstance(policy, policies.CommitAfter) else policy,

@@ -211,6 +211,8 @@ def _run_work(
 def _is_observable(quantity: quantities.Quantity) -> bool:
     policy = quantity.policy
     commits = isinstance(policy, EliminationPolicy | CommitAfter)
+    if quantities.reads_samples(quantity):
+        return False
     match quantity:
         case quantities.CommitRegret():
             return commits

@@ -17,6 +17,7 @@ from bandit_theory.model import events, state
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.notation import K, arm, best_mean, gaps, means
 from bandit_theory.model.policies import (
+    AnyPolicy,
     CommitAfter,
     CustomPolicy,
     EliminationPolicy,
@@ -31,7 +32,7 @@ from bandit_theory.model.quantities import (
     SimpleRegret,
     SumOverRounds,
 )
-from bandit_theory.model.random_variables import Expected, Random, Run, Word, is_random
+from bandit_theory.model.random_variables import Expected, Random, Run, Word, is_random, sample_mean
 
 
 def rewritten(node: sympy.Basic, change: Callable[[Any], Any]) -> Any:
@@ -83,12 +84,22 @@ def unfolded(quantity: Quantity, bandit: Bandit) -> sympy.Expr:
     return expected(_payoff(quantity, _Words(quantity, None)), bandit)
 
 
+def conditioned(quantity: Expectation) -> tuple[sympy.Expr, sympy.Basic]:
+    """Return a conditional expectation's value and its event, in random variables."""
+    words = _Words(quantity, quantity.at)
+    return _read(quantity.value, words), _read(quantity.given, words)
+
+
 def _payoff(quantity: Quantity, words: "_Words") -> sympy.Expr:
     n, i = quantity.horizon, new_index(arm.name, quantity)
     if isinstance(quantity, SimpleRegret):
-        require(not words.commits, "a policy that has committed recommends nothing")
+        require(words.is_any or not words.commits, "a policy that has committed recommends nothing")
         return _gap_of(Random(Word(quantity.recommender), words.run))
-    explored = sympy.Sum(gaps[i] * words.of(events.Pulls(i)), (i, 2, K))
+    if isinstance(quantity.policy, CommitAfter):
+        inside = Regret(*words.run)
+        explored = _payoff(inside, _Words(inside, None))
+    else:
+        explored = sympy.Sum(gaps[i] * words.of(events.Pulls(i)), (i, 2, K))
     if isinstance(quantity, Regret | Reward) and not words.commits:
         return explored if isinstance(quantity, Regret) else n * best_mean - explored
     stop = words.of(events.StoppingTime())
@@ -143,27 +154,29 @@ class _Words:
         policy, n = quantity.policy, quantity.horizon
         self.run, self.at = Run(policy, n), at
         self.outside = variables_in(policy) | variables_in(n) | variables_in(at) | INSTANCE
-        self.commits = isinstance(policy, CommitAfter | EliminationPolicy)
+        self.is_any = isinstance(policy, AnyPolicy)
+        # Any policy may commit. One that does not has the horizon for its stopping time.
+        self.commits = isinstance(policy, CommitAfter | EliminationPolicy | AnyPolicy)
         committed, self.run = Random(Word.COMMITTED, self.run), self.run.until_commitment()
         self.ending = [Random(Word.STOPPING_TIME, self.run), committed]
         if isinstance(policy, CommitAfter):
             stop = substitute(policy.pulls, {state.horizon: n})
-            left = sympy.expand(n - stop)
-            require(
-                left.is_Rational and left > 0, "it is not plain that the policy commits in time"
-            )
             self.run = Run(policy.explore, stop)
             self.ending = [stop, Random(Word(policy.recommender), self.run)]
-        # The Bayes-optimal policy is another for each quantity, and "any policy" may be that one.
-        require(plays_on(self.run) or isinstance(policy, EliminationPolicy), f"{policy} has no run")
+        # The Bayes-optimal policy is another for each quantity.
+        has_run = plays_on(self.run) or isinstance(self.run.policy, AnyPolicy)
+        require(has_run or isinstance(policy, EliminationPolicy), f"{policy} has no run")
         require(at is None or not self.commits, "no rule reads a round of a committing policy")
 
     def of(self, word: sympy.Expr) -> sympy.Expr:
         run, at = self.run, self.at
         played = run.horizon if at is None else at - 1
-        sees_rewards = not getattr(run.policy, "rounds_rewards", False)
+        is_unknown = isinstance(run.policy, AnyPolicy)
+        sees_rewards = not getattr(run.policy, "rounds_rewards", is_unknown)
         match word:
-            case events.Pulls():
+            case events.SampleMean():
+                return sample_mean(*word.args)
+            case events.Pulls() if self.is_any or not is_unknown:
                 return run.pulls(*word.args, played)  # type: ignore[call-arg]
             case events.Mean() if sees_rewards:
                 return run.mean(*word.args, played)  # type: ignore[call-arg]

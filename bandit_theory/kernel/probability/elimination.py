@@ -85,6 +85,15 @@ def of_phases(x: Random) -> Iterator[Fact]:
             yield Fact(Relation(Random(Word.EXIT_PHASE, run, x), ">=", last), needs)
 
 
+def of_stop(x: Random) -> Iterator[Fact]:
+    """Yield that a run which stops early, with a worse arm still in, has lost the best arm."""
+    if x.word is Word.EXIT_PHASE and x.run and by_own_rewards(x.run):
+        run = x.run.until_commitment()
+        last, stop = (Random(each, run) for each in (Word.STOPPING_PHASE, Word.STOPPING_TIME))
+        needs = Relation(stop, "<", run.horizon), Relation(x, ">", last), *whole(*x.arguments, 2, K)  # type: ignore[call-arg]
+        yield Fact(Relation(Random(Word.EXIT_PHASE, run, 1), "<=", last), needs)
+
+
 def of_exit(x: Random, phase: sympy.Expr, most: sympy.Expr) -> Iterator[Fact]:
     """Yield that an arm meets the rule at each phase before its exit, and breaks it there."""
     if x.run and by_own_rewards(x.run) and not is_random(most):

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import sympy
 
 from bandit_theory.formula.functions import Indicator
-from bandit_theory.formula.relations import Each, Relation, equal
+from bandit_theory.formula.relations import Each, Relation, as_relation, equal
 from bandit_theory.formula.substitute import (
     BINDERS,
     binder,
@@ -18,8 +18,9 @@ from bandit_theory.formula.substitute import (
     variables,
 )
 from bandit_theory.kernel.bandits import is_integrable, times
-from bandit_theory.kernel.inference import Inference
+from bandit_theory.kernel.inference import Inference, always_read
 from bandit_theory.kernel.probability.definitions import (
+    conditioned,
     expected,
     new_index,
     plays_on,
@@ -29,12 +30,21 @@ from bandit_theory.kernel.probability.definitions import (
 from bandit_theory.kernel.probability.facts import bandit_of, is_time, require_fixed, whole
 from bandit_theory.kernel.probability.outcomes import decided, goal_of
 from bandit_theory.kernel.rules.base import require
-from bandit_theory.logic.propositions import ForAll, Proposition, definedness, free, is_integer
+from bandit_theory.logic.propositions import (
+    ForAll,
+    Proposition,
+    conditionals,
+    definedness,
+    free,
+    is_integer,
+)
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.logic.variables import World
+from bandit_theory.model import state
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.notation import K
-from bandit_theory.model.quantities import Quantity
+from bandit_theory.model.policies import CommitAfter
+from bandit_theory.model.quantities import Expectation, Quantity
 from bandit_theory.model.random_variables import (
     Expected,
     Random,
@@ -65,6 +75,9 @@ def _times_in(node: sympy.Basic) -> Iterator[Proposition]:
     """Yield what the quantities in a formula need, or else their ranges might not fit them."""
     if isinstance(node, Quantity):
         yield from times(node)
+        if isinstance(node.policy, CommitAfter):
+            stop = substitute(node.policy.pulls, {state.horizon: node.horizon})
+            yield Relation(stop, "<" if isinstance(node, Expectation) else "<=", node.horizon)
     elif isinstance(node, sympy.Sum) and node.has(Quantity):
         term, (index, first, last) = peeled(node)
         require(index not in variables(first + last), "the index stands in its own range")
@@ -102,6 +115,32 @@ class Order(Inference):
                 stated = [replace(each, holds=x) for x in stated]  # type: ignore[misc]
             needs += map(always.asking, stated)
         return [*needs, always.assuming(*self.sure).asking(inside)]
+
+
+@dataclass(frozen=True)
+class Given(Inference):
+    """A relation that is linear in expectations given one event holds if it does in that event."""
+
+    def presumes(self) -> bool:
+        return True
+
+    def premises(self, sequent: AnySequent) -> list[AnySequent]:
+        goal, bandit = goal_of(sequent), bandit_of(sequent)
+        found = conditionals(goal)
+        require(found <= always_read(goal), "the goal may have a value where its event has none")
+        runs = {replace(each, value=sympy.S.One) for each in found}  # type: ignore[call-arg]
+        require(len(runs) == 1, "the expectations are not given one event of one run")
+        require(not sympy.Tuple(goal.lhs, goal.rhs).has(Expected, Random), "it has other averages")
+        require(goal.op != "!=", "values that always differ may have the same mean")
+        values = {each: Expected(conditioned(each)[0]) for each in found}  # type: ignore[arg-type]
+        inside = on_sides(
+            goal, lambda x: _without_expectations(rewritten(x, lambda q: values.get(q, q)), bandit)
+        )
+        parts = sympy.And.make_args(conditioned(*runs)[1])  # type: ignore[arg-type]
+        event = (as_relation(each) for each in parts if isinstance(each, sympy.Rel))
+        needs = dict.fromkeys((*_times_in(goal.lhs), *_times_in(goal.rhs)))
+        always = sequent.forgetting([World.OUTCOME]).assuming(*event).asking(inside)
+        return [*map(sequent.asking, (*needs, *definedness(goal.lhs, goal.rhs))), always]
 
 
 def _without_expectations(node: sympy.Basic, bandit: Bandit) -> sympy.Basic:

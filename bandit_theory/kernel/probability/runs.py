@@ -21,8 +21,8 @@ from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model import state
 from bandit_theory.model.instances import Bandit
 from bandit_theory.model.notation import K
-from bandit_theory.model.policies import IndexPolicy, SoftmaxPolicy
-from bandit_theory.model.random_variables import Random, Run, Word
+from bandit_theory.model.policies import AnyPolicy, FormulaPolicy, IndexPolicy, SoftmaxPolicy
+from bandit_theory.model.random_variables import Random, Run, Word, is_random
 
 _REWARDS = {state.mean, state.total}
 CHOICES = (Word.ARM, Word.LEADER, Word.BEST_MEAN, Word.MOST_PULLED, Word.DRAWN, Word.COMMITTED)
@@ -66,9 +66,20 @@ def counts(x: Random) -> Iterator[Fact]:
         yield Fact(equal(total, Random(Word.STOPPING_TIME, run)), is_time(run, played, 1))
 
 
+def shortened(x: Random) -> Iterator[Fact]:
+    """Yield that a count is that of a run which ends there, if the policy ignores its horizon."""
+    if x.word is Word.PULLS and x.run and isinstance(policy := x.run.policy, FormulaPolicy):
+        i, played = x.arguments
+        read = (*vars(policy).values(), *(each.increment for each in policy.statistics))
+        is_told = any(isinstance(each, sympy.Basic) and each.has(state.horizon) for each in read)
+        if not (is_told or is_random(played)):
+            yield Fact(equal(x, Run(policy, played).pulls(i, played)), is_time(x.run, played, 1))
+
+
 def formulas(x: Random) -> Iterator[Fact]:
     """Yield the formula for a chance, and the meaning of the top mean and the most pulled arm."""
-    run = x.run
+    yield from elimination.of_stop(x)
+    run = x.run if x.run and not isinstance(x.run.policy, AnyPolicy) else None
     if run and x.word is Word.CHANCE and isinstance(policy := run.policy, SoftmaxPolicy):
         i, at = x.arguments
         value, share = (
@@ -92,6 +103,8 @@ def preferred(choice: Random, i: sympy.Expr, j: sympy.Expr) -> Iterator[Fact]:
     """Yield what follows where arm i is chosen and arm j could have been. Ties go either way."""
     run = choice.run
     assert run
+    if isinstance(run.policy, AnyPolicy):
+        return
     needs = (equal(choice, i), *whole(i, 1, K), *whole(j, 1, K))
     if choice.word is Word.ARM and isinstance(run.policy, IndexPolicy):
         (at,) = choice.arguments
@@ -150,7 +163,7 @@ def ignores_rewards(run: Run) -> bool:
 def facts_of(x: Random, bandit: Bandit, pair: tuple[sympy.Expr, ...] = ()) -> Iterator[Fact]:
     """Yield the facts about a variable. A choice takes two arms, and an exit two phases."""
     if not pair:
-        return chain(ranges(x, bandit), counts(x), formulas(x))
+        return chain(ranges(x, bandit), counts(x), formulas(x), shortened(x))
     if x.word is Word.EXIT_PHASE:
         return elimination.of_exit(x, *pair)
     return preferred(x, *pair)

@@ -40,7 +40,9 @@ from bandit_theory.vocabulary import (
     equal,
     links,
     mend,
+    past_baseline,
     policies,
+    smooth_policy,
 )
 
 # Every history of a short run, in symbols: any policy, any baseline and any rewards.
@@ -276,10 +278,7 @@ short_runs = [
 
 def for_any_policy(states: Any) -> ForAny:
     """Return the statement that this holds for any policy in place of ``pi_w``."""
-    what = (
-        "policy whose probabilities are positive, and smooth enough in w to differentiate under E"
-    )
-    return ForAny(states, name=pi_w, what=what, examples=examples)
+    return ForAny(states, name=pi_w, what=smooth_policy, examples=examples)
 
 
 printed = Claim(
@@ -290,7 +289,7 @@ printed = Claim(
         ForAny(
             equal(RewardGradient(pi_w, n), ScoreGradient(pi_w, n, baseline=b)),
             name=b,
-            what="baseline that sees only the earlier arms and the table of rewards",
+            what=past_baseline,
             examples=baselines,
         ),
     ),

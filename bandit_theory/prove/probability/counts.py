@@ -10,17 +10,22 @@ import sympy
 from bandit_theory.claims.findings import Effort
 from bandit_theory.formula.conditions import atoms
 from bandit_theory.formula.relations import Each, Relation, equal
-from bandit_theory.formula.substitute import binder
+from bandit_theory.formula.substitute import binder, peeled
 from bandit_theory.kernel.inference import AllParts, Assert, Either, Generalise, Instantiate, Lemmas
 from bandit_theory.kernel.probability import elimination, runs
 from bandit_theory.kernel.probability.definitions import new_index
 from bandit_theory.kernel.probability.facts import bandit_of, is_time, whole
-from bandit_theory.kernel.probability.outcomes import AtLeastOneTerm, ByInduction
+from bandit_theory.kernel.probability.outcomes import (
+    AtLeastOneTerm,
+    ByInduction,
+    TermByTerm,
+    goal_of,
+)
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import And, is_integer
 from bandit_theory.logic.sequents import AnySequent, Sequent
 from bandit_theory.model.instances import Bandit
-from bandit_theory.model.notation import K
+from bandit_theory.model.notation import K, best_mean, gaps
 from bandit_theory.model.policies import IndexPolicy
 from bandit_theory.model.random_variables import Random, Run, Word
 from bandit_theory.prove.certificates import Unproved
@@ -59,6 +64,12 @@ def add_counts(chain: Chain) -> None:
     for each in filter(is_blind, free_random(chain.stated())):
         with suppress(*FAILURES):
             _assume_even(chain, each)
+    counts = [each for each in free_random(chain.stated()) if each.word is Word.PULLS]
+    if len({each.run for each in counts}) > len({each.run and each.run.policy for each in counts}):
+        for each in counts:
+            assume(chain, each, [*runs.counts(each)][:1])
+        for each in free_random(chain.stated()):
+            assume(chain, each, runs.shortened(each))
     summed = set(atoms(chain.stated(), Random)) - {*free_random(chain.stated())}
     for each in sorted((x for x in summed if x.word is Word.PULLS), key=str):
         assert each.run
@@ -66,6 +77,37 @@ def add_counts(chain: Chain) -> None:
         if any(isinstance(x, Each) and x.holds.rhs.has(each) for x in chain.sequent.given):
             with suppress(*FAILURES):
                 _assume_largest(chain, each.run)
+
+
+def add_losses(chain: Chain) -> None:
+    """Assume that a pull loses at most the best mean, for each regret in a goal with that mean."""
+    goal = goal_of(chain.sequent)
+    if goal.op == "==" or best_mean not in goal.free_symbols:
+        return
+    for total in atoms([goal], sympy.Sum):
+        term, limits = peeled(total)
+        for count in (x for x in term.atoms(Random) if term == gaps[limits[0]] * x):
+            with suppress(*FAILURES):
+                _assume_loss(chain, total, count)
+
+
+def _assume_loss(chain: Chain, total: sympy.Sum, count: Random) -> None:
+    if count.word is not Word.PULLS or not count.run:
+        return
+    limits, best = peeled(total)[1], count.run.pulls(1, count.arguments[1])
+    for added in [*runs.counts(best)][-1:]:
+        assert isinstance(added.states, Relation)
+        termwise = Relation(total, "<=", best_mean * binder(sympy.Sum, count, limits))
+
+        def from_the_counts(
+            sequent: AnySequent, added: Any = added, fact: Any = termwise
+        ) -> Theorem:
+            inner = Chain(sequent, condition)
+            inner.apply(Assert(fact), partial(by, TermByTerm(limits), main=with_ranges))
+            assume(inner, best, [*runs.ranges(best, bandit_of(sequent)), added])
+            return inner.closed_by(algebra(inner.sequent, Effort.QUICK))
+
+        chain.apply(Assert(Relation(total, "<=", best_mean * added.states.rhs)), from_the_counts)
 
 
 def by_counts(sequent: AnySequent) -> Theorem:

@@ -14,12 +14,12 @@ from bandit_theory.formula.relations import Each, Relation, as_relation, equal
 from bandit_theory.formula.substitute import on_sides, peeled, rebuilt, substitute
 from bandit_theory.kernel.inference import Assert, Generalise, Instantiate
 from bandit_theory.kernel.probability.definitions import new_index, rewritten, unfolded
-from bandit_theory.kernel.probability.expectations import ByPulls, CountRounds, Tower, Unfold
+from bandit_theory.kernel.probability.expectations import ByPulls, CountRounds, Given, Tower, Unfold
 from bandit_theory.kernel.probability.facts import bandit_of
 from bandit_theory.kernel.probability.laws import Independent, Rounding
 from bandit_theory.kernel.probability.outcomes import Rewrite, TermByTerm, goal_of
 from bandit_theory.kernel.theorems import Theorem
-from bandit_theory.logic.propositions import ForAll, put
+from bandit_theory.logic.propositions import ForAll, conditionals, put
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model.events import Observable
 from bandit_theory.model.instances import Bandit
@@ -40,7 +40,9 @@ from bandit_theory.prove.probability.basics import (
     free_random,
 )
 from bandit_theory.prove.probability.counts import fixed_value, is_blind
+from bandit_theory.prove.probability.gradients import by_scores
 from bandit_theory.prove.probability.jensen import by_jensen
+from bandit_theory.prove.probability.known import with_ranges
 from bandit_theory.prove.probability.outcomes import by_induction, in_every_run
 from bandit_theory.prove.probability.tails import by_order, event_of, normal_value, tail_of
 
@@ -55,12 +57,16 @@ class Term(NamedTuple):
 def about_runs(sequent: AnySequent, effort: Effort = Effort.STANDARD) -> Theorem:
     """Prove a relation between quantities, or raise one of ``FAILURES``."""
     allow_failures(effort)
+    if conditionals(sequent.goal):
+        return by(Given(), sequent, in_every_run, with_ranges)
     chain = Chain(sequent, condition)
     for premise in chain.premises():
         with suppress(*FAILURES):
             _assume_sure(chain, premise)
     return chain.closed_by(
-        first_of(chain.sequent, [partial(by, Unfold(), main=_solve), _by_rounding, by_jensen])
+        first_of(
+            chain.sequent, [partial(by, Unfold(), main=_solve), _by_rounding, by_jensen, by_scores]
+        )
     )
 
 
@@ -137,6 +143,8 @@ def _methods(goal: Relation, bandit: Bandit) -> Iterator[Method]:
         return
     if not goal.rhs.has(Expected) and goal.op != "==":
         yield _by_tails
+    if not goal.lhs.has(Expected) and goal.op != "==" and isinstance(event_of(goal.rhs), sympy.Rel):
+        yield _by_complement
     has_chance = any(x.word is Word.CHANCE for each in found for x in each.value.atoms(Random))
     pulls = [pull for each in found if (pull := _pull_in(each))]
     is_drawn = any(isinstance(each.run.policy, SoftmaxPolicy) for each in pulls)
@@ -214,7 +222,7 @@ def _with_plain_sums(changed: dict[Any, Any], sequent: AnySequent) -> Theorem:
 def _by_normal_law(sequent: AnySequent) -> Theorem:
     chain = Chain(sequent, condition)
     for each in atoms([goal_of(sequent)], Expected):
-        value, method, _ = normal_value(each)
+        value, method = normal_value(each)
         chain.apply(Rewrite(each, value), method)
     return chain.closed_by(algebra(chain.sequent))
 
@@ -248,7 +256,7 @@ def _by_tails(sequent: AnySequent) -> Theorem:
     goal, chain, bounds = goal_of(sequent), Chain(sequent, condition), {}
     for node, around in dict.fromkeys(occurrences(goal.lhs)):
         if isinstance(node, Expected):
-            bounds[node], method, _ = tail_of(node, bandit_of(sequent))
+            bounds[node], method = tail_of(node, bandit_of(sequent))
             fact: Any = Relation(node, "<=", bounds[node])
             for span in (each for each in around[::-1][:1] if each.variable in node.free_symbols):
                 fact, method = Each(*span, fact), partial(by, Generalise(), main=method)
@@ -257,6 +265,15 @@ def _by_tails(sequent: AnySequent) -> Theorem:
     # Two short steps are easier than one.
     chain.apply(Assert(Relation(bound, goal.op, goal.rhs)), algebra)
     chain.apply(Assert(Relation(goal.lhs, "<=", bound)), algebra)
+    return chain.closed_by(algebra(chain.sequent))
+
+
+def _by_complement(sequent: AnySequent) -> Theorem:
+    """Bound the probability of an event below, by the tail of its complement."""
+    goal, chain = goal_of(sequent), Chain(sequent, condition)
+    opposite = Expected(Indicator(event_of(goal.rhs).negated))  # type: ignore[union-attr]
+    chain.apply(Assert(Relation(opposite, goal.op, 1 - goal.lhs)), _by_tails)
+    chain.apply(Assert(equal(goal.rhs + opposite, 1)), by_order)
     return chain.closed_by(algebra(chain.sequent))
 
 

@@ -40,7 +40,7 @@ from bandit_theory.prove.probability.basics import (
     free_random,
     with_only,
 )
-from bandit_theory.prove.probability.counts import add_counts, by_counts, fixed_value
+from bandit_theory.prove.probability.counts import add_counts, add_losses, by_counts, fixed_value
 from bandit_theory.prove.probability.known import (
     add_policy_facts,
     add_premises,
@@ -60,6 +60,7 @@ def in_every_run(sequent: AnySequent) -> Theorem:
         with suppress(*FAILURES):
             if (value := fixed_value(each)) is not None:
                 chain.apply(Rewrite(each, value), by_counts)
+    add_losses(chain)
     add_ranges(chain)
     return chain.closed_by(_by_cases(chain.sequent))
 

@@ -11,7 +11,7 @@ from bandit_theory.formula.conditions import readings
 from bandit_theory.formula.families import Member
 from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.relations import Each, Relation, as_relation, equal
-from bandit_theory.formula.substitute import binder, substitute
+from bandit_theory.formula.substitute import binder, peeled, substitute
 from bandit_theory.kernel.inference import Assert, Generalise
 from bandit_theory.kernel.probability import elimination, runs
 from bandit_theory.kernel.probability.definitions import new_index
@@ -64,20 +64,24 @@ class Tail(NamedTuple):
 
     bound: sympy.Expr
     method: Method
-    random_count: Random | None = None
-    """The count that the event's margin varies with, if a union bound runs over its values."""
 
 
 def tail_of(probability: Expected, bandit: Bandit) -> Tail:
     """Return a bound on the probability of an event about sample means, or raise Unproved."""
     if (event := event_of(probability)) is None:
         raise Unproved(f"{probability} is no probability")
+    total = event.args[0] if isinstance(event, sympy.Ge) and event.args[1] == 1 else None
+    if isinstance(total, sympy.Sum) and isinstance(peeled(total)[0], Indicator):
+        term, limits = peeled(total)
+        return _union(probability, Expected(term), tuple(limits), bandit)
     rules = _covering(event, [])
     for count in sorted({x for each in rules for x in each.margin.atoms(Random)}, key=str):
         # A count that only the policy's formula reads would still be there at each of its values.
         if count.word is not Word.PULLS or count not in event.atoms(Random):
             raise Unproved(f"the margin varies with {count}")
-        return _over_counts(probability, count, bandit)
+        s = new_index("s", probability)
+        at_count = Expected(substitute(probability.value, {count: s}))
+        return _union(probability, at_count, (s, 1, count.arguments[1]), bandit)
     if not rules:
         raise Unproved(f"{event} does not say that a sample mean strays")
 
@@ -103,15 +107,13 @@ def tail_in_words(sequent: AnySequent) -> str:
     bound = tail.bound
     if isinstance(bound, sympy.Sum) and bound.function.free_symbols.isdisjoint(bound.variables):
         bound = bound.doit()
-    how = "A union bound" if tail.random_count else "Hoeffding's inequality"
+    how = "A union bound" if isinstance(tail.bound, sympy.Sum) else "Hoeffding's inequality"
     return f"{how} gives {bound}."
 
 
-def _over_counts(probability: Expected, count: Random, bandit: Bandit) -> Tail:
-    """The union bound over the values of a random count."""
-    s = new_index("s", probability)
-    at_count = Expected(substitute(probability.value, {count: s}))
-    limits, one = (s, 1, count.arguments[1]), tail_of(at_count, bandit)
+def _union(probability: Expected, at_count: Expected, limits: Any, bandit: Bandit) -> Tail:
+    """The union bound over an index, such as the values of a random count."""
+    one = tail_of(at_count, bandit)
 
     def method(sequent: AnySequent) -> Theorem:
         chain = Chain(sequent, condition)
@@ -121,7 +123,7 @@ def _over_counts(probability: Expected, count: Random, bandit: Bandit) -> Tail:
         chain.apply(Assert(each), partial(by, Generalise(), main=one.method))
         return chain.closed_by(algebra(chain.sequent))
 
-    return Tail(binder(sympy.Sum, one.bound, limits), method, count)
+    return Tail(binder(sympy.Sum, one.bound, limits), method)
 
 
 def _covering(event: sympy.Basic, beside: list[Relation]) -> list[Hoeffding]:
