@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from itertools import groupby
 
 from mutants import Mutant, mutants
@@ -12,6 +13,7 @@ from bandit_theory.claims.claim import Claim, Step
 from bandit_theory.claims.findings import Verdict
 from bandit_theory.claims.translation import sequent_of
 from bandit_theory.refute.instances.budget import Settings
+from bandit_theory.verdicts.claims import check_statement
 from bandit_theory.verdicts.proofs import Proof, derived
 from bandit_theory.verdicts.steps import check_line
 
@@ -22,7 +24,7 @@ class Fate(StrEnum):
     REFUTED = "refuted"
     """Its own check found a fault."""
     NOTICED = "noticed"
-    """It lost its support, or a later step no longer follows. Either fails the snapshot."""
+    """It lost its proof or its support, or a later step no longer follows. That fails a snapshot."""
     TRUE = "true"
     """It was proved, or follows from the line as printed."""
     MISSED = "missed"
@@ -36,7 +38,8 @@ def fates(
     A line that is not proved or consistent to begin with has none.
     """
     line = _standing_alone(claim, step_id)
-    if _verdict(line, [line], [], settings) not in (Verdict.PROVED, Verdict.CONSISTENT):
+    check = partial(_alone, settings=settings) if step_id else partial(_whole, claim, settings)
+    if (printed := check(line)) not in (Verdict.PROVED, Verdict.CONSISTENT):
         return
     unused = sequent_of(line.states, line.given).split()[1].conditions
     chooser = random.Random(f"{settings.seed} {claim.id} {step_id}")
@@ -44,7 +47,17 @@ def fates(
     for _, group in groupby(mutants(line.states, given), key=lambda each: each.kind):
         candidates = list(group)
         for mutant in chooser.sample(candidates, min(per_kind, len(candidates))):
-            yield mutant, _fate(mutant, line, claim, settings)
+            changed = replace(line, states=mutant.states, given=mutant.given)
+            yield mutant, _fate(changed, check(changed), line, printed, claim, settings)
+
+
+def _alone(line: Step, settings: Settings) -> Verdict:
+    return _verdict(line, [line], [], settings)
+
+
+def _whole(claim: Claim, settings: Settings, line: Step) -> Verdict:
+    changed = replace(claim, states=line.states, given=line.given)
+    return check_statement(changed, effort=settings.effort, seed=settings.seed).verdict
 
 
 def _verdict(step: Step, proof, given, settings: Settings) -> Verdict:
@@ -57,21 +70,20 @@ def _standing_alone(claim: Claim, step_id: str | None) -> Step:
         return replace(claim.step(), source=None, hints=claim.hints, cases=claim.cases)
     step = claim.find(step_id)
     own = [claim.step(name) for name in step.uses if any(name == each.id for each in claim.proof)]
-    uses = [*own, *step.borrowed] if step.follows else []
-    return replace(step, given=[claim.given, step.given], uses=uses, borrowed=())
+    return replace(step, given=[claim.given, step.given], uses=[*own, *step.borrowed], borrowed=())
 
 
-def _fate(mutant: Mutant, line: Step, claim: Claim, settings: Settings) -> Fate:
-    changed = replace(line, states=mutant.states, given=mutant.given)
-    verdict = _verdict(changed, [changed], [], settings)
+def _fate(
+    changed: Step, verdict: Verdict, line: Step, before: Verdict, claim: Claim, settings: Settings
+) -> Fate:
     if verdict.is_fault:
         return Fate.REFUTED
     if verdict is Verdict.PROVED:
         return Fate.TRUE
     printed = Proof([replace(line, follows=False)], [], settings.effort).lines[line.id]
-    if derived(sequent_of(mutant.states, mutant.given), [printed], settings.effort):
+    if derived(sequent_of(changed.states, changed.given), [printed], settings.effort):
         return Fate.TRUE
-    if verdict is Verdict.UNDECIDED or _breaks_a_later_step(changed, claim, settings):
+    if verdict is not before or _breaks_a_later_step(changed, claim, settings):
         return Fate.NOTICED
     return Fate.MISSED
 
