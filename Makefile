@@ -4,8 +4,11 @@ READY := .venv/.ready
 
 .PHONY: test report snapshot experiments experiments-rnn lint
 
+# The tests start many processes, which would each compile the package where Python keeps no bytecode.
+# The padding spares glibc from mapping memory afresh for each of z3's contexts.
 test: $(READY)
-	$(BIN)/pytest -n auto
+	$(BIN)/python -m compileall -q bandit_theory
+	MALLOC_TOP_PAD_=67108864 $(BIN)/pytest -n auto --dist worksteal
 
 report: $(READY)
 	$(BIN)/bandit-theory report --out REPORT.md

@@ -24,7 +24,7 @@ class Fate(StrEnum):
     REFUTED = "refuted"
     """Its own check found a fault."""
     NOTICED = "noticed"
-    """It lost its proof or its support, or a later step no longer follows. That fails a snapshot."""
+    """It lost its proof or its support, or a later step no longer follows, so a snapshot fails."""
     TRUE = "true"
     """It was proved, or follows from the line as printed."""
     MISSED = "missed"

@@ -41,6 +41,7 @@ from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.formula.substitute import Compound, on_sides, rebuilt
 from bandit_theory.logic.hints import Hint
 from bandit_theory.logic.instances import scalar_facts
+from bandit_theory.logic.negation import vanishes
 from bandit_theory.logic.propositions import (
     And,
     Exists,
@@ -437,8 +438,7 @@ class _Translation:
                     raise InputError(f"{variable} grows in two o(1); give one Asymptotic for both")
                 function = Function(little_o, (variable,))
                 value = self._chosen(function, statement.remainder, states, remainder)
-                limit = sympy.Limit(Applied(function, (variable,)), variable, sympy.oo)
-                conditions = [equal(limit, 0), *self._in_the_end(statement, variables, given)]
+                conditions = [vanishes(function), *self._in_the_end(statement, variables, given)]
                 remainder = function
                 return Exists(frozenset({function}), tuple(conditions), inside(states), value)
         if variables & INSTANCE:

@@ -150,9 +150,13 @@ def conditionals(proposition: Proposition) -> set[Quantity]:
 
 def quantities(proposition: Proposition) -> set[Quantity]:
     """Return every quantity in a proposition, those inside others too."""
+    return {each for each in nodes_of(proposition) if isinstance(each, Quantity)}
+
+
+def nodes_of(proposition: Proposition) -> Iterator[Any]:
+    """Yield all that is in a proposition's relations."""
     relations = (each for each in atoms_of(proposition) if isinstance(each, Relation))
-    parts = (node for each in relations for node in nodes(sympy.Tuple(each.lhs, each.rhs)))
-    return {each for each in parts if isinstance(each, Quantity)}
+    return (node for each in relations for node in nodes(sympy.Tuple(each.lhs, each.rhs)))
 
 
 def inner(proposition: Proposition) -> tuple[Proposition, ...]:
@@ -295,22 +299,3 @@ def require_sorts(values: Values) -> None:
             fits = isinstance(name, Policy) and isinstance(value, Policy)
         if not fits:
             raise Inadmissible(f"{value} cannot stand for {name}")
-
-
-def negation(proposition: Proposition) -> Proposition:
-    """Return a proposition that contradicts this one, with the negation moved in to relations."""
-    match proposition:
-        case Relation():
-            return proposition.negated()
-        case And(parts):
-            return Or(tuple(map(negation, parts)))
-        case Or(parts):
-            return And(tuple(map(negation, parts)))
-        case Quoted(body):
-            return negation(body)
-        case ForAll(variables, given, body):
-            return Exists(variables, given, negation(body))
-        # The conditions on an o(1) ask for more than its author does, so they may not refute.
-        case Exists(variables, given, body) if all(isinstance(x, sympy.Symbol) for x in variables):
-            return ForAll(variables, given, negation(body))
-    raise Inadmissible("the statement has no negation that could be proved")

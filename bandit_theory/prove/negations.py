@@ -13,7 +13,8 @@ from bandit_theory.kernel.arithmetic.subgoals import SIGNS
 from bandit_theory.kernel.arithmetic.terms import Rejected, var
 from bandit_theory.kernel.statements import read
 from bandit_theory.kernel.unknowns import as_problem
-from bandit_theory.logic.propositions import FALSE, negation
+from bandit_theory.logic.negation import negation
+from bandit_theory.logic.propositions import FALSE
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.prove.certificates import WORK, Unproved, by_arithmetic
 from bandit_theory.prove.satisfiability import GLANCE

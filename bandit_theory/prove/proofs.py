@@ -36,10 +36,13 @@ from bandit_theory.logic.propositions import (
     Quoted,
     atoms_of,
     conjuncts,
+    free,
     integer_of,
+    quantities,
 )
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model.instances import Bandit
+from bandit_theory.model.policies import AnyPolicy
 from bandit_theory.model.quantities import Quantity
 from bandit_theory.prove.certificates import WORK, Unproved, arithmetic_part, by_arithmetic
 from bandit_theory.prove.matching import occurrences
@@ -127,6 +130,7 @@ class _Prover:
     effort: Effort
     library: bool = True
     from_falsehood: bool = False
+    reads_runs: bool = True
 
     def prove(self, sequent: AnySequent) -> Theorem:
         match goal := sequent.goal:
@@ -182,7 +186,9 @@ class _Prover:
         attempts = [attempt([*others, x], None) for x in offers if x.variables == goal.variables]
         if goal.moves_arms:
             # What holds only for some order or instance seldom holds for the one at hand.
-            attempts.append(attempt(others, None, replace(self, effort=_LESS[self.effort])))
+            is_general = any(isinstance(each, AnyPolicy) for each in free(goal))
+            brief = replace(self, effort=_LESS[self.effort], reads_runs=not is_general)
+            attempts.append(attempt(others, None, brief))
         elif goal.candidate is not None:
             attempts.append(attempt(others, goal.candidate))
         if all(isinstance(each, sympy.Symbol) for each in goal.variables):
@@ -250,7 +256,7 @@ class _Prover:
 
     def _about_runs(self, sequent: AnySequent) -> Theorem | None:
         with suppress(*FAILURES):
-            if sequent.bandit and atoms([sequent.goal], Quantity):  # type: ignore[list-item]
+            if self.reads_runs and sequent.bandit and quantities(sequent.goal):
                 return self._if_possible(about_runs(sequent, self.effort))
         return None
 

@@ -1,5 +1,6 @@
 """Weighs a written argument. It proves or refutes only as an ordinary proof would."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,9 +8,11 @@ from bandit_theory.claims.claim import Argument
 from bandit_theory.claims.findings import Evidence, Finding, ProofLine, Verdict
 from bandit_theory.claims.statements import Statement
 from bandit_theory.claims.translation import sequent_of
-from bandit_theory.logic.propositions import FALSE, Inadmissible, negation
+from bandit_theory.logic.negation import negation
+from bandit_theory.logic.propositions import FALSE, ForAll, Inadmissible, Words, free, quantities
 from bandit_theory.logic.sequents import AnySequent
 from bandit_theory.model.instances import Bandit
+from bandit_theory.model.policies import AnyPolicy
 from bandit_theory.prove.satisfiability import GLANCE
 from bandit_theory.refute.instances.budget import Settings
 from bandit_theory.refute.points import refute
@@ -19,8 +22,10 @@ from bandit_theory.verdicts.steps import check_line
 from bandit_theory.verdicts.verdict import finding_on
 from bandit_theory.witness.counterexamples import (
     ByNegation,
+    Choice,
     Counterexample,
     InSpecialCase,
+    around_choice,
     special_case,
 )
 from bandit_theory.witness.points import NotCertified
@@ -33,6 +38,9 @@ def with_argument(
     if own.verdict is Verdict.PROVED or own.is_fault:
         return own
     proof = Proof(argument.steps, argument.given, settings.effort)
+    is_for = argument.shows == "proved"
+    if not is_for and (found := _refutation(sequent, proof, argument)):
+        return _with_steps(finding_on(sequent, found), argument)
     lines, rests_on = [ProofLine(0, argument.text)], [*argument.cites]
     for name, line in proof.lines.items():
         finding = check_line(line, settings)
@@ -49,12 +57,9 @@ def with_argument(
         reason = f"{name} ({finding.verdict}). {line.step.note}".strip()
         lines.append(ProofLine(1, reason, str(line.step.states)))
         rests_on += [each for each in finding.rests_on if not each.startswith("step ")]
-    is_for = argument.shows == "proved"
     status = proof.reach(statement, sequent) if is_for else None
     if status and status.theorem:
         return replace(finding_on(sequent, status.theorem), tightness=own.tightness)
-    if not is_for and (found := _refutation(sequent, proof, argument)):
-        return finding_on(sequent, found)
     ending = "They reach the claim, but not all are proved."
     if not status:
         ending = "That they add up to the conclusion is for you to read."
@@ -72,9 +77,15 @@ def with_argument(
     return finding_on(sequent, argued)
 
 
+def _with_steps(refuted: Finding, argument: Argument) -> Finding:
+    """Show the author's words and steps before the derivation that rests on them."""
+    steps = (ProofLine(1, f"{x.id}. {x.note}".strip(), str(x.states)) for x in argument.steps)
+    return replace(refuted, proof=(ProofLine(0, argument.text), *steps, *refuted.proof))
+
+
 def _refutation(sequent: AnySequent, proof: Proof, argument: Argument) -> Counterexample | None:
     """Prove the negation from the argument's steps, where the claim's hypotheses and its hold."""
-    for label, choice in special_cases(sequent):
+    for label, choice in _choices(sequent, proof):
         with suppress(NotCertified, Inadmissible):
             if found := _refutation(special_case(sequent, choice), proof, argument):
                 return InSpecialCase(sequent, choice, found, label)
@@ -89,6 +100,22 @@ def _refutation(sequent: AnySequent, proof: Proof, argument: Argument) -> Counte
         with suppress(NotCertified, Inadmissible):
             opposite = there.asking(negation(sequent.goal))
             example = refute(there.asking(FALSE), work=GLANCE)
-            if example and (status := derived(opposite, theorems, proof.effort)) and status.theorem:
-                return ByNegation(sequent, status.theorem, example)
+            for lines in dict.fromkeys([(*theorems[-1:],), (*theorems,)]):
+                status = example and derived(opposite, lines, proof.effort)
+                if example and status and status.theorem:
+                    return ByNegation(sequent, status.theorem, example)
     return None
+
+
+def _choices(sequent: AnySequent, proof: Proof) -> Iterator[tuple[str, Choice]]:
+    """Yield the special cases to refute. The policy is one of which the last step speaks."""
+    *_, last = proof.lines.values()
+    policies = sorted({each.policy for each in quantities(last.sequent.goal)}, key=str)
+    subjects = (x.subject for x in sequent.given if isinstance(x, Words) and x.subject)
+    unknown = [x for x in subjects if isinstance(x, AnyPolicy) and x in free(sequent.goal)]
+    if unknown and policies:
+        yield from ((f"For {each}", {unknown[0]: each}) for each in policies)
+    elif isinstance(around_choice(sequent.goal)[1], ForAll):
+        yield "", None
+    else:
+        yield from special_cases(sequent)

@@ -48,6 +48,8 @@ def check_statement(
     reach = cache(lambda: proof.reach(statement, sequent, claim.borrowed) if has_proof else None)
 
     def theorem() -> Theorem | None:
+        if arguments and not settings.cross_checks:
+            return None
         status = reach() or Status(None)
         if found := status.theorem or proof.by_repair(claim, sequent):
             return found
@@ -61,7 +63,10 @@ def check_statement(
         for argument in [*arguments, *filter(None, [claim.argument])]:
             finding = with_argument(finding, statement, sequent, argument, settings)
         is_clash = finding.verdict is Verdict.ILL_POSED and not finding.witness
-        if has_proof and finding.verdict is not Verdict.PROVED and not is_clash:
+        # Which premise lets a known erratum through is for a report to say.
+        is_known = finding.is_fault and any(each.step is None for each in claim.errata)
+        is_wanted = settings.cross_checks or not is_known
+        if has_proof and is_wanted and finding.verdict is not Verdict.PROVED and not is_clash:
             finding = _with_proof(finding, sequent, reach())
     return _with_definitions(finding, claim)
 

@@ -16,6 +16,7 @@ from bandit_theory.formula.families import Family
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.tidy import tidy
 from bandit_theory.kernel.theorems import Theorem
+from bandit_theory.logic.negation import negation
 from bandit_theory.logic.propositions import (
     FALSE,
     And,
@@ -26,7 +27,6 @@ from bandit_theory.logic.propositions import (
     conjuncts,
     definedness,
     free,
-    negation,
     require_sorts,
 )
 from bandit_theory.logic.sequents import AnySequent
@@ -160,13 +160,13 @@ class BrokenCondition(Counterexample):
 def special_case(sequent: AnySequent, choice: Choice) -> AnySequent:
     """Return a sequent whose every counterexample is one of the given sequent.
 
-    "For some order" and "for some instance" are passed over: if one serves for every part and
-    every value, then one serves for the part or the values at hand.
+    "For some order", "for some instance" and "for some constant" are passed over: if one serves for
+    every part and every value, then one serves for the part or the values at hand.
     """
     if isinstance(choice, Mapping):
         require_sorts(choice)
         return sequent.at(choice).assuming(*definedness(*choice.values()))
-    outer, goal = around_arms(sequent.goal)
+    outer, goal = around_choice(sequent.goal)
     if isinstance(goal, And) and choice is not None:
         goal = goal.parts[choice]
     elif isinstance(goal, ForAll):
@@ -177,6 +177,14 @@ def special_case(sequent: AnySequent, choice: Choice) -> AnySequent:
         require(not moved, "a hypothesis changes with the order of the arms, or the instance")
         sequent, goal = sequent.assuming(*goal.given), goal.body
     return sequent.asking(replace(outer, body=goal) if outer else goal)
+
+
+def around_choice(goal: Proposition) -> tuple[Exists | None, Proposition]:
+    """Return a leading choice of arms, or of a constant before "for all", and what it says."""
+    is_constant = isinstance(goal, Exists) and all(type(x) is sympy.Symbol for x in goal.variables)
+    if is_constant and isinstance(body := getattr(goal, "body", None), ForAll):
+        return goal, body  # type: ignore[return-value]
+    return around_arms(goal)
 
 
 def around_arms(goal: Proposition) -> tuple[Exists | None, Proposition]:

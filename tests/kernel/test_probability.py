@@ -3,17 +3,27 @@
 That falsehood is shown by the exact evaluator, which shares no code with the rules.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from sympy import Eq, Rational, S, Sum, exp, sqrt, symbols
+from sympy import Abs, Eq, Rational, S, Sum, exp, sqrt, symbols
+from sympy.core.symbol import Str
 
 from bandit_theory.evaluate.exact import exact
 from bandit_theory.evaluate.point.enclose import bounds
 from bandit_theory.formula.relations import Each, Relation, equal
 from bandit_theory.formula.substitute import binder
-from bandit_theory.kernel.inference import LOGIC, Instantiate
-from bandit_theory.kernel.probability.expectations import ByPulls, CountRounds, Order, Tower, Unfold
+from bandit_theory.kernel.inference import LOGIC, Assert, Instantiate
+from bandit_theory.kernel.probability.expectations import (
+    ByPulls,
+    CountRounds,
+    Given,
+    Order,
+    Tower,
+    Unfold,
+)
+from bandit_theory.kernel.probability.gradients import ByScores, ScoreIsCentred
 from bandit_theory.kernel.probability.laws import (
     Deviation,
     Hoeffding,
@@ -29,7 +39,7 @@ from bandit_theory.kernel.probability.outcomes import (
     TermByTerm,
 )
 from bandit_theory.kernel.probability.runs import InEveryRun
-from bandit_theory.kernel.theorems import INFERENCES
+from bandit_theory.kernel.theorems import INFERENCES, Theorem
 from bandit_theory.logic.propositions import FALSE, ForAll, is_integer
 from bandit_theory.logic.sequents import Sequent
 from bandit_theory.model.random_variables import Expected, Random, Run, Word, sample_mean
@@ -37,10 +47,13 @@ from bandit_theory.prove.premises import FAILURES
 from bandit_theory.prove.probability.basics import allow_failures
 from bandit_theory.prove.probability.known import with_ranges
 from bandit_theory.prove.probability.outcomes import in_every_run
+from bandit_theory.prove.proofs import prove
 from bandit_theory.vocabulary import (
+    AnyPolicy,
     Arm,
     Bandit,
     Chance,
+    CommitAfter,
     Committed,
     ExitPhase,
     Expectation,
@@ -52,9 +65,13 @@ from bandit_theory.vocabulary import (
     Probability,
     Pulls,
     Regret,
+    RewardGradient,
+    RewardToGo,
+    ScoreGradient,
     SumOverRounds,
     policies,
     policy,
+    state,
 )
 
 s, t = symbols("s t")
@@ -97,6 +114,10 @@ def differ(a, b):
 AT_A_COUNT = ForAll(frozenset({s}), (), equal(Expected(s * N1), s * Expected(N1)))
 FIRST_HIGH, SECOND_HIGH = chance(run.mean(1, 6) > HALF), chance(run.mean(2, 6) > HALF)
 LATER = Expected(Indicator(Eq(drawn.arm(3), 1)) * drawn.pulls(1, 3))
+SCORE = Random(Word.SCORE, drawn, 3, Str("w"))
+ANY, LEADS = Run(AnyPolicy(name="any"), S(6)), Pulls(1) > 3
+CHOSEN = Random(Word.BEST_MEAN, ANY)
+KINKED = replace(soft, logit=soft.logit + Abs(symbols("w") - 1) * state.mean)
 
 # The rule, the sequent, and whether exact values contradict what the rule would give.
 MISUSES = {
@@ -234,6 +255,68 @@ MISUSES = {
         under(R(1, "<=", binder(Sum, Indicator(Eq(N1, s)), (s, 1, 3)))),
         lambda: P(Pulls(1) > 3) > 0,
     ),
+    "expectations given two events": (
+        Given(),
+        under(
+            R(
+                Expectation(greedy, 6, Pulls(1), given=LEADS),
+                "<=",
+                Expectation(greedy, 6, Pulls(1), given=~LEADS),
+            )
+        ),
+        lambda: E(Pulls(1), given=LEADS) > E(Pulls(1), given=~LEADS),
+    ),
+    "the square of a conditional expectation": (
+        Given(),
+        under(
+            R(
+                Expectation(greedy, 6, Pulls(1) ** 2, given=LEADS),
+                "<=",
+                Expectation(greedy, 6, Pulls(1), given=LEADS) ** 2,
+            )
+        ),
+        lambda: E(Pulls(1) ** 2, given=LEADS) > E(Pulls(1), given=LEADS) ** 2,
+    ),
+    "the gradient of a policy with a kink": (
+        ByScores(RewardGradient(KINKED, 6)),
+        under(FALSE),
+        None,
+    ),
+    "a derivative under a continuous law": (
+        ByScores(RewardGradient(soft, 6)),
+        under(FALSE, bandit=Bandit(Gaussian())),
+        None,
+    ),
+    "a baseline that sees the arm of its round": (
+        ScoreIsCentred(SCORE, Random(Word.BASELINE, drawn, 3, RewardToGo(Arm()))),
+        under(FALSE),
+        lambda: differ(
+            *(value(ScoreGradient(soft, 4, baseline=x)) for x in ("none", RewardToGo(Arm())))
+        ),
+    ),
+    "a score against the reward of its own round": (
+        ScoreIsCentred(SCORE, Random(Word.EARNED, drawn, 3)),
+        under(FALSE),
+        lambda: differ(value(RewardGradient(soft, 3)), 0),
+    ),
+    "the means that any policy sees": (
+        InEveryRun(CHOSEN, R(ANY.mean(2, 6), "<=", ANY.mean(1, 6)), (S(1), S(2))),
+        under(FALSE, equal(CHOSEN, 1), R(ANY.pulls(2, 6), ">=", 1)),
+        None,
+    ),
+    "a shorter run of a policy that is told its horizon": (
+        InEveryRun(
+            told := Run(policies.ucbv, S(6)).pulls(1, 4),
+            equal(told, Run(policies.ucbv, S(4)).pulls(1, 4)),
+        ),
+        under(FALSE),
+        None,
+    ),
+    "a commitment after the horizon": (
+        Unfold(),
+        under(R(Regret(CommitAfter(greedy, "eba", 9), 6), ">=", 0)),
+        None,
+    ),
     "induction without its base": (
         ByInduction(t, S(0), S(6)),
         under(R(run.pulls(1, t), ">=", 1), is_integer(t), R(t, ">=", 0), R(t, "<=", 6)),
@@ -252,6 +335,15 @@ def test_a_misused_rule_refuses_or_asks_for_what_is_false(name):
         # A rule that only adds a fact to the goal FALSE must fail in its side conditions.
         for each in (x for x in premises if x.goal != FALSE):
             in_every_run(each) if isinstance(each.goal, Each) else with_ranges(each)
+
+
+def test_a_theorem_given_an_impossible_event_is_of_no_use_to_another_goal():
+    never = Expectation(greedy, 6, Pulls(1), given=Pulls(1) > 7)
+    vacuous = prove(under(R(never, "<=", -1)))
+    assert vacuous.presumes
+    sequent, rule = under(R(Regret(greedy, 6), ">=", 0)), Assert(vacuous.sequent.goal)
+    with pytest.raises(FAILURES, match="may never happen"):
+        Theorem(sequent, rule, (vacuous, prove(rule.premises(sequent)[-1])))
 
 
 def test_every_rule_of_probability_is_misused():

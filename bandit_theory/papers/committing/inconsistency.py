@@ -1,26 +1,43 @@
 """Why the asymptotic lower bounds fail without consistency: a policy with bounded regret.
 
-The policy is ``StayWhileAhead``, on the means 0.9, 0.5 and 0.1 in any order.
+The policy is ``settling``, on any three arms whose best mean is 0.9 and whose next is 0.2.
 """
 
-from itertools import permutations
+from sympy import Rational, Sum, ceiling, exp, log, symbols
 
-from sympy import Limit, Rational, exp, log, oo
-
-from bandit_theory.papers.committing.notation import Delta, N, T, n, theta_star
-from bandit_theory.papers.committing.rivals import stay_while_ahead
+from bandit_theory.papers.committing.formulas import lai_robbins_constant
+from bandit_theory.papers.committing.notation import (
+    Delta,
+    N,
+    T,
+    gamma,
+    i,
+    n,
+    suboptimal,
+    theta,
+    theta_star,
+)
+from bandit_theory.papers.committing.rivals import settles_in_time, settling
 from bandit_theory.vocabulary import (
-    AllOf,
     Argument,
     Assumption,
     Bandit,
+    CommitRegret,
     Erratum,
+    Expectation,
+    Indicator,
+    Integers,
     K,
+    Probability,
+    Pulls,
+    Recommender,
     Regret,
-    Relation,
+    SampleMean,
+    SimpleRegret,
     Step,
+    SumOverGaps,
     equal,
-    gaps,
+    gap,
     kl,
 )
 
@@ -29,86 +46,146 @@ consistent = Assumption(
 )
 consistent_algorithm = Assumption("The algorithm, as a policy for all T rounds, is consistent.")
 
-best, middle, worst = Rational(9, 10), Rational(1, 2), Rational(1, 10)
-orders = list(permutations((best, middle, worst)))
+s, u = symbols("s u")
+half, rate = Rational(1, 2), Rational(9, 50)
 these_means = [
     Bandit(distinct=True),
     equal(K, 3),
-    equal(theta_star, best),
-    equal(Delta, best - middle),
-    equal(gaps[2] + gaps[3], 2 * best - middle - worst),
+    equal(theta_star, Rational(9, 10)),
+    equal(Delta, Rational(7, 10)),
 ]
-claimed = sum((best - mean) / kl(mean, best) for mean in (middle, worst))
+a_count = [suboptimal, Integers(s), s >= 1, n >= K]
 
-r = Rational(2, 5)
-"""Bounds the chance that a visit to the best arm ends."""
-cost_of_a_tour = sum((best - mean) * 2 / (2 - 3 * mean) for mean in (middle, worst))
-most_regret = Rational(17, 4)
+regret, pulls = Regret(settling, n), Expectation(settling, n, Pulls(i))
+overrun = Probability(settling, n, Pulls(i) > s)
+misleading = Indicator(SampleMean(i, u) >= half) + Indicator(SampleMean(1, u) < half)
+misled = Expectation(settling, n, Sum(misleading, (u, s, n)))
+tails, tail = Sum(2 * exp(-rate * u), (u, s, n)), 14 * exp(-rate * s)
+most_regret = 150
+nearly_claimed = lai_robbins_constant - Rational(1, 10)
 
 _BOUNDED = (
-    "Take the means 0.9, 0.5 and 0.1, in any order. Stay on an arm while its lead, wins less "
-    "twice the losses on this visit, is at least 0; then move to the next arm. On an arm of mean "
-    "θ < 2/3 the lead drifts by 3θ − 2 and stops at −2 or above, so by Wald's identity a visit "
-    "lasts at most 2/(2 − 3θ) pulls on average. On the best arm r^lead is a supermartingale for "
-    "r = 2/5, so a visit ends with probability at most r. Each worse arm is therefore visited at "
-    "most 1/(1 − r) times on average, and the regret is below 17/4 for all n. "
+    "Take three arms, of which the best has the mean 0.9 and the next 0.2. Pull an arm whose "
+    "empirical mean is at least 1/2, or else the least pulled arm. A worse arm gets more than s "
+    "pulls only if, at some count of s or more, its own sample mean or the best arm's is on the "
+    f"wrong side of 1/2. So the regret is at most {most_regret} for all n, in every order. "
 )
 _bounded_steps = [
+    Step("misled", overrun <= misled, given=a_count),
+    Step("hoeffding", misled <= tails, given=a_count),
+    Step("geometric", tails <= tail, given=[Integers(s, n), s >= 1]),
     Step(
-        "escape",
-        Relation(best * r + (1 - best) / r**2, "<=", 1),
-        note="r^lead is a supermartingale on the best arm.",
+        "tail",
+        overrun <= tail,
+        given=a_count,
+        uses=["misled", "hoeffding", "geometric"],
+        follows=True,
     ),
-    Step("tours", Relation(cost_of_a_tour / (1 - r), "<=", most_regret)),
+    Step("tail-sum", equal(pulls, 1 + Sum(overrun, (s, 1, n))), given=[suboptimal, n >= K]),
+    Step("series", Sum(tail, (s, 1, n)) <= 80, given=[Integers(n), n >= 1]),
     Step(
-        "bounded",
-        Regret(stay_while_ahead, n) <= most_regret,
-        given=[equal(n, 40)],
-        cases=[{"means": order, n: 40} for order in orders],
-        note="What the argument gives for all n, tested at one in every order.",
+        "pulls",
+        pulls <= 81,
+        given=[suboptimal, n >= K],
+        uses=["tail", "tail-sum", "series"],
+        follows=True,
     ),
+    Step("by-arm", equal(regret, SumOverGaps(gap * pulls))),
+    Step("bounded", regret <= most_regret, given=[n >= K], uses=["by-arm", "pulls"], follows=True),
+    Step("each-term", gap / kl(theta[i], theta_star) >= Rational(3, 10), given=suboptimal),
+    Step("claimed", lai_robbins_constant >= Rational(3, 5), uses=["each-term"], follows=True),
 ]
-_CITES = ("Wald's identity", "Ville's inequality for nonnegative supermartingales")
 
 bounded_regret = Argument(
     shows="refuted",
-    text=_BOUNDED + "So E[R_n]/ln n tends to 0, and the claimed constant is positive.",
-    given=these_means,
-    steps=[
-        *_bounded_steps,
-        Step("limit", equal(Limit(most_regret / log(n), n, oo), 0)),
-        Step("claimed", Relation(claimed, ">", 1)),
-    ],
-    cites=_CITES,
-)
-
-discount = Rational(99, 100)
-z, w = Rational(11, 10), exp(Rational(1, 27))
-most_loss = most_regret + (1 - discount) * best * (54 * log(T) + 1) + 4
-"""Bounds T·Reg: the regret of experimenting, the discount, and the cost of a wrong choice."""
-
-cheap_commitment = Argument(
-    shows="refuted",
-    text=_BOUNDED
-    + "Let γ = 0.99, experiment for N = ⌈54 ln T⌉ pulls, and commit to the most pulled arm. On a "
-    "worse arm w^pulls·z^lead is a supermartingale for z = 1.1 and w = e^(1/27), so a visit of "
-    "length τ has E[w^τ] ≤ z². The pulls B of both worse arms then have E[w^B] ≤ z⁴/(1 − r·z⁴) "
-    "≤ 4. A wrong choice needs B ≥ N/2, which has probability at most 4·w^(−N/2) ≤ 4/T. So "
-    "T·Reg/ln T ends below 0.49 in every order, and the claimed constant exceeds 1.",
+    text=_BOUNDED + "The claimed constant is at least 0.6.",
     given=these_means,
     steps=[
         *_bounded_steps,
         Step(
-            "visits",
-            AllOf(*(Relation(w * (m * z + (1 - m) / z**2), "<=", 1) for m in (middle, worst))),
-            note="w^pulls·z^lead is a supermartingale on both worse arms.",
+            "too-small",
+            regret <= nearly_claimed * log(n),
+            given=[n >= K, log(n) >= 1000],
+            uses=["bounded", "claimed"],
+            follows=True,
         ),
-        Step("moment", AllOf(Relation(r * z**4, "<", 1), Relation(z**4 / (1 - r * z**4), "<=", 4))),
-        Step("markov", 4 * w ** (-N / 2) <= 4 / T, given=[T >= 3, 54 * log(T) <= N]),
-        Step("limit", Limit(most_loss / log(T), T, oo) <= Rational(49, 100)),
-        Step("claimed", Relation(claimed, ">", 1)),
     ],
-    cites=(*_CITES, "Markov's inequality"),
+    cites=(),
+)
+
+turns = ceiling(6 * log(T))
+enough = [Integers(s), s >= 1, n > 3 * s]
+length, late = 3 * turns + 1, [T >= 1000]
+Reg, wrong = CommitRegret(settles_in_time, T, gamma), SimpleRegret(settling, n, Recommender.MPA)
+loss = gamma * regret + (1 - gamma) * theta_star * n + (T - n) * wrong
+
+cheap_commitment = Argument(
+    shows="refuted",
+    text=_BOUNDED
+    + "Let γ = 0.99, experiment for 3s + 1 pulls with s = ⌈6 ln T⌉, and commit to the most pulled "
+    "arm. That arm has more than s pulls, so it is a worse one with probability O(1/T). Then "
+    "T·Reg/ln T ends below 0.2, and the claimed constant is at least 0.6.",
+    given=[these_means, equal(gamma, Rational(99, 100)), equal(N, 1)],
+    steps=[
+        *_bounded_steps,
+        Step(
+            "most-pulled",
+            wrong <= SumOverGaps(gap * overrun),
+            given=enough,
+        ),
+        Step("both", SumOverGaps(gap * tail) <= 2 * tail),
+        Step(
+            "each",
+            SumOverGaps(gap * overrun) <= SumOverGaps(gap * tail),
+            given=enough,
+            uses=["tail"],
+            follows=True,
+        ),
+        Step(
+            "wrong",
+            wrong <= 2 * tail,
+            given=enough,
+            uses=["most-pulled", "each", "both"],
+            follows=True,
+        ),
+        Step(
+            "thrice",
+            wrong.subs(n, 3 * s + 1) <= 2 * tail,
+            given=[Integers(s), s >= 1],
+            uses=["wrong"],
+            follows=True,
+        ),
+        Step(
+            "seldom",
+            wrong.subs(n, length) <= 28 / T,
+            given=[Integers(T), late],
+            uses=["thrice"],
+            follows=True,
+        ),
+        Step(
+            "explored",
+            regret.subs(n, length) <= most_regret,
+            given=[Integers(T), late],
+            uses=["bounded"],
+            follows=True,
+        ),
+        Step("split", equal(Reg, loss.subs(n, length) / T), given=late),
+        Step(
+            "loss",
+            Reg <= (200 + log(T) / 6) / T,
+            given=late,
+            uses=["split", "explored", "seldom"],
+            follows=True,
+        ),
+        Step(
+            "too-small",
+            Reg <= nearly_claimed * log(T) / T,
+            given=[late, log(T) >= 1000],
+            uses=["loss", "claimed"],
+            follows=True,
+        ),
+    ],
+    cites=(),
 )
 
 inherited_gap = Erratum(

@@ -30,6 +30,7 @@ from bandit_theory.papers.committing.rivals import (
     RotatingFavourite,
     for_any_policy,
     policy,
+    settling,
     stay_while_ahead,
 )
 from bandit_theory.papers.committing.ucb import count_of_pulls
@@ -87,7 +88,7 @@ result_1 = Claim(
         )
     ],
     note="We take θ* < 1: with θ* = 1 each divergence is infinite and the constant is 0.",
-    sweep=(n, {n: [3, 10, 30, 100, 200], policy: stay_while_ahead, "means": (0.5, 0.1, 0.9)}),
+    sweep=(n, {n: [3, 10, 30, 100, 200], policy: settling, "means": (0.2, 0.1, 0.9)}),
     errata=[
         Erratum(
             kind="missing hypothesis",

@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import ceiling, log
+from sympy import Rational, ceiling, log
 
 from bandit_theory.vocabulary import (
     AnyPolicy,
     CommitAfter,
     CustomPolicy,
     ForAny,
+    IndexPolicy,
+    Indicator,
     Recommender,
     policies,
     state,
@@ -56,6 +58,9 @@ class RotatingFavourite(CustomPolicy):
 
 
 stay_while_ahead = StayWhileAhead()
+settling = IndexPolicy(name="settling", index=-state.pulls * Indicator(state.mean < Rational(1, 2)))
+"""Pulls an arm whose empirical mean is at least 1/2, or else the least pulled arm."""
+settles_in_time = CommitAfter(settling, Recommender.MPA, 3 * ceiling(6 * log(state.horizon)) + 1)
 settles_early = CommitAfter(stay_while_ahead, Recommender.MPA, ceiling(log(state.horizon)))
 
 policy = AnyPolicy(name="policy")

@@ -32,7 +32,7 @@ from bandit_theory.papers.committing.rivals import (
     algorithm,
     for_any_policy,
     policy,
-    settles_early,
+    settles_in_time,
     stay_while_ahead,
 )
 from bandit_theory.vocabulary import (
@@ -234,7 +234,7 @@ def in_the_limit(
 def for_any_schedule(constant: sympy.Expr) -> ForAny:
     """Return the bound for any algorithm in Regime 1, whose N may grow with T."""
     states = in_the_limit(constant, regret=CommitRegret(algorithm, T, gamma))
-    return ForAny(states, name=algorithm, what="algorithm in Regime 1", examples=[settles_early])
+    return ForAny(states, name=algorithm, what="algorithm in Regime 1", examples=[settles_in_time])
 
 
 c1, our_A = lai_robbins_constant, (1 - gamma) * theta_star

@@ -18,6 +18,7 @@ from bandit_theory.kernel.probability.facts import bandit_of, is_time, whole
 from bandit_theory.kernel.probability.outcomes import (
     AtLeastOneTerm,
     ByInduction,
+    Rewrite,
     TermByTerm,
     goal_of,
 )
@@ -70,6 +71,10 @@ def add_counts(chain: Chain) -> None:
             assume(chain, each, [*runs.counts(each)][:1])
         for each in free_random(chain.stated()):
             assume(chain, each, runs.shortened(each))
+    for most in (x for x in free_random(chain.stated()) if x.word is Word.MOST_PULLED):
+        for each in (x for x in counts if chain.sequent.assumes(equal(most, x.arguments[0]))):
+            with suppress(*FAILURES):
+                _assume_share(chain, most, each)
     summed = set(atoms(chain.stated(), Random)) - {*free_random(chain.stated())}
     for each in sorted((x for x in summed if x.word is Word.PULLS), key=str):
         assert each.run
@@ -127,6 +132,22 @@ def _assume_largest(chain: Chain, run: Run) -> None:
     for fact in (Relation(total, "<=", K * largest), Relation(K * largest, ">=", run.horizon)):
         chain.apply(Assert(fact), algebra)
     add_ranges(chain)
+
+
+def _assume_share(chain: Chain, most: Random, count: Random) -> None:
+    """The same, of an arm that is known to be the most pulled."""
+    assert most.run
+    run, largest = most.run, most.run.pulls(most, most.run.horizon)
+
+    def of_largest(sequent: AnySequent) -> Theorem:
+        inner = Chain(sequent, condition)
+        assume(inner, count, [*runs.counts(count)][-1:])
+        _assume_largest(inner, run)
+        return inner.closed_by(algebra(inner.sequent))
+
+    chain.apply(Assert(Relation(K * largest, ">=", run.horizon)), of_largest)
+    same = partial(by, Rewrite(most, count.arguments[0]), main=algebra)
+    chain.apply(Assert(equal(largest, count)), same)
 
 
 def _assume_even(chain: Chain, x: Random) -> None:

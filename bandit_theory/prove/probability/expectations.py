@@ -157,12 +157,26 @@ def _methods(goal: Relation, bandit: Bandit) -> Iterator[Method]:
         and all(event_of(each) is not None for each in found)
     ):
         yield _by_normal_law
+    if _is_overrun(event_of(goal.lhs)) and {x.run for x in _variables_in(goal.rhs)} == {None}:
+        (count,) = _variables_in(goal.lhs)
+        assert count.run
+        yield partial(by_order, method=partial(by_induction, count.run))
     if not has_chance:
         yield by_order
     if goal.op == "==" and goal.rhs == 1 and isinstance(event := event_of(goal.lhs), sympy.Rel):
         yield partial(by_order, method=partial(_surely, as_relation(event)))
     if goal.lhs.has(Expected) and goal.rhs.has(Expected) and goal.op != "==":
         yield _by_tails
+
+
+def _variables_in(side: sympy.Expr) -> set[Random]:
+    return {x for each in side.atoms(Expected) for x in each.value.atoms(Random)}
+
+
+def _is_overrun(event: sympy.Basic | None) -> bool:
+    """Whether an event says that a count has passed a fixed number, which some round made it do."""
+    is_order = isinstance(event, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt)
+    return is_order and getattr(event.gts, "word", None) is Word.PULLS and not is_random(event.lts)  # type: ignore[union-attr]
 
 
 def _term_by_term(limits: Any, sequent: AnySequent) -> Theorem:

@@ -78,8 +78,39 @@ def _by_cases(sequent: AnySequent) -> Theorem:
         return Theorem(sequent, rule, (*map(with_ranges, defined), *cases))
     sums = [x for x in sympy.Add.make_args(goal.rhs) if isinstance(x, sympy.Sum) and is_random(x)]
     if goal.op == "<=" and len(sums) == 1 and not goal.lhs.has(sympy.Sum):
+        if goal.lhs != 0 and (found := _by_formula(sequent)):
+            return found
         return first_of(sequent, [partial(_by_one_term, sums[0]), _in_one_case])
     return _in_one_case(sequent)
+
+
+def _by_formula(sequent: AnySequent) -> Theorem | None:
+    """Split on the events in a chosen arm's index, which may tell which term of a sum counts."""
+    chosen = (x.run.policy for x in free_random(sequent.given) if x.word is Word.ARM and x.run)
+    if not any(getattr(each, "index", sympy.S.One).has(Indicator) for each in chosen):
+        return None
+    chain = Chain(sequent, with_ranges)
+    add_policy_facts(chain)
+    there = chain.sequent
+    found = (x for each in there.conditions for x, spans in occurrences(each) if not spans)
+    for event in (as_relation(x) for x in found if isinstance(x, sympy.Rel)):
+        is_open = not (there.assumes(event) or there.assumes(event.negated()))
+        if is_open and any(x.word is Word.SAMPLE_MEAN for x in free_random([event])):
+            *defined, inside, outside = Either(event).premises(there)
+            cases = *map(with_ranges, defined), _by_cases(inside), _by_cases(outside)
+            return chain.closed_by(Theorem(there, Either(event), cases))
+    terms = [*_happening(there, *atoms([goal_of(there)], sympy.Sum))]
+    methods = [partial(by, AtLeastOneTerm(x), main=in_every_run, side=_in_range) for x in terms]
+    return chain.closed_by(first_of(there, methods or [_in_one_case]))
+
+
+def _happening(sequent: AnySequent, total: sympy.Sum, *_: sympy.Sum) -> Iterator[sympy.Expr]:
+    """Yield the counts at which an event of a sum's term is known to happen."""
+    term, (index, *_) = peeled(total)
+    for count in (each for each in free_random(sequent.given) if each.word is Word.PULLS):
+        events = (substitute(each, {index: count}) for each in term.atoms(sympy.Rel))
+        if any(sequent.assumes(as_relation(each)) for each in events):
+            yield count
 
 
 def _given(event: Relation, sequent: AnySequent) -> Theorem:

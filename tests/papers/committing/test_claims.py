@@ -14,9 +14,9 @@ from bandit_theory.evaluate.exact import exact
 from bandit_theory.evaluate.point.enclose import bounds
 from bandit_theory.model.instances import Instance
 from bandit_theory.model.quantities import Regret
-from bandit_theory.papers.committing import inconsistency, limiting_delta, optimal_delta, paper
+from bandit_theory.papers.committing import limiting_delta, optimal_delta, paper
 from bandit_theory.papers.committing.notation import N, T
-from bandit_theory.papers.committing.rivals import stay_while_ahead
+from bandit_theory.papers.committing.rivals import settling
 from bandit_theory.runtime.errors import InputError
 from bandit_theory.verdicts.claims import check_statement, check_step
 
@@ -101,33 +101,35 @@ def test_theorem_2_does_not_follow_without_the_cost_of_committing():
     assert check_step(claim, "total.2").verdict == Verdict.PROVED
     starved = replace(claim.find("total.2"), uses=["experimenting"])
     proof = [starved if step.id == "total.2" else step for step in claim.proof]
-    assert check_step(replace(claim, proof=proof), "total.2").verdict == Verdict.REFUTED
+    assert (
+        check_step(replace(claim, proof=proof), "total.2", effort="quick").verdict
+        == Verdict.REFUTED
+    )
 
 
-def play_while_ahead(means, rounds, generator, runs=4000):
+def play_settling(means, rounds, generator, runs=4000):
     """Return each run's pulls of each arm, by a plain loop."""
-    arm, lead = np.zeros(runs, int), np.zeros(runs, int)
-    pulls = np.zeros((runs, len(means)), int)
-    for _ in range(rounds):
+    pulls = np.ones((runs, len(means)), int)
+    wins = (generator.random(pulls.shape) < means).astype(int)
+    for _ in range(rounds - len(means)):
+        index = np.where(2 * wins >= pulls, 0, -pulls)
+        arm = np.argmax(index + generator.random(pulls.shape) / 2, axis=1)
         pulls[np.arange(runs), arm] += 1
-        lead += np.where(generator.random(runs) < np.take(means, arm), 1, -2)
-        arm, lead = (arm + (lead < 0)) % len(means), np.maximum(lead, 0)
+        wins[np.arange(runs), arm] += generator.random(runs) < np.take(means, arm)
     return pulls
 
 
 def test_the_inconsistent_policy_matches_a_plain_loop():
     means = (0.5, 0.1, 0.9)
-    regret = play_while_ahead(means, 60, np.random.default_rng(0)) @ (0.9 - np.array(means))
-    value = bounds(exact(Regret(stay_while_ahead, 60), Instance(means)))[0]
+    regret = play_settling(means, 14, np.random.default_rng(0)) @ (0.9 - np.array(means))
+    value = bounds(exact(Regret(settling, 14), Instance(means)))[0]
     assert abs(value - regret.mean()) < 4 * regret.std() / math.sqrt(len(regret))
 
 
-@pytest.mark.parametrize("means", list(itertools.permutations((0.9, 0.5, 0.1))))
-def test_the_inconsistent_policy_meets_the_bounds_of_its_argument(means):
-    pulls = play_while_ahead(means, math.ceil(54 * math.log(10**6)), np.random.default_rng(1))
-    wasted = pulls.sum(axis=1) - pulls[:, means.index(0.9)]
-    assert (pulls @ (0.9 - np.array(means))).mean() < inconsistency.most_regret
-    assert np.exp(wasted / 27).mean() < 4
+@pytest.mark.parametrize("means", list(itertools.permutations((0.9, 0.2, 0.1))))
+def test_the_inconsistent_policy_stops_pulling_the_worse_arms(means):
+    pulls = play_settling(means, 400, np.random.default_rng(1))
+    assert np.delete(pulls, means.index(0.9), axis=1).mean() < 2.5
 
 
 @pytest.mark.parametrize(

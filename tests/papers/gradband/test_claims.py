@@ -65,7 +65,7 @@ def test_the_closed_form_lies_in_a_simulated_interval_a_thousandth_wide():
 
 def test_the_gradient_identity_holds_on_short_runs():
     found = check(CLAIMS["theorem-2"])
-    assert found.verdict == Verdict.CONSISTENT
+    assert found.verdict == Verdict.PROVED
     assert Evidence.EXACT in found.evidence
 
 
@@ -100,7 +100,7 @@ def test_a_flipped_sign_in_lemma_3_is_refuted():
 
 def test_a_baseline_that_sees_the_pulled_arm_is_refuted():
     claim = CLAIMS["theorem-2"]
-    peeking = replace(claim.states.states, examples=(RewardToGo(Arm()),))
+    peeking = replace(claim.states.states, what="baseline", examples=(RewardToGo(Arm()),))
     planted = replace(claim, states=replace(claim.states, states=peeking))
     assert check(planted).verdict == Verdict.REFUTED
 
