@@ -63,7 +63,7 @@ class Words:
 
         Words with a formal meaning take nobody's word: the value must meet them by its form.
         """
-        value = dict(self.about).get(self.subject)  # type: ignore[arg-type]
+        value = dict(self.about).get(self.subject)
         if self.text in FORMAL:
             value = value.body if isinstance(value, Formula) else value
             return isinstance(value, Policy | sympy.Expr | str) and FORMAL[self.text](value)

@@ -192,7 +192,7 @@ class _Prover:
         elif goal.candidate is not None:
             attempts.append(attempt(others, goal.candidate))
         if all(isinstance(each, sympy.Symbol) for each in goal.variables):
-            attempts += [attempt(others, *each.variables) for each in others]
+            attempts += [attempt(others, next(iter(each.variables))) for each in others]
         try:
             return chain.closed_by(self._first(chain.sequent, iter(attempts)))
         except Unproved as fault:

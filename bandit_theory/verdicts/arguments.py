@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from bandit_theory.claims.claim import Argument
 from bandit_theory.claims.findings import Evidence, Finding, ProofLine, Verdict
@@ -112,7 +113,9 @@ def _choices(sequent: AnySequent, proof: Proof) -> Iterator[tuple[str, Choice]]:
     *_, last = proof.lines.values()
     policies = sorted({each.policy for each in quantities(last.sequent.goal)}, key=str)
     subjects = (x.subject for x in sequent.given if isinstance(x, Words) and x.subject)
-    unknown = [x for x in subjects if isinstance(x, AnyPolicy) and x in free(sequent.goal)]
+    unknown: list[Any] = [
+        x for x in subjects if isinstance(x, AnyPolicy) and x in free(sequent.goal)
+    ]
     if unknown and policies:
         yield from ((f"For {each}", {unknown[0]: each}) for each in policies)
     elif isinstance(around_choice(sequent.goal)[1], ForAll):

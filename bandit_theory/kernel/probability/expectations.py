@@ -132,11 +132,11 @@ class Given(Inference):
         require(len(runs) == 1, "the expectations are not given one event of one run")
         require(not sympy.Tuple(goal.lhs, goal.rhs).has(Expected, Random), "it has other averages")
         require(goal.op != "!=", "values that always differ may have the same mean")
-        values = {each: Expected(conditioned(each)[0]) for each in found}  # type: ignore[arg-type]
+        values = {each: Expected(conditioned(each)[0]) for each in found}
         inside = on_sides(
             goal, lambda x: _without_expectations(rewritten(x, lambda q: values.get(q, q)), bandit)
         )
-        parts = sympy.And.make_args(conditioned(*runs)[1])  # type: ignore[arg-type]
+        parts = sympy.And.make_args(conditioned(*runs)[1])
         event = (as_relation(each) for each in parts if isinstance(each, sympy.Rel))
         needs = dict.fromkeys((*_times_in(goal.lhs), *_times_in(goal.rhs)))
         always = sequent.forgetting([World.OUTCOME]).assuming(*event).asking(inside)

@@ -25,7 +25,7 @@ def _require(what: str, value: Any, sequent: AnySequent) -> None:
     """Require a policy or a baseline to be of a kind, by its form or by hypothesis."""
     name = value.function if isinstance(value, Applied) else value
     words = (each for each in sequent.given if isinstance(each, Words))
-    is_assumed = any(x.text == what and dict(x.about).get(x.subject) == name for x in words)  # type: ignore[arg-type]
+    is_assumed = any(x.text == what and dict(x.about).get(x.subject) == name for x in words)
     require(is_assumed or FORMAL[what](value), f"{value} is not shown to be a {what}")
 
 

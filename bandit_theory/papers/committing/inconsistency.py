@@ -3,7 +3,7 @@
 The policy is ``settling``, on any three arms whose best mean is 0.9 and whose next is 0.2.
 """
 
-from sympy import Rational, Sum, ceiling, exp, log, symbols
+from sympy import Expr, Rational, Sum, ceiling, exp, log, symbols
 
 from bandit_theory.papers.committing.formulas import lai_robbins_constant
 from bandit_theory.papers.committing.notation import (
@@ -56,7 +56,8 @@ these_means = [
 ]
 a_count = [suboptimal, Integers(s), s >= 1, n >= K]
 
-regret, pulls = Regret(settling, n), Expectation(settling, n, Pulls(i))
+regret: Expr = Regret(settling, n)
+pulls: Expr = Expectation(settling, n, Pulls(i))
 overrun = Probability(settling, n, Pulls(i) > s)
 misleading = Indicator(SampleMean(i, u) >= half) + Indicator(SampleMean(1, u) < half)
 misled = Expectation(settling, n, Sum(misleading, (u, s, n)))

@@ -78,8 +78,8 @@ def _by_cases(sequent: AnySequent) -> Theorem:
         return Theorem(sequent, rule, (*map(with_ranges, defined), *cases))
     sums = [x for x in sympy.Add.make_args(goal.rhs) if isinstance(x, sympy.Sum) and is_random(x)]
     if goal.op == "<=" and len(sums) == 1 and not goal.lhs.has(sympy.Sum):
-        if goal.lhs != 0 and (found := _by_formula(sequent)):
-            return found
+        if goal.lhs != 0 and (theorem := _by_formula(sequent)):
+            return theorem
         return first_of(sequent, [partial(_by_one_term, sums[0]), _in_one_case])
     return _in_one_case(sequent)
 

@@ -111,7 +111,9 @@ def tail_in_words(sequent: AnySequent) -> str:
     return f"{how} gives {bound}."
 
 
-def _union(probability: Expected, at_count: Expected, limits: Any, bandit: Bandit) -> Tail:
+def _union(
+    probability: Expected, at_count: Expected, limits: tuple[Any, Any, Any], bandit: Bandit
+) -> Tail:
     """The union bound over an index, such as the values of a random count."""
     one = tail_of(at_count, bandit)
 
