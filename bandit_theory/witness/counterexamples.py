@@ -27,6 +27,7 @@ from bandit_theory.logic.propositions import (
     conjuncts,
     definedness,
     free,
+    nodes_of,
     require_sorts,
 )
 from bandit_theory.logic.sequents import AnySequent
@@ -108,7 +109,11 @@ class ByNegation(Counterexample):
         require(not conditionals(proved.goal), "its event may never happen there")
         require(proved.implies_hypotheses_of(self.sequent), "it leaves out a hypothesis")
         require(self.example.sequent == proved.asking(FALSE), "the point meets other hypotheses")
-        return Found(self.example.found.values)
+        bound = {
+            x for x in nodes_of(proved.goal) if type(x) is sympy.Symbol
+        } - self.sequent.variables
+        values = self.example.found.values.items()
+        return Found({name: value for name, value in values if name not in map(str, bound)})
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import sympy
 from mutant_checks import Fate, fates
@@ -40,7 +42,7 @@ def test_a_mutant_that_is_true_is_not_counted_as_missed():
 
 @pytest.mark.parametrize("target", ["gradband/lemma-3", "gradband/theorem-1a"])
 def test_a_sample_of_a_bundled_identitys_mutants_is_caught(target):
-    claim = select([target])[0].claim
+    claim = replace(select([target])[0].claim, proof=(), errata=(), repaired=None)
     slips = [f for m, f in fates(claim, None, 1, SETTINGS) if m.kind != "drop a hypothesis"]
     assert len(slips) >= 3
     assert set(slips) == {Fate.REFUTED}

@@ -138,7 +138,7 @@ def test_an_argument_counts_only_if_its_steps_are_proved(step, verdict):
         shows="refuted", text="", steps=[Step("ratio", step)], cites=[], given=[n > 1]
     )
     erratum = Erratum(kind="false", printed="", repair="", survives=False, witness=argument)
-    found = finding(Asymptotic(n <= (1 + little_o) * log(n), variable=n), errata=[erratum])
+    found = finding(Asymptotic(n / log(n) <= 2 + little_o * n**2, variable=n), errata=[erratum])
     assert found.verdict is verdict
     assert (Evidence.ARGUMENT in found.evidence) == (verdict is Verdict.ARGUED) == found.is_fault
 

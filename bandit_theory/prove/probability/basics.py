@@ -27,9 +27,10 @@ from bandit_theory.refute.points import seems_false
 Method: TypeAlias = Callable[[AnySequent], Theorem]
 """Proves a sequent, or raises one of ``FAILURES``."""
 
-_SCREENING_WORK = 8000
+_SCREENING = 25
+"""The work of a search for a counterexample, for each unit of the search that it may spare."""
 _GLANCE = 100
-_FAILED_WORK = {Effort.QUICK: 2900, Effort.STANDARD: 9000, Effort.DEEP: 50_000}
+_FAILED_WORK = {Effort.QUICK: 1500, Effort.STANDARD: 9000, Effort.DEEP: 50_000}
 _PATIENCE = ContextVar("patience", default=0)
 
 
@@ -88,14 +89,15 @@ def algebra(
 
 def _screened(sequent: AnySequent, effort: Effort) -> Theorem:
     # Most side conditions are proved in less time than it takes to screen them.
-    for work in (_GLANCE, WORK[effort]):
+    full = min(WORK[effort], max(_PATIENCE.get(), WORK[Effort.QUICK]))
+    for work in (_GLANCE, full):
         if _PATIENCE.get() < 0:
             break
         try:
             return by_arithmetic(sequent, work)
         except Unproved:
             _PATIENCE.set(_PATIENCE.get() - (work if work > _GLANCE else 10))
-            if work == WORK[effort] or seems_false(as_problem(sequent)[0], _SCREENING_WORK):
+            if work == full or seems_false(as_problem(sequent)[0], _SCREENING * full):
                 break
     raise Unproved(f"{sequent.goal} was not shown")
 

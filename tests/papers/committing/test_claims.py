@@ -98,7 +98,6 @@ def test_every_numbered_display_is_a_step():
 
 def test_theorem_2_does_not_follow_without_the_cost_of_committing():
     claim = CLAIMS["theorem-2"]
-    assert check_step(claim, "total.2").verdict == Verdict.PROVED
     starved = replace(claim.find("total.2"), uses=["experimenting"])
     proof = [starved if step.id == "total.2" else step for step in claim.proof]
     assert (

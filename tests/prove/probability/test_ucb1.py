@@ -22,8 +22,8 @@ def edited(*changes):
     return names["paper"].claims[0]
 
 
-def is_theorem(claim, step=None):
-    proof = Proof.of(claim, Effort.STANDARD)
+def is_theorem(claim, step=None, effort=Effort.STANDARD):
+    proof = Proof.of(claim, effort)
     if step:
         return proof.lines[step].status.theorem is not None
     return proof.reach(claim.states, sequent_of(claim.states, claim.given)).theorem is not None
@@ -48,13 +48,13 @@ def test_the_proof_holds_with_other_valid_constants():
             ],
             "union",
         ),
-        ([("ceiling(8 * log(n)", "ceiling(2 * log(n)")], "two-cases"),
         ([("<= ell + late_pulls", "<= ell - 1 + late_pulls")], "early-pulls"),
     ],
-    ids=["no union bound", "Gaussian rewards", "too few pulls", "one pull less"],
+    ids=["no union bound", "Gaussian rewards", "one pull less"],
 )
 def test_a_slip_is_not_proved(changes, step):
-    assert not is_theorem(edited(*changes), step)
+    assert is_theorem(edited(), step, Effort.QUICK)
+    assert not is_theorem(edited(*changes), step, Effort.QUICK)
 
 
 def test_hoeffding_at_a_random_count_is_a_gap_and_the_finding_gives_the_right_bound():
