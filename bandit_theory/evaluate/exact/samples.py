@@ -38,13 +38,15 @@ def plan_samples(quantity: Quantity, environment: Environment) -> plans.Computat
     if not (isinstance(base, Instance) and isinstance(base.rewards, Bernoulli)):
         return None
     point = plans.point_of(base)
-    readings = list(islice(_readings(value, point), _MOST_READINGS + 1))
-    if len(readings) > _MOST_READINGS:
+    try:
+        readings = list(islice(_readings(value, point), _MOST_READINGS + 1))
+    except Undefined:
+        # The formula may still have a value, if that reading is in a branch that is never taken.
+        return None
+    if len(readings) > _MOST_READINGS or any(arm > base.arms for arm, _ in readings):
         return None
     counts: dict[int, set[int]] = defaultdict(lambda: {0})
     for arm, count in readings:
-        if arm > base.arms:
-            raise Undefined(f"there is no arm {arm}")
         counts[arm].add(count)
     stretches = [(arm, *ends) for arm in counts for ends in pairwise(sorted(counts[arm]))]
     states = float(min(math.prod(last - first + 1 for _, first, last in stretches), 10**100))

@@ -57,6 +57,10 @@ def test_later_rewards_are_independent_of_earlier_ones():
     assert exact(given, ARMS) == (1 + 3 * Fraction(1, 5)) / 4
 
 
+def test_an_empty_range_of_counts_is_not_called_undefined():
+    assert exact_work(P(ForSome(s, 1, n - 5, SampleMean(1, s) > 0)).subs(n, 3), ARMS) is None
+
+
 def test_no_evaluator_guesses_at_a_sample_mean_beside_the_run():
     mixed = Probability(policies.ucb1, 4, SampleMean(1, 2) > Mean(2))
     assert exact_work(mixed, ARMS) is None
