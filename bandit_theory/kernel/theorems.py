@@ -22,17 +22,24 @@ from bandit_theory.logic.sequents import AnySequent
 
 INFERENCES = (
     *LOGIC,
-    *(expectations.Unfold, expectations.Order, expectations.Tower, expectations.CountRounds),
-    *(
-        expectations.ByPulls,
-        laws.Hoeffding,
-        laws.Normal,
-        laws.Independent,
-        laws.Rounding,
-        runs.InEveryRun,
-    ),
-    *(outcomes.OnEvent, outcomes.Rewrite, outcomes.TermByTerm, outcomes.AtLeastOneTerm),
-    *(outcomes.ByInduction, expectations.Given, gradients.ByScores, gradients.ScoreIsCentred),
+    expectations.Unfold,
+    expectations.Order,
+    expectations.Given,
+    expectations.Tower,
+    expectations.CountRounds,
+    expectations.ByPulls,
+    laws.Hoeffding,
+    laws.Normal,
+    laws.Independent,
+    laws.Rounding,
+    runs.InEveryRun,
+    outcomes.OnEvent,
+    outcomes.Rewrite,
+    outcomes.TermByTerm,
+    outcomes.AtLeastOneTerm,
+    outcomes.ByInduction,
+    gradients.ByScores,
+    gradients.ScoreIsCentred,
 )
 
 

@@ -34,7 +34,6 @@ from bandit_theory.logic.propositions import (
     Inadmissible,
     Or,
     Quoted,
-    atoms_of,
     conjuncts,
     free,
     integer_of,
@@ -204,8 +203,7 @@ class _Prover:
             # Hypotheses that clash would let the search prove anything, slowly.
             self._require_no_clash(sequent)
         # Premises that speak of no run can help only inside a proof about every run.
-        relations = (x for each in premises for x in atoms_of(each) if isinstance(x, Relation))
-        has_premises = bool(atoms(relations, Quantity))
+        has_premises = any(map(quantities, premises))
         first = self._term_by_term if has_premises else self._by_ranges
         if found := first(sequent) or (None if has_premises else self._about_runs(sequent)):
             return found

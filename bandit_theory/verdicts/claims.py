@@ -8,13 +8,10 @@ from functools import cache
 
 from bandit_theory.claims.claim import Argument, Claim, Values
 from bandit_theory.claims.findings import CurvePoint, Effort, Evidence, Finding, Verdict
-from bandit_theory.claims.statements import relations_of
 from bandit_theory.claims.translation import sequent_of
-from bandit_theory.formula.conditions import atoms
 from bandit_theory.kernel.theorems import Theorem
 from bandit_theory.logic.propositions import quantities
 from bandit_theory.logic.sequents import AnySequent
-from bandit_theory.model.quantities import Quantity
 from bandit_theory.prove.proofs import prove
 from bandit_theory.refute.instances.budget import STEP_SHARE, Settings
 from bandit_theory.verdicts.arguments import with_argument
@@ -113,7 +110,7 @@ def _with_tests(own: Finding, line: Line, settings: Settings, witnesses: list[Va
     step, is_derived = line.step, own.evidence == (Evidence.SYMBOLIC,)
     if not (own.verdict is Verdict.PROVED and is_derived and line.status.theorem):
         return own
-    if not atoms(relations_of(step.states), Quantity):
+    if not quantities(line.sequent.goal):
         return own
     cases = [*witnesses, *step.cases]
     sequent = sequent_of(step.states, [*line.given, *step.given], step.hints, cases)

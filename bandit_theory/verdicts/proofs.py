@@ -129,12 +129,13 @@ class Proof:
         return found
 
     def by_repair(self, claim: Claim, sequent: AnySequent) -> Theorem | None:
-        """Return a theorem of a printed statement that survives its errata, from its repair."""
-        survives = all(each.survives for each in claim.errata)
-        is_same = claim.repaired and sequent.goal == self.borrow(claim.repaired.step()).sequent.goal
-        if not claim.repaired or not (survives or is_same):
+        """Return a theorem from a claim's repair, of what survives the errata or is the repair."""
+        if not claim.repaired:
             return None
-        found = derived(sequent, [self.borrow(claim.repaired.step())], self.effort)
+        repair = self.borrow(claim.repaired.step())
+        if not (all(each.survives for each in claim.errata) or sequent.goal == repair.sequent.goal):
+            return None
+        found = derived(sequent, [repair], self.effort)
         return found.theorem if found else None
 
     def status(self, claim: Claim, sequent: AnySequent) -> Status:

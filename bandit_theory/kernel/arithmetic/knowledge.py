@@ -40,11 +40,11 @@ class Knowledge:
         return self._shown[fact]
 
     def _by_z3(self, fact: Fact) -> bool:
-        light = tuple(each for each in self.context.facts if not _has_family(each.term))
-        is_count = fact.term.free <= self.context.integers and not _has_family(fact.term)
         # Most questions are about the range of an index, on which sums and members seldom bear.
-        if is_count and light != self.context.facts:
-            return knowledge(Subgoal(FALSE, light, self.context.integers)).shows(fact)
+        if fact.term.free <= self.context.integers and not _has_family(fact.term):
+            light = tuple(each for each in self.context.facts if not _has_family(each.term))
+            if light != self.context.facts:
+                return knowledge(Subgoal(FALSE, light, self.context.integers)).shows(fact)
         plain = all(map(_is_plain, (fact.term, *self.context.terms)))
         return entails(self.ranges, fact, level=0 if plain else 1)
 

@@ -303,7 +303,7 @@ printed = Claim(
     ],
     cases=short_runs,
     definitions=[softelim_definition, exp3_definition, baselines_definition],
-    note="The theorem is printed for any w, any prior and any rewards in [0, 1]. It is tested on "
+    note="The theorem is printed for any w, any prior and any rewards in [0, 1]. We state it for "
     "Bernoulli instances and 0 < w ≤ 1, where Exp3 is defined; Theorem 2a has no such limit. "
     "The standing assumption of smoothness is needed. Let n = 2, let arm 1 pay y ~ U[0, 1] "
     "and arm 2 nothing, and pull arm 1 again with probability 1/2 + (y/w)·exp(−y²/w²). At w = 0 "
