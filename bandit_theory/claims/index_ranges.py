@@ -314,7 +314,7 @@ def _extreme(ends: list[sympy.Expr], side: int) -> sympy.Expr:
     sign = 1 if side else -1
     ends = [x for x in ends if x.is_number != side or x.is_infinite] or ends
     kept = [x for x in ends if not any((sign * _minus(y, x)).is_extended_positive for y in ends)]
-    best, *others = dict.fromkeys(kept)
+    best, *others = dict.fromkeys(kept or ends)
     return (sympy.Max if side else sympy.Min)(best, *others, evaluate=False) if others else best
 
 

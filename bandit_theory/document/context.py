@@ -7,12 +7,14 @@ from then on only a counterexample has to meet it.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bandit_theory.document import plain, prose
-from bandit_theory.document.formulas import numbers_by_file, said_in, stated
+from bandit_theory.document.braces import Braces
+from bandit_theory.document.formulas import said_in, stated
+from bandit_theory.document.habits import habits, spellings
 from bandit_theory.document.notes import Note
-from bandit_theory.document.prose import Mood
+from bandit_theory.document.prose import Mention, Mood
 from bandit_theory.document.results import Passage
 from bandit_theory.document.said import Said
 from bandit_theory.document.structure import Block, Outline, Sentence
@@ -23,6 +25,8 @@ _CONDITIONS = (Mood.FOR, Mood.IF)
 _SUPPOSITIONS = (Mood.SUPPOSE, Mood.IF, Mood.SOLVE)
 _MOST_HELD = 60
 """How many of a block's latest hypotheses are looked at."""
+_LATEST = 12
+"""How far back the display may be that a leading sign carries on."""
 _COMMENT = re.compile(r"(?i)(given|assume|integers?)\s*:\s*(.+)|(reset|skip)")
 
 
@@ -41,13 +45,16 @@ class Context:
     _notation: dict[tuple[str, str], Said] = field(default_factory=dict)
     """The latest definition and kind of each name, which outlive their section."""
     _ranges: dict[str, Said] = field(default_factory=dict)
-    _numbers: dict[str, list[Said]] = field(default_factory=dict)
+    _spellings: dict[str, str] = field(default_factory=dict)
+    _habits: dict[str, Said] = field(default_factory=dict)
+    _braces: dict[Block, Braces] = field(default_factory=lambda: defaultdict(Braces))
     _has_own_log: bool = False
     _seen: set[str] = field(default_factory=set)
     _noted: list[tuple[Note, list[Said]]] = field(default_factory=list)
 
     def read(self) -> "Context":
-        last, self._numbers = None, numbers_by_file(self.outline.sentences)
+        last, self._spellings = None, spellings(self.outline.sentences)
+        self._habits = {k: habits(x, self.outline.sentences[0]) for k, x in self._spellings.items()}
         for sentence in self.outline.sentences:
             if not self._noted:
                 given = (each for each in self.notes if each.kind == "given")
@@ -115,13 +122,11 @@ class Context:
         mood = prose.last_mood(listed.lead if listed else None)
         if block.within("assumption", "algorithm"):
             mood = Mood.SUPPOSE
-        standing = [*self._numbers[sentence.formulas[0].file], *self._in_force(block)]
+        standing = [self._habits[sentence.formulas[0].file], *self._in_force(block)]
         found: list[Said] = []
         for mention in prose.mentions(sentence, mood):
             known = [*self._notation.values(), *_unhidden([*standing, *found])]
-            said = said_in(mention, sentence, known, self._seen)
-            self._seen.update(*(each.names for each in said))
-            found += said
+            found += self._said_in(mention, sentence, known, [*self.said[-_LATEST:], *found])
         for position, claim in enumerate(found):
             if claim.mood.is_claim:
                 own = [*_applying(found, position), *claim.own, *self._answers(claim)]
@@ -134,6 +139,26 @@ class Context:
             if not each.mood.is_claim and each.lasts != "mention":
                 self._hold(each, found, position)
         self.said += found
+
+    def _said_in(
+        self, mention: Mention, sentence: Sentence, known: list[Said], earlier: list[Said]
+    ) -> list[Said]:
+        """Return what a formula states, and the definitions under its braces."""
+        formula, block = mention.formula, sentence.block
+        braces = self._braces[block.within("proof", "section", "paper") or block]
+        rows = [x for x in earlier if x.is_relation and not x.is_inline]
+        above = rows[-1] if rows and rows[-1].sentence.block is block else None
+        expanded = replace(mention, formula=braces.expanded(formula))
+        found = said_in(expanded, sentence, known, self._seen, above)
+        for each in braces.definitions(formula, self._seen):
+            defined = Mention(each, Mood.DEFINE, is_trailing=True)
+            found += [
+                replace(x, is_relation=False) for x in said_in(defined, sentence, known, set())
+            ]
+        for said in found:
+            said.formula = formula
+            self._seen |= said.names
+        return found
 
     def _answers(self, claim: Said) -> list[Said]:
         """Return what the notes, and the comments in its display, say for a claim."""

@@ -1,8 +1,7 @@
 """Turns one formula of a sentence into the claims, hypotheses and definitions that it states."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -14,8 +13,8 @@ from bandit_theory.document.structure import Sentence
 from bandit_theory.formula.glossary import Glossary
 from bandit_theory.formula.latex import NO_RELATION
 from bandit_theory.formula.latex.links import Link, inline_text, links
-from bandit_theory.formula.latex.source import Display, Macro, Token, written
-from bandit_theory.formula.latex.vocabulary import RELATIONS, SIGNS
+from bandit_theory.formula.latex.source import Display, Macro, Token, tokenize, written
+from bandit_theory.formula.latex.vocabulary import INVISIBLE, RELATIONS, SIGNS
 from bandit_theory.formula.parse.grammar import plain_name
 from bandit_theory.formula.parse.grammar import read as parse
 from bandit_theory.formula.parse.nodes import CLAIM_NAMES
@@ -26,11 +25,23 @@ _LIST = re.compile(
 )
 _SEQUENCE = re.compile(r"(?:\\left)?(?:\\\{|\()([^,=]+?)(?:\\right)?(?:\\\}|\))_")
 _MATRIX = re.compile(r"\\in ?\{?\\mathbb ?\{?R\}*\^\{.*\\times|\\succ")
+_PROBLEM = re.compile(
+    r"(?i)subject\W*to|^[^=<>]*(maximi[sz]e|minimi[sz]e|(max|min)[^=<>]*s\. ?t\.)"
+)
 _OF_A_NUMBER = {"integer": r"\in \mathbb{Z}", "in R": r"\in \mathbb{R}", "!= 0": r"\ne 0"}
 
 
-def said_in(mention: Mention, sentence: Sentence, known: list[Said], seen: set[str]) -> list[Said]:
-    """Return what a formula states. ``seen`` has the names of all earlier formulas."""
+def said_in(
+    mention: Mention,
+    sentence: Sentence,
+    known: list[Said],
+    seen: set[str],
+    above: Said | None = None,
+) -> list[Said]:
+    """Return what a formula states.
+
+    ``seen`` has the names of all earlier formulas, and ``above`` is the last displayed relation.
+    """
     formula = mention.formula
     latex = written(formula.tokens[1:]).strip(" ,.;")
     names = plain.free_names(plain.spelling(latex))
@@ -51,11 +62,16 @@ def said_in(mention: Mention, sentence: Sentence, known: list[Said], seen: set[s
         head = plain.parts(latex, rf"&?:?(?:{SIGN})")[0]
         subjects = frozenset({plain.name_of(head)})
         known = [*known, *_marks(head, base), replace(base, subjects=subjects, defines=True)]
-    glossary = glossary_of([*known, *found], names)
+    start = _carried_on(formula, above)
+    glossary = glossary_of([*known, *found], names | plain.free_names(plain.spelling(start)))
     if formula.is_inline and not mention.mood.is_claim and not is_equation:
         return found + _condition(mention, base, glossary)
-    tokens = tuple(Token(each.text, each.line - formula.line) for each in formula.tokens)
-    read = [replace(x, line=x.line + formula.line) for x in _links(tokens, glossary)]
+    tokens = [Token(each.text, each.line - formula.line) for each in formula.tokens]
+    tokens[1:1] = [Token(each.text, 0) for each in tokenize(start)]
+    read = [replace(x, line=x.line + formula.line) for x in _links((*tokens,), glossary)]
+    if start:
+        doubt = "its left side is taken to be the end of the display above"
+        read[0] = replace(read[0], doubt=doubt, is_qualified=True, notes=(doubt,))
     stated = [x for x in read if x.skipped != NO_RELATION and (x.sides or not formula.is_inline)]
     if not any(each.text in SIGNS for each in formula.tokens):
         stated = []
@@ -67,7 +83,19 @@ def said_in(mention: Mention, sentence: Sentence, known: list[Said], seen: set[s
         found += [*_marks(link.sides[0], said)] if said.defines and link.sides else []
         found.append(said)
         before = link
+    if _PROBLEM.search(plain.outside_brackets(re.sub("[{}]", "", latex))):
+        # A constraint is neither claimed nor assumed later.
+        base = replace(base, mood=Mood.SOLVE, is_bare=True, is_relation=True, lasts="mention")
+        return [replace(base, passage=x.passage) for x in found if x.is_relation]
     return found
+
+
+def _carried_on(formula: Display, above: Said | None) -> str:
+    """Return the side that a display which starts with a sign leaves out."""
+    texts = (x.text for x in formula.tokens[1:] if x.text not in INVISIBLE and x.text.strip())
+    if formula.is_inline or not above or next(texts, "") not in RELATIONS:
+        return ""
+    return plain.parts(above.passage.text, SIGN)[-1]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -204,9 +232,6 @@ def _kinds(mention: Mention, base: Said) -> Iterator[Said]:
     if len(assigned := plain.parts(latex, r"\\(leftarrow|gets)\b")) == 2:
         # An update ends what was known of a name.
         yield replace(base, subjects=frozenset({plain.name_of(assigned[0])} - {""}), is_new=True)
-    if numbered := re.fullmatch(r"([a-zA-Z]+)\^\{?[01]\}?", plain.spelling(latex)):
-        # Beside μ^1, μ^2 is no square.
-        yield replace(base, subjects=frozenset({numbered[1]}), kind="labelled")
     if not mood.is_claim:
         yield from (mark for each in listed for mark in _marks(each, base))
     if mention.is_new and is_bare and subjects and not mood.is_claim:
@@ -274,21 +299,3 @@ def stated(
 def _in_ascii(letter: re.Match[str]) -> str:
     signs = {"≤": " <= ", "≥": " >= ", "≠": " != ", "∈": " in "}
     return signs.get(letter[0]) or plain_name(letter[0])
-
-
-def numbers_by_file(sentences: Sequence[Sentence]) -> dict[str, list[Said]]:
-    """Return the names that each file uses as numbers, and never as in f(x), f(1) or f(x, y)."""
-    texts: dict[str, list[str]] = defaultdict(list)
-    for formula in (x for each in sentences for x in each.formulas):
-        texts[formula.file].append(plain.spelling(written(formula.tokens[1:]).strip(" ,.;")))
-    found = {}
-    for file, spelt in texts.items():
-        text = " ; ".join(re.sub(r"[_^](\{[^{}]*\}|\w+)|'", "", each) for each in spelt)
-        called = re.findall(r"([a-zA-Z]+) ?\( ?(?:\w+ ?\)|[^()]*,)", text)
-        bare = re.findall(r"\b([a-zA-Z]+)\b ?[-+/}]", text)
-        stems = {*bare} - {*called}
-        place = Passage("", file, 0)
-        found[file] = [
-            Said(place, sentences[0], Mood.WHERE, is_bare=True, factors=frozenset(stems))
-        ]
-    return found

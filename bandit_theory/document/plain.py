@@ -13,7 +13,7 @@ from bandit_theory.formula.parse.nodes import CLAIM_NAMES
 _NAME = re.compile(r"(?<![^\W\d_])([^\W\d_]+)(_\{?(?:\d+|[a-z]{3,})\b\}?|_)?")
 _KEYWORDS = (
     "FirstArm True oo for all in with and or not integer integers star e subset "
-    "convex concave increasing decreasing positive definite left right"
+    "convex concave increasing decreasing positive definite left right entry"
 )
 # A paper may have its own Γ, Φ or KL.
 _WORDS = {x for x in CLAIM_NAMES if x not in GREEK and x != "KL" and x[1:]} | {*_KEYWORDS.split()}

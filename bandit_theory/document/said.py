@@ -56,6 +56,8 @@ class Said:
     """The set of the glossary that it puts its subjects in."""
     factors: frozenset[str] = frozenset()
     """Stems after which a bracket is a factor, unless they are called functions."""
+    labels: frozenset[str] = frozenset()
+    """Stems with a superscript that is no power, as ``p^t``."""
     general: frozenset[str] = frozenset()
     conditions: tuple[str, ...] = ()
     lasts: str = ""
@@ -129,9 +131,10 @@ def glossary_of(known: Iterable[Said], names: frozenset[str]) -> Glossary:
     """Return what the hypotheses in force say of some names."""
     stems = set(map(plain.stem, names))
     sets: dict[str, set[str]] = {each: set() for each in (*SETS.values(), "labelled", "numbers")}
-    own = set()
+    own, labels = set(), set()
     for said in known:
         sets["numbers"] |= {x for x in said.factors if plain.stem(x) in stems}
+        labels |= {x for x in said.labels if x.partition("^")[0] in stems}
         for name in said.subjects:
             stem = plain.stem(name)
             if said.kind == "labelled":
@@ -151,7 +154,7 @@ def glossary_of(known: Iterable[Said], names: frozenset[str]) -> Glossary:
     sets["numbers"] -= sets["functions"] | sets["vectors"]
     sets["random"] -= sets["functions"] | sets["constant"]
     kinds: dict[str, Any] = {kind: frozenset(each) for kind, each in sets.items()}
-    return Glossary(tolerant=True, own=frozenset(own), **kinds)
+    return Glossary(tolerant=True, own=frozenset(own), labels=frozenset(labels), **kinds)
 
 
 def from_text(text: str, beside: Said, mood: Mood) -> Said:

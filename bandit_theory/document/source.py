@@ -21,6 +21,7 @@ from bandit_theory.formula.latex.source import (
     fault_in,
     spelled,
     tokenize,
+    written,
 )
 from bandit_theory.formula.latex.vocabulary import DISPLAYS, RELATIONS
 from bandit_theory.runtime.errors import InputError
@@ -29,6 +30,7 @@ Piece: TypeAlias = Token | Comment | Display
 """A token of the prose, a comment or a formula."""
 
 _INCLUDES = re.compile(r"\\(input|include|subfile|(sub)?(import|inputfrom|includefrom))")
+_ENTRIES = re.compile(r"\\new(glossaryentry|acronym|abbreviation)")
 _PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
 _TEX_TESTS = re.compile(r"\\if(x|num|dim|case|cat|odd|defined|csname|[mhv]mode|pdf|xetex|luatex)?")
 _DISPLAY = re.compile(rf"\\begin\{{(?:{DISPLAYS}|IEEEeqnarray|empheq)\*?\}}")
@@ -139,6 +141,15 @@ class _Reader:
                     for end in (r"\begin", r"\end"):
                         meaning = Token(f"#{end}{{{kind.lower()}}}", 0)
                         self.macros[f"{end}{{{name}}}"] = Macro((), (meaning,))
+            elif _ENTRIES.fullmatch(text):
+                stream.optional()
+                key = spelled(stream.argument())
+                self.macros[rf"\gls {key}"] = Macro((), (*_printed(text, stream),))
+            elif re.fullmatch(r"\\([gG]ls(pl|text|name)?|acr(short|long|full))", text):
+                stream.accept("*")
+                name = rf"\gls {(key := spelled(stream.argument()))}"
+                self.macros.setdefault(name, Macro((), (*tokenize(rf"\text{{{key}}}"),)))
+                stream.push([Token(name, token.line, token.file)])
             elif text in _PACKAGES:
                 stream.optional()
                 for name in self._name(stream).split(","):
@@ -190,6 +201,20 @@ class _Reader:
             yield from _body(tokens) if call.text == r"\subfile" else tokens
             return
         yield Token(f"{_UNREAD_FILE}{names[0]} was not read: {cause}", call.line, call.file)
+
+
+def _printed(command: str, stream: Stream) -> list[Token]:
+    """Return what an entry of a glossary prints."""
+    if command != r"\newglossaryentry":
+        short, _ = stream.argument(), stream.argument()
+        return tokenize(rf"\text{{{written(short)}}}")
+    entry = Stream([*(x for x in stream.argument() if x.text[0] != "%"), Token(",", 0)])
+    fields = {}
+    while entry.peek():
+        key, _, value = written(entry.until(",")).partition("=")
+        fields[key.strip()] = value.strip()
+    shown = fields.get("text") or fields.get("name", "")
+    return tokenize(re.sub(r"\$([^$]*)\$", r"\\ensuremath{\1}", shown))
 
 
 def _body(tokens: Iterator[Token]) -> list[Token]:

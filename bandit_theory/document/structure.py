@@ -35,7 +35,7 @@ _LEVELS = {
 _REFERENCE = re.compile(r"\\((eq|auto|name|[cCv])?ref|uses)")
 _NOT_PROSE = re.compile(
     r"\\(cite[a-zA-Z]*|includegraphics|[hv]space|(text)?color|index|bibliography(style)?|href"
-    r"|pagestyle|setcounter|setlength|pageref|lean|todo)"
+    r"|pagestyle|setcounter|setlength|pageref|lean|proves|todo)"
 )
 _ABBREVIATION = re.compile(
     r"(?i)(\b(resp|eqn?s?|cf|al|fig|sec|thm|lem|def|prop|vs|wrt|iid|s\.t)|\b[a-z]\.[a-z])$"
@@ -225,7 +225,7 @@ class _Cutter:
         elif _REFERENCE.fullmatch(text):
             stream.accept("*")
             self.sentence.references += [x.strip() for x in spelled(stream.argument()).split(",")]
-            self.letters += CITED
+            self.letters += CITED * (text != r"\uses")
         elif _NOT_PROSE.fullmatch(text):
             stream.accept("*")
             stream.optional()

@@ -24,7 +24,7 @@ class Glossary:
     own: frozenset[str] = frozenset()
     """Names such as ``Phi``, ``e`` and ``O`` that lose their usual meaning."""
     labels: frozenset[str] = frozenset()
-    """Superscripts that are indices, and no powers."""
+    """Superscripts that are indices, and no powers. ``p^t`` is one of the stem p alone."""
     labelled: frozenset[str] = frozenset()
     """Stems that take no power, so that each of their superscripts is an index."""
 

@@ -4,6 +4,7 @@ Each subscript is an argument, a sum may run over any set, and a norm may be of 
 """
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -25,20 +26,25 @@ from bandit_theory.formula.parse.grammar import GREEK
 from bandit_theory.formula.parse.trees import (
     bound_by,
     is_binder,
+    is_index,
     is_node,
+    items,
     listing,
     name_of,
+    names_in,
     split,
     subscripts_in,
+    tokens_of,
+    words_of,
 )
 from bandit_theory.formula.printing import as_text
 from bandit_theory.formula.relations import Relation
-from bandit_theory.formula.spaces import Norm, occurs
-from bandit_theory.formula.substitute import binder, on_sides, rebuilt
+from bandit_theory.formula.spaces import Average, Norm, occurs
+from bandit_theory.formula.substitute import binder, on_sides, peeled, rebuilt
 from bandit_theory.runtime.errors import InputError
 
 _LETTER = re.compile(r"(?<![^\W\d_])\\?([^\W\d_]+'*)(_?)")
-_LABEL = re.compile(r"\^?(?!(?:\w|\w\w\w+)(?:hat|bar|tilde|bf|cal)$)[^\W\d_]{3,}|\^?\(star\)")
+_LABEL = re.compile(r"\^?(?!(?:\w|\w\w\w+)(?:hat|bar|tilde|bf|cal)$)[^\W\d_]{3,}")
 _OVER_INTEGERS: Any = {Supremum: Maximum, Infimum: Minimum}
 
 
@@ -73,7 +79,9 @@ class Outliner(Builder):
         return Family(f"⟦{shape}⟧{mark}")(*map(sympy.Symbol, args))
 
     def _named(self, node: Any, name: str, arguments: list[sympy.Expr] | None) -> sympy.Expr:
-        stem, subscripts = split(re.sub(r"\^\(star\)", "_star", name))
+        if name in self.bound and arguments is None:
+            return sympy.Symbol(name)
+        stem, subscripts = split(name)
         labels = [bool(_LABEL.fullmatch(x)) and x.lstrip("^") not in GREEK for x in subscripts]
         pairs = [*zip(subscripts, labels, strict=True)]
         shape = [x if is_label else "^" * (x[0] == "^") + "·" for x, is_label in pairs]
@@ -85,6 +93,30 @@ class Outliner(Builder):
 
     def _member(self, node: Any) -> sympy.Expr:
         return self._named(node, str(node.children[0]), [*map(self.raw, self.arguments(node))])
+
+    def _value(self, node: Any) -> sympy.Expr:
+        listed, values = self.arguments(node), []
+        for place, each in enumerate(listed):
+            # The dots of a list are told by their neighbours.
+            is_inside = is_node(each, "ellipsis") and 0 < place < len(listed) - 1
+            around = node.__class__("items", listed[place - 1 : place + 2])
+            values.append(self.unread(around) if is_inside else self.raw(each))
+        if node.children[0] == nodes.ENTRY:
+            return _entry(values[0], values[1:])
+        return self._named(node, str(node.children[0]), values)
+
+    def _enclosed(self, node: Any) -> sympy.Expr:
+        """Return the size of a set as the sum of 1 over it."""
+        bar, inside, _ = node.children
+        first, *_ = tokens = tokens_of(inside)
+        if bar == "|" and first == "⦃" and (names := bound_by(inside)):
+            return self._nested(inside, sympy.Sum, sympy.S.One, listing(inside), names)
+        is_named = is_node(inside, "name", "value") and split(first)[0] in self.names.ranges
+        if bar != "|" or not is_named:
+            return super()._enclosed(node)
+        text = self.source.text[first.start_pos : tokens[-1].end_pos]
+        index = next((x for x in "ijkuv" if x not in self.bound | words_of(text)), "v''")
+        return self.inner(f"Sum(1, {index} in {text})")
 
     def _group(self, node: Any) -> sympy.Expr:
         if node.children[0] == "⦃" and len(listing(node)) > 1:
@@ -110,28 +142,47 @@ class Outliner(Builder):
             raise self.unsupported(node, "a derivative")
         if not (counts or issubclass(kind, sympy.Sum | sympy.Product | Optimum)):
             return super()._call(node)
-        names, header = bound_by(node), listing(node)[2:]
-        if len(names) != 1 or is_node(header[0], "group"):
+        if len(listing(node)) < 3:
+            raise self.unsupported(node, "a sum with no range")
+        term, _, *header = listing(node)
+        names = _variables(node)
+        if names[:2] == ["s", "t"] and names[2:] and is_node(header[0], "chain"):
+            names.remove("t")
+        # The first clause may have two variables, as in i < j, of which one may be fixed.
+        is_pair = (
+            is_node(header[0], "chain") and len({*map(name_of, header[0].children)} & {*names}) > 1
+        )
+        is_place = kind in (ArgMax, ArgMin) and len(names) > 1
+        if not names or is_pair or is_place or is_node(header[0], "group"):
             return super()._count(node) if counts else super()._call(node)
-        is_ranged = is_node(header[0], "chain") and is_node(header[0].children[2], "span")
-        if is_ranged and name_of(header[0].children[0]) != names[0]:
-            raise self.unsupported(node, "a variable with a subscript")
         inside = self.binding(names)
-        span = inside._range(header, names[0], subscripts_in(node))
-        term, first, last = listing(node)[0], span.first, span.last
-        if counts:
-            event = events.condition(inside, term)
-            value, kind = (
-                Indicator(event if kind is sympy.Or else events.opposite(event)),
-                sympy.Sum,
-            )
-        else:
-            value = inside.raw(term)
+        if not counts:
+            return self._nested(node, kind, inside.raw(term), header, names)
+        event = events.condition(inside, term)
+        value = Indicator(event if kind is sympy.Or else events.opposite(event))
+        return self._nested(node, sympy.Sum, value, header, names)
+
+    def _nested(
+        self, node: Any, kind: Any, value: sympy.Expr, header: list[Any], names: list[str]
+    ) -> sympy.Expr:
+        """Return a sum or an optimum over each name. A clause goes with the last name in it."""
+        inside, subscripts, clauses = self.binding(names), subscripts_in(node), header[::2]
+        for name in reversed(names):
+            own = [x for x in clauses if name == names[0] or _mentions(x, name)]
+            clauses = [x for x in clauses if not any(x is y for y in own)]
+            span = inside._range(own, name, subscripts)
+            value = inside._over(node, kind, value, span, name in subscripts)
+        return value
+
+    def _over(
+        self, node: Any, kind: Any, value: sympy.Expr, span: binders.Range, is_subscript: bool
+    ) -> sympy.Expr:
+        first, last = span.first, span.last
         if kind in (sympy.Sum, sympy.Product) or span.integer:
-            if span.is_interval and names[0] not in subscripts_in(node):
+            if span.is_interval and not is_subscript:
                 raise self.unsupported(node, "a sum over an interval of real numbers")
             kind = _OVER_INTEGERS.get(kind, kind)
-            first, last = span.integer_ends(inside)
+            first, last = span.integer_ends(self)
         else:
             span.conditions += span.open_ends()
             reals: Any = {ArgMax: ArgSup, ArgMin: ArgInf}
@@ -144,18 +195,61 @@ class Outliner(Builder):
         ends = (-sympy.oo if first is None else first, sympy.oo if last is None else last)
         return binder(kind, value, (span.index, *ends))
 
-    def _range(self, header: list[Any], name: str, subscripts: set[str]) -> binders.Range:
+    def _range(self, clauses: list[Any], name: str, subscripts: set[str]) -> binders.Range:
         """Return a variable's range. Membership of a set is one more condition that is not read."""
+        whole = binders.Range(sympy.Symbol(name), -sympy.oo, sympy.oo)
         try:
-            (span,) = binders.ranges(self, header, [name])
+            (span,) = binders.ranges(self, [x for each in clauses for x in (each, ":")], [name])
         except InputError:
-            tests = [events.condition(self, each) for each in header[::2]]
-            return binders.Range(sympy.Symbol(name), -sympy.oo, sympy.oo, conditions=tests)
+            tests = [events.condition(self, x) for x in clauses if name_of(x) != name]
+            return replace(whole, conditions=tests)
+        is_paired = not clauses or is_node(clauses[0].children[0], "group")
+        if is_paired and span.first is span.last is None:
+            # The pair (h, i) is in L, and nothing else is said of either.
+            return replace(whole, conditions=span.conditions)
         is_counted = span.first is None and span.last is not None and name in subscripts
         span.first = sympy.S.One if is_counted else span.first
         if span.first is None or span.last is None:
             span.conditions.append(occurs(Family(f"⟦□ is a usual {name}⟧")(span.index)))
         return span
+
+
+def _mentions(node: Any, name: str) -> bool:
+    written = re.sub("[{}]", "", " ".join(tokens_of(node)))
+    return bool(re.search(rf"(?<![^\W_]){re.escape(re.sub('[{}]', '', name))}(?![^\W_])", written))
+
+
+def _variables(node: Any) -> list[str]:
+    """Return what a call runs over, which may be a pair, or a name with a subscript."""
+    term, _, first, *_ = listing(node)
+    if not is_node(first, "chain") or len(first.children) > 3:
+        middle = first.children[2] if is_node(first, "chain") else first
+        found = bound_by(node)
+        return found or [name_of(middle)] * (name_of(middle) in names_in(term))
+    left, sign, right = first.children
+    if sign == "in" and is_node(left, "group") and all(map(name_of, items(left))):
+        return [*map(name_of, items(left))]
+    is_ranged = sign == "in" or is_node(right, "span")
+    if is_ranged and name_of(left) and not is_index(name_of(left)):
+        # With no x_t in it, the term may depend on x_t in a way that is not written.
+        return [name_of(left)] * _mentions(term, name_of(left))
+    return bound_by(node)
+
+
+def _entry(vector: sympy.Expr, indices: list[sympy.Expr]) -> sympy.Expr:
+    """Return an entry of a vector. That of a sum or of a mean is the sum or the mean of entries."""
+    number, rest = vector.as_coeff_Mul()
+    if vector.is_Add:
+        return nodes.add(*(_entry(each, indices) for each in vector.args))
+    if number != 1 and rest != 1:
+        return nodes.multiply(number, _entry(rest, indices))
+    if isinstance(vector, Average):
+        return Average(_entry(vector.value, indices), *vector.args[1:])
+    if isinstance(vector, sympy.Sum) and not vector.has(sympy.Piecewise):
+        term, limits = peeled(vector)
+        if not sympy.Tuple(*indices).has(limits[0]):
+            return binder(sympy.Sum, _entry(term, indices), limits)
+    return Family(f"⟦(□)_{{{','.join('□' * len(indices))}}}⟧")(vector, *indices)
 
 
 def shown(formula: Relation | sympy.Basic) -> str:
@@ -168,7 +262,11 @@ def shown(formula: Relation | sympy.Basic) -> str:
             is_guarded = isinstance(term, sympy.Piecewise)
             value, guard = term.args[0] if is_guarded else (term, sympy.true)
             places = [f"{index} <= {as_text(last)}"] * (last is not sympy.oo)
-            places += [x for x in map(as_text, events.conjuncts(guard)) if " usual " not in x]
+            places += [
+                x
+                for x in map(as_text, events.conjuncts(guard))
+                if " usual " not in x and x != "True"
+            ]
             text = re.sub("⟦([^⟧]* in [^⟧]*)⟧ == 1", r"\1", " and ".join(places)) or index
             return sympy.Symbol(f"{type(node).__name__}({as_text(value)}, {text})")
         if not isinstance(node, Member | Call):

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from bandit_theory.formula.latex import vocabulary as words
-from bandit_theory.formula.latex.cleaning import TEXT, without_remarks
+from bandit_theory.formula.latex.cleaning import TEXT, without_asides, without_remarks
 from bandit_theory.formula.latex.source import Token, spelled, written
 
 _CONDITION = re.compile(rf"\\forall|\\text ({words.CONDITIONS})")
 INFERENCE = re.compile(r"\\text (and )?(so|hence|thus|therefore|i\.e\.),?", re.IGNORECASE)
 _CONJUNCTION = re.compile(rf"\\text (and|or),?|{INFERENCE.pattern}", re.IGNORECASE)
+_IFF = words.EQUIVALENT - {r"\Leftarrow", r"\impliedby"}
 _OPERATORS = {"+", "-", "*", "/"}
 UNMATCHED = "\\unmatched "
 """A token that starts so is a whole formula whose brackets do not match."""
@@ -39,6 +40,8 @@ class Chain:
     """A second reading, under which a counterexample might not be one."""
     perhaps: list[list[Token]] = field(default_factory=list)
     """Relations that may be meant as its hypotheses."""
+    is_equivalent: bool = False
+    """Whether it is said to imply its conditions too."""
 
     @property
     def is_condition(self) -> bool:
@@ -71,7 +74,7 @@ def _with_unmatched_apart(tokens: list[Token]) -> list[Token]:
     return [token for part in parts for token in part]
 
 
-def joined_rows(tokens: list[Token], remarks: list[list[Token]]) -> list[Token]:
+def joined_rows(tokens: list[Token], remarks: list[list[Token]], tolerant: bool) -> list[Token]:
     """Join the rows that carry on a formula, and move equation numbers and remarks aside."""
     rows: list[tuple[list[Token], int]] = [([], 0)]
     # Some authors end a display with a centred dot.
@@ -86,9 +89,12 @@ def joined_rows(tokens: list[Token], remarks: list[list[Token]]) -> list[Token]:
     conditions: list[Token] = []
     previous: list[Token] = []
     for raw, depth in rows:
-        if not (row := _bare(without_remarks(raw, remarks))):
-            continue
+        row = without_remarks(raw, remarks)
+        row = _bare(without_asides(row, remarks, not joined) if tolerant and not depth else row)
         inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | words.SIGNS
+        is_filler = tolerant and not inside and spelled(row) in (".", ",", r"\dots", r"\vdots")
+        if not row or is_filler:
+            continue
         carries_on = row[0].text in _OPERATORS | words.SIGNS
         states = any(each.text in words.SIGNS and level == 0 for each, level in depths(row))
         if carries_on and joined:
@@ -170,7 +176,7 @@ def sides_of(tokens: list[Token]) -> tuple[list[list[Token]], list[Token]]:
     return sides, signs
 
 
-def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
+def with_conditions(chains: list[Chain], tolerant: bool) -> Iterator[Chain]:
     """Yield the claims. A range that follows a formula in its variable is its hypothesis."""
     _mark_commas_in_numbers(chains)
     claims: list[Chain] = []
@@ -195,6 +201,12 @@ def with_conditions(chains: list[Chain]) -> Iterator[Chain]:
         if claims and (prose := _prose(chain.tokens[:1])) and chain.opening != r"\\":
             claims[-1].qualifier = f"the words '{prose}' qualify it"
             continue
+        if tolerant and chain.opening in _IFF and _signs(chain):
+            _mark_inference(chain, claims, concluded)
+            last = (each for each in claims[row:] if _signs(each))
+            chain.conditions = [x for each in last for x in (*each.conditions, each)]
+            chain.is_equivalent, chain.opening = bool(claims), r"\\"
+            concluded.append(chain)
         if chain.opening in words.IMPLIES or INFERENCE.fullmatch(chain.opening):
             _mark_inference(chain, claims, concluded)
         if claims and chain.opening in words.IMPLIES:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from bandit_theory.formula.latex import vocabulary as words
 from bandit_theory.formula.latex.source import Stream, Token, Unreadable, spelled
@@ -22,6 +22,14 @@ _ASSUMES = re.compile(
     rf"(?i)\b({words.CONDITIONS}|since|because|as|unless|only|suppose|let|assum\w*|large|small"
     r"|(non-?)?(positive|negative|zero)|integers?|even|odd|probability|w\.?h\.?p|a\.s|eventually"
     r"|at (least|most))\b|[<>=≤≥≠∈]"
+)
+_QUALIFIES = re.compile(
+    r"(?i)^\W*(on|under)\b|\b(w\.?h\.?p|w\.p|with (\w+ )?prob\w*|on (the )?event|enough"
+    r"|sufficiently|eventually|for some|unless|in expectation)\b"
+)
+_EXPLAINS = re.compile(
+    r"\b([A-Z][a-z]{2}|(apply|us|add|tak|plugg|substitut|rearrang|expand|summ)ing\b|def|rule"
+    r"|inequalit|bound\b|linear|convex|concav|triangle|tower|telescop)|ref\{"
 )
 _MERELY_LEADS = re.compile(
     rf"(?i)\b({words.CONDITIONS}|since|because|as|only|suppose|let|assume)\b"
@@ -83,8 +91,12 @@ def cleaned(tokens: list[Token], remarks: list[list[Token]]) -> Iterator[Token]:
             stream.accept("*")
             remarks.append(list(_words(token, stream.argument(), remarks)))
             yield from [Token(r"\\", token.line)] * (text != r"\tag")
-        elif text in (r"\overset", r"\underset", r"\stackrel"):
+        elif text == r"\hyperref":
+            stream.optional()
+        elif text in (r"\overset", r"\underset", r"\stackrel", r"\stackon"):
+            stream.optional()
             annotation, base = stream.argument(), stream.argument()
+            annotation, base = (base, annotation) if text == r"\stackon" else (annotation, base)
             if text == r"\underset" and re.search("max|min|sup|inf|lim|sum|E", spelled(base)):
                 stream.push(
                     [*base, *(Token(x, token.line) for x in "_{"), *annotation, Token("}", 0)]
@@ -107,6 +119,8 @@ def cleaned(tokens: list[Token], remarks: list[list[Token]]) -> Iterator[Token]:
             yield Token(r"\dots", [stream.take(), stream.take()][0].line)
         elif text == ":" and stream.accept("="):
             yield Token(r"\coloneqq", token.line)
+        elif text == "=" and stream.accept(":"):
+            yield Token(r"\eqqcolon", token.line)
         else:
             yield Token(text, token.line)
 
@@ -160,7 +174,12 @@ def _words(command: Token, inside: list[Token], remarks: list[list[Token]]) -> I
             yield Token(r"\top", command.line)
         elif text and not re.fullmatch(r"\(?(a\.s\.?|almost surely)\)?[.,]?", text):
             text = text.lower() if re.fullmatch(words.CONDITIONS, text.lower()) else text
-            yield Token(text if len(text) == 1 else TEXT + text, command.line)
+            text = re.sub("^and (for )?(?=(all|any|every|each)$)", "for ", text)
+            # The bracket of "($x$ is fixed)" opens a remark.
+            is_aside = (position, text) == (0, "(") and re.search(
+                r"[a-z]{2}[^$]*\)\W*$", spelled(runs[-1])
+            )
+            yield Token(text if len(text) == 1 and not is_aside else TEXT + text, command.line)
 
 
 def without_remarks(row: list[Token], remarks: list[list[Token]]) -> list[Token]:
@@ -179,6 +198,40 @@ def without_remarks(row: list[Token], remarks: list[list[Token]]) -> list[Token]
             kept.append(Token(r"\text where", token.line) if tends else token)
             depth += words.depth_change(token.text)
     return kept
+
+
+def without_asides(row: list[Token], remarks: list[list[Token]], is_first: bool) -> list[Token]:
+    """Return a row of a paper with no label before its sign, and no words in a later column."""
+    texts = [each.text for each in row]
+    while texts[:1] == [r"\quad"]:
+        row, texts = row[1:], texts[1:]
+    depths = [*accumulate(map(words.depth_change, texts))]
+    end = depths.index(0) + 1 if texts[:1] == ["("] and 0 in depths else 0
+    after = next((x for x in texts[end:] if x != r"\quad"), "")
+    label = [x for x, depth in zip(texts[1:end], depths, strict=False) if depth == 1]
+    is_label = any(x in words.RELATIONS or x.endswith("ref") or x.count(" ") > 1 for x in label)
+    is_label |= bool(re.fullmatch(r"\((\\text )?[A-Z][a-z]{3}[a-zA-Z'-]*\)", spelled(row[:end])))
+    if after in words.SIGNS and is_label and not is_first:
+        remarks.append(row[1 : end - 1])
+        return without_asides(row[end:], remarks, is_first)
+    for place, text in enumerate(texts[1:], start=1):
+        said = text.removeprefix(TEXT)
+        is_column = texts[place - 1] == r"\quad" and not depths[place] and said != text
+        is_name = words.SIGNS.intersection(texts[place:]) and not _QUALIFIES.search(said)
+        leads_on = re.match(rf"(?i)(({words.CONDITIONS}),?$|(and|or|so|hence|thus|then)\b)", said)
+        is_after = words.SIGNS.intersection(texts[: place - 1]) and texts[place - 2] not in "+-="
+        if is_column and is_after and " " in said and not (is_name or leads_on):
+            remarks.append(row[place - 1 :])
+            return row[: place - 1]
+    return row
+
+
+def qualifier(remark: list[Token]) -> str:
+    """Return the words of a remark, if they may confine a line to an event or to some values."""
+    prose = " ".join(x.text.removeprefix(TEXT) for x in remark if x.text.startswith(TEXT))
+    is_column = spelled(remark[:2]).startswith(rf"\quad{TEXT}") and prose[0] != "("
+    is_unknown = is_column and not _EXPLAINS.search(prose)
+    return prose[:40] if is_unknown or _QUALIFIES.search(prose) else ""
 
 
 def _length(tokens: list[Token]) -> int:

@@ -11,6 +11,8 @@ from bandit_theory.formula.latex.source import Stream, Token, Unreadable, spelle
 from bandit_theory.formula.latex.symbols import NAMED, name_of
 from bandit_theory.formula.latex.terms import scripts
 
+_MARKED = re.compile(r"\\?[a-zA-Z]+(_.+|\^\{?(\*|\\star|c)\}?)")
+"""A letter with a subscript or a star."""
 _ORDERS = ("O", "o", "Otilde", "Theta", "Omega")
 
 
@@ -97,10 +99,19 @@ class Letters(ABC):
 
     def _is_label(self, stem: str, subscripted: bool, script: str, stream: Stream) -> bool:
         said = script.lstrip("\\") in self.glossary.labels and stem != "e"
-        if script and (said or stem in self.glossary.labelled):
+        if self.glossary.tolerant and re.fullmatch(r"[-\d./]+|-?\\frac.*", script):
+            # Only beside μ^1 is μ^2 no square.
+            is_first = f"{stem}^1" in self.glossary.labels
+            said = stem in self.glossary.labelled and script == "-1" and stream.peek() == "("
+            said |= is_first and script.isdigit()
+        else:
+            said |= stem in self.glossary.labelled and script not in (r"\top", r"\intercal")
+            said |= self._is_habit(stem, script)
+        if script and said:
             return True
         index = script in self.lowered & {"i", "j"} and (stem[0].isupper() or subscripted)
         is_letter = bool(name_of(script)) and script not in ("T", "c", "C")
+        is_letter |= bool(_MARKED.fullmatch(script))
         index |= self.glossary.tolerant and subscripted and is_letter
         # As in N^j(t), where a power would leave a needless bracket.
         called = re.match(r"\(\w([-+]1)?[,)]", "".join(map(stream.peek, range(5))))
@@ -113,6 +124,15 @@ class Letters(ABC):
             label = re.sub(r"[^\w+-]", "", script.removeprefix(TEXT))
             self.doubts.append(f"the superscript in {stem}^{label} may be a power or a label")
         return bool(index or worded or marked)
+
+    def _is_habit(self, stem: str, script: str) -> bool:
+        """Beside p_i^t, p^t and p^{T+1} have labels. The T of a vector may be a transpose."""
+        stems = (stem, re.sub("(hat|bar|tilde)$", "", stem))
+        known = {x[-1] for x in self.glossary.labels if x[:-2] in stems and "^" in x} - {"1"}
+        if _MARKED.fullmatch(script):
+            return bool(known)
+        is_letter = re.fullmatch(r"[a-zA-Z]([-+]\d)?", script) and script[0].lower() in known
+        return bool(is_letter) and not (script == "T" and stem in self.glossary.vectors)
 
     def _label(self, tokens: list[Token]) -> str:
         inside = tokens[1:-1] if (tokens[0].text, tokens[-1].text) == ("(", ")") else tokens
@@ -128,9 +148,10 @@ class Letters(ABC):
             return sign
         named = [
             Token(NAMED + x.text.removeprefix(TEXT).lstrip("\\"), 0)
-            if x.text in (r"\max", r"\min", r"\star") or x.text.startswith(TEXT)
+            if (x.text in (r"\max", r"\min", r"\star") or x.text.startswith(TEXT))
+            and not (x.text == r"\star" and spelled(tokens[:k]).endswith(("^", "^{")))
             else x
-            for x in tokens
+            for k, x in enumerate(tokens)
         ]
         if "⟦" in (plain := self.sequence(named)):
             raise Unreadable("a subscript is not read")

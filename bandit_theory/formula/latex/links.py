@@ -19,7 +19,7 @@ from bandit_theory.formula.latex.chains import (
     split,
     with_conditions,
 )
-from bandit_theory.formula.latex.cleaning import LABEL, TEXT, assumptions, cleaned
+from bandit_theory.formula.latex.cleaning import LABEL, TEXT, assumptions, cleaned, qualifier
 from bandit_theory.formula.latex.respell import Respeller
 from bandit_theory.formula.latex.source import (
     Display,
@@ -77,7 +77,10 @@ def _display_links(display: Display, glossary: Glossary) -> list[Link]:
     labels = [each for each in tokens if each.text.startswith(LABEL)]
     tokens = [each for each in tokens if not each.text.startswith(LABEL)]
     lowered = frozenset(re.findall(r"_\{?([a-z])(?![a-z]+\})", spelled(tokens)))
-    chains = list(with_conditions(list(split(joined_rows(tokens, remarks)))))
+    tolerant = glossary.tolerant
+    chains = list(with_conditions(list(split(joined_rows(tokens, remarks, tolerant))), tolerant))
+    if tolerant and (said := next(filter(None, map(qualifier, remarks)), "")):
+        chains = [replace(each, doubt=f"the words '{said}' may qualify it") for each in chains]
     remarked = [each for remark in remarks for each in assumptions(remark)]
     found = [
         link for chain in chains for link in _links(chain, remarked, Respeller(glossary, lowered))
@@ -192,14 +195,11 @@ def _read_links(chain: Chain, remarked: list[list[Token]], respeller: Respeller)
             return Link(line, skipped=str(fault))
         return Link(line, text, doubt="".join(respeller.doubts[:1]))
 
-    line = chain.tokens[0].line
-    laws = [
-        x
-        for x in chain.conditions
-        if respeller.glossary.tolerant and r"\sim" in (y.text for y in x.tokens)
-    ]
+    line, tolerant = chain.tokens[0].line, respeller.glossary.tolerant
+    laws = [x for x in chain.conditions if tolerant and r"\sim" in (y.text for y in x.tokens)]
     try:
-        if any(x.text in words.EQUIVALENT or x.text == r"\text or" for x in chain.tokens):
+        outer = (x for x, depth in depths(chain.tokens) if not (depth and tolerant))
+        if any(x.text in words.EQUIVALENT or x.text == r"\text or" for x in outer):
             raise Unreadable("it joins two relations by 'or', or by 'if and only if'")
         given = tuple(
             _condition_text(each.tokens, respeller)
@@ -212,12 +212,13 @@ def _read_links(chain: Chain, remarked: list[list[Token]], respeller: Respeller)
     doubts = [*respeller.doubts, *(f"it may need the law in {written(x.tokens)}" for x in laws)][:1]
     unworded = any(x.opening in (",", r"\quad") for x in chain.conditions)
     notes = ("a range after a comma or a space is read as a hypothesis",) * unworded
+    notes += ("of the equivalence, only the step to this line is checked",) * chain.is_equivalent
     perhaps, unread = _possible([*chain.perhaps, *remarked], respeller)
     sides, signs = sides_of(chain.tokens)
     phrases = (
         k for k, (x, depth) in enumerate(depths(sides[-1])) if k and not depth and _is_phrase(x)
     )
-    if respeller.glossary.tolerant and (end := next(phrases, 0)):
+    if tolerant and (end := next(phrases, 0)):
         doubts.append(f"the words '{sides[-1][end].text.removeprefix(TEXT)}' may qualify it")
         sides[-1] = sides[-1][:end]
     read = [attempt(each) for each in sides]
@@ -225,7 +226,7 @@ def _read_links(chain: Chain, remarked: list[list[Token]], respeller: Respeller)
         yield replace(read[0], skipped=read[0].skipped or NO_RELATION)
     for sign, (left, right) in zip(signs, pairwise(read), strict=True):
         is_order = re.match(r"(O|o|Otilde|Omega|Theta) \(", right.text)
-        states = sign.text == r"\in" and not (is_order or respeller.glossary.tolerant)
+        states = sign.text == r"\in" and not (is_order or tolerant)
         unchecked = states or sign.text in words.LOOSE_RELATIONS
         if reason := left.skipped or right.skipped or f"it uses {sign.text}" * unchecked:
             yield Link(sign.line, skipped=reason)

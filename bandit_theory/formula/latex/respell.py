@@ -11,7 +11,7 @@ from bandit_theory.formula.latex.source import Stream, Token, Unreadable, spelle
 from bandit_theory.formula.latex.symbols import DEEPEST, NAMED, name_of, prepared, source_of
 from bandit_theory.formula.latex.terms import cut, scripts
 from bandit_theory.formula.parse.grammar import PROPERTIES, read
-from bandit_theory.formula.parse.nodes import CLAIM_NAMES
+from bandit_theory.formula.parse.nodes import CLAIM_NAMES, ENTRY
 from bandit_theory.runtime.errors import InputError
 
 _DESCRIBES = re.compile(
@@ -23,6 +23,8 @@ _QUANTIFIERS = {
     **dict.fromkeys([r"\forall", r"\text for all", r"\text for every"], "Intersection"),
 }
 _UNKNOWN = {r"\KL": "KLdiv", r"\det": "det"}
+_CALLS = re.compile(r"[^\W\d]\S* [(\[].*")
+_HISTORY = re.compile(r"∣ (\w+)_\{([01])\} , (?:\1_\{\d\} , )?⋯ , \1_\{([\w+-]+)\}$")
 _OPENERS = ("(", "[", r"\{")
 _PLAIN_BRACKETS = {r"\{": "⦃{}⦄", r"\lceil": "ceil({})", r"\lfloor": "floor({})"}
 _PLAIN_BRACKETS |= {r"\lvert": "{{|{}|}}", r"\langle": "inner({})"}
@@ -90,6 +92,8 @@ class Respeller(Letters):
         header, body = after[0], before[:-1] if spelled(before[-1:]) == "," else before
         if not before:
             parts, marks = cut(event[1:], words.SUCH_THAT)
+            if not marks and re.search(r"\D\.\D", spelled(event)):
+                parts, marks = cut(event[1:], ".")
             parts = parts if marks else cut(event[1:], ",")[0]
             header, body = parts[0], event[len(parts[0]) + 2 :]
         elif after[1:]:
@@ -100,7 +104,10 @@ class Respeller(Letters):
     def _terms(self, stream: Stream) -> str:
         parts: list[str] = []
         while stream.peek():
-            if term := terms.next_term(stream):
+            term = terms.next_term(stream)
+            if self.glossary.tolerant and parts[-1:] == ["in"] and spelled(term[:1]) == r"\neg":
+                parts.append(_unread(term))
+            elif term:
                 parts.append(self._term(term, stream, negated=parts[-1:] == ["-"]))
             if stream.peek():
                 parts.append(words.PLAIN_SIGNS.get(sign := stream.take().text, sign))
@@ -128,11 +135,12 @@ class Respeller(Letters):
                 script = terms.script(stream)
                 if text == "^" or spelled(script) in ("", "+"):
                     parts.append(self.raised(script).strip())
-                elif self.glossary.tolerant and parts[-1][0] in "([":
+                elif self.glossary.tolerant and parts[-1][-1] in ")]" and stream.peek() != "^":
                     # An entry of a vector, which the name before the bracket may return.
-                    start = -1 - bool(parts[1:] and parts[-2][0].isalpha())
-                    entry = re.sub("[⟦⟧]", "", " ".join(parts[start:]))
-                    parts[start:] = [f"⟦{entry}_{{{source_of(script)}}}⟧"]
+                    start = -1 - bool(parts[1:] and _CALLS.fullmatch(" ".join(parts[-2:])))
+                    parts[start:] = [
+                        f"{ENTRY} ({' '.join(parts[start:])} , {self.sequence(script)})"
+                    ]
                 else:
                     raise unsupported("a subscript on a bracket or on a function")
             elif part := self._tolerated(stream, rest, parts):
@@ -168,8 +176,13 @@ class Respeller(Letters):
         if text == r"\nabla" and self.glossary.tolerant and stream.peek() == "_":
             # With nothing to act on, it names the gradient of one round.
             name = self.name(Token(NAMED + "nabla", 0), stream)
-            if name.endswith(("ᵀ", "^{T}")) or stream.peek() in ("", "*", "/"):
+            is_entry = re.fullmatch(r"\([a-z]\)", "".join(map(stream.peek, range(3))))
+            if name.endswith(("ᵀ", "^{T}")) or stream.peek() in ("", "*", "/") or is_entry:
                 return name
+            if (stem := name_of(stream.peek())) and (by := re.fullmatch(r"nabla_\{(\w+)\}", name)):
+                function = self.name(Token(f"{NAMED}grad{stem}", stream.take().line), stream)
+                if stream.peek() == "(" and " " not in function and "'" not in function:
+                    return f"{function}_{{^{by[1]}}}"
         if text in words.DIGITS:
             digits = terms.number(text, stream)
             return self._indicator(stream) if (digits, stream.peek()) == ("1", "_") else digits
@@ -180,6 +193,8 @@ class Respeller(Letters):
             return text and f"{{{text}}}"
         if text in words.BRACKETS:
             return self._bracket(text, stream)
+        if text == r"\prod" and self.glossary.tolerant and terms.is_projection(stream):
+            return self.name(Token(r"\Pi", token.line), stream)
         if text in words.BINDERS and (
             stream.peek() in ("_", "^") or text[1:] not in words.FUNCTIONS
         ):
@@ -193,7 +208,7 @@ class Respeller(Letters):
             )
         unbracketed = text == "E" and re.fullmatch(r"[X-Z]|\\sum", stream.peek())
         if text in _AVERAGES or (unbracketed and "E" not in self.glossary.own):
-            return self._average(_AVERAGES.get(text, "Expectation"), token, stream, rest)
+            return self._average(_AVERAGES.get(text, "Expectation"), stream, rest)
         if text == r"\1":
             return self._indicator(stream)
         if text == r"\begin{cases}":
@@ -248,34 +263,42 @@ class Respeller(Letters):
                     "two readings: the bracket may be an indicator's argument, or a factor"
                 )
             return f"Indicator({event})"
+        if self.glossary.tolerant and stream.peek() in ("", "/", "^"):
+            return self.name(Token(NAMED + "onebf", 0), stream)
         if stream.peek() not in (*_OPENERS, "{"):
             raise unsupported("a vector of ones")
         return f"Indicator({self.sequence(terms.bracketed(stream.take().text, stream)[0])})"
 
-    def _average(self, name: str, token: Token, stream: Stream, rest: Stream) -> str:
-        stream.push(tokens := list(stream))
+    def _average(self, name: str, stream: Stream, rest: Stream) -> str:
         found = scripts(stream)
-        law, is_given = found.pop("_", []), False
+        law, given = found.pop("_", []), list[Token]()
         if stream.peek() == "{" and stream.peek(1) in _OPENERS:
             stream.push(stream.argument())
+        is_squared = spelled(found.get("^", [])) == "2" and len(found) == 1 and not law
+        is_usual = not found and re.fullmatch(r"([stnk]([-+]1)?)?", spelled(law))
         if (opener := stream.peek()) in _OPENERS:
             held = terms.bracketed(stream.take().text, stream)[0]
-            inside, is_given = self.sequence(held), bool(cut(held, [r"\mid"])[1])
+            value, *after = cut(held, [r"\mid"])[0]
+            if self.glossary.tolerant and after and not (is_usual or is_squared):
+                held, given = value, held[len(value) :]
+            inside = self.sequence(held)
+            inside = (
+                _HISTORY.sub(r"∣ past_{of\1,\2,\3}", inside) if self.glossary.tolerant else inside
+            )
         elif not (inside := " ".join(self._factors(stream, rest, until=(*_AVERAGES, "/")))):
             raise Unreadable("an expectation or a probability has no argument")
         shape = "[{}]" if opener in ("[", r"\{") and name == "Expectation" else "({})"
-        if spelled(found.get("^", [])) == "2" and len(found) == 1 and not law:
+        if is_squared:
             return f"{{{name}{shape.format(inside)}}} ^{{2}}"
-        if not found and re.fullmatch(r"([stnk]([-+]1)?)?", spelled(law)):
+        if is_usual:
             return name + f"_{{{spelled(law)}}}" * bool(law) + shape.format(inside)
-        if not self.glossary.tolerant:
+        if not self.glossary.tolerant or spelled(found.get("^", [])).isdigit():
             raise unsupported("an expectation or a probability under a named law")
-        if found or is_given or re.match(r"[ijkmnst]\\(sim|in)", spelled(law)):
-            stream.push(after := list(stream))
-            return _unread([token, *tokens[: len(tokens) - len(after)]])
         # It obeys the rules of an expectation given an unknown σ-algebra.
-        self.doubts.append(f"the law {source_of(law)} may be known or not")
-        return name + shape.format(f"{inside} ∣ ⟦law {source_of(law)}⟧")
+        marks = "".join(f"{sign}{{{source_of(script)}}}" for sign, script in found.items())
+        law_text = _unread(law)[1:-1] + marks + _unread(given)[1:-1]
+        self.doubts.append(f"the law {law_text} may be known or not")
+        return name + shape.format(f"{inside} ∣ ⟦law {law_text}⟧")
 
     def _cases(self, tokens: list[Token]) -> str:
         pieces = []
@@ -316,7 +339,7 @@ class Respeller(Letters):
         if not below:
             raise Unreadable(f"{command} needs an index")
         header = self._approach(below) if "lim" in command else self._header(below, above)
-        if "⟦" in header.partition(":")[0]:
+        if "⟦" in re.split(":| in " if self.glossary.tolerant else ":", header)[0]:
             raise Unreadable(f"the range of {command} is not read")
         index = "".join(re.findall(r"[^\W\d_]+", header)[:1])
         if kind in ("max", "min") and not re.search("[<>=]| in ", header):
@@ -350,16 +373,21 @@ class Respeller(Letters):
 
     def _header(self, below: list[Token], above: list[Token] | None) -> str:
         r"""Return the clauses under a sum, with the top put into ``t=1``."""
+        if self.glossary.tolerant:
+            below = terms.with_commas(below)
         parts, signs = cut(below, {",", *words.SUCH_THAT})
         texts = [self.sequence(each) for each in parts]
-        if "⋯" in texts and "==" in texts[0]:
-            end = texts.index("⋯") + 2
-            listed = ", ".join(texts[:end]).replace("== ", "in ⦃", 1) + "⦄"
-            texts, signs = [listed, *texts[end:]], signs[end - 1 :]
+        end = texts.index("⋯") + 2 if "⋯" in texts else 0
+        if starts := [k for k, each in enumerate(texts[: end - 2 if end else 0]) if "==" in each]:
+            start = starts[-1]
+            texts[start:end] = [", ".join(texts[start:end]).replace("== ", "in ⦃", 1) + "⦄"]
+            del signs[start : end - 1]
         if above is not None:
             place = next((k for k, x in enumerate(texts) if re.match(r"\S+ == ", x)), 0)
             place = place if "," in signs[:place][-1:] else 0
             texts[place] += " == 1" * (" " not in texts[place]) + f" .. ({self.sequence(above)})"
+        if self.glossary.tolerant:
+            texts = terms.shared(texts, signs)
         marks = [", " if each == "," else " : " for each in signs]
         return "".join(x for pair in zip(texts, [*marks, ""], strict=False) for x in pair)
 

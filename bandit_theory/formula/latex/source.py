@@ -21,8 +21,8 @@ _PROGRAMMING = re.compile(
 )
 _STRUCTURE = re.compile(
     r"\\((sub)*section|chapter|paragraph|label|item|(eq|auto|[cC])?ref|left|right|frac|input"
-    r"|include|begin|end|\\|(begin|end)\{(\w*proof\w*|theorem|lemma|proposition|corollary"
-    r"|definition|assumption|document|equation|align|itemize|enumerate)\*?\})"
+    r"|include|uses|lean|proves|begin|end|\\|(begin|end)\{(\w*proof\w*|theorem|lemma|proposition"
+    r"|corollary|definition|assumption|document|equation|align|itemize|enumerate)\*?\})"
 )
 """Commands that a style may print in its own way, and that still mean the same."""
 _OPERATOR = re.compile(

@@ -81,6 +81,37 @@ def scripts(stream: Stream) -> dict[str, list[Token]]:
     return found
 
 
+def with_commas(tokens: list[Token]) -> list[Token]:
+    r"""Return the range of a sum, with ``i = 1 \dots n`` as ``i = 1, \dots, n``."""
+    found: list[Token] = []
+    for token, after in zip(tokens, [*tokens[1:], None], strict=True):
+        pair = [token.text, after.text] if after else []
+        is_bare = r"\dots" in pair and all(x == r"\dots" or x.isalnum() for x in pair)
+        found += [token, *[Token(",", token.line)] * is_bare]
+    return found
+
+
+def shared(clauses: list[str], signs: list[str]) -> list[str]:
+    """Return ``x, y in K`` as two ranges. In ``mu_0, mu_1, t < n``, the bound may be t's alone."""
+    found = [*clauses]
+    for place in reversed(range(min(len(found) - 1, len(signs)))):
+        name, (other, sign, rest) = found[place], (*found[place + 1].split(" ", 2), "", "")[:3]
+        is_alike = len(name) == len(other) or name[:2] == other[:2] or sign in ("in", "==")
+        is_name = re.fullmatch(r"[^\W\d_]+(_\{\w+\})?'*", name) and signs[place] == ","
+        if is_name and is_alike and sign in ("in", "==", "<", "<=", ">", ">="):
+            found[place] = f"{name} {sign} {rest}"
+    return found
+
+
+def is_projection(stream: Stream) -> bool:
+    r"""Return whether a product's sign has a set below it, as in ``\prod_K(x)``, and no index."""
+    stream.push(tokens := list(stream))
+    found = scripts(ahead := Stream(tokens))
+    name = name_of(spelled(found.get("_", [])))
+    is_set = name[:1].isupper() and len(found) == 1 and ahead.peek() == "("
+    return is_set and not uses(name, list(ahead))
+
+
 def uses(index: str, term: list[Token]) -> bool:
     """Return whether a term uses an index, and does not first bind it anew."""
     stream = Stream(term)
@@ -90,6 +121,8 @@ def uses(index: str, term: list[Token]) -> bool:
             name_of(x.text) for x in scripts(stream).get("_", [])
         ):
             return False
+        if text == r"\{" and name_of(stream.peek()) == index and stream.peek(1) in (":", r"\in"):
+            bracketed(text, stream)
         is_other = re.match(r"_|\^\{?(\*|\\star)", "".join(map(stream.peek, range(3))))
         if name_of(text) == index and not is_other:
             return True

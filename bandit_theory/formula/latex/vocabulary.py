@@ -24,7 +24,7 @@ RELATIONS = _table(
         ">": r"> \gt",
         "==": "= ==",
         "!=": r"\ne \neq ≠",
-        ":=": r"\coloneqq \triangleq \defeq \doteq",
+        ":=": r"\coloneqq \triangleq \defeq \doteq \eqqcolon",
         "≲": r"\lesssim ≲",
         "≳": r"\gtrsim ≳",
         "≍": r"\asymp",
@@ -68,7 +68,8 @@ SYNONYMS = _table(
         r"\neg": r"\lnot",
         "i": r"\imath",
         "j": r"\jmath",
-        ":": r"\colon",
+        r"\coloneqq": r"\coloneq ≔ ≜",
+        ":": r"\colon \vcentcolon",
         r"\begin{cases}": r"\begin{dcases}",
         r"\end{cases}": r"\end{dcases}",
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
@@ -93,7 +94,7 @@ INVISIBLE = _commands(
     "nolimits qedhere "
     "allowbreak thinspace enspace square qed ensuremath mathop mathord mathrel mathbin "
     "mathopen mathclose mathinner small footnotesize scriptsize normalsize hfill relax nobreak "
-    "allowdisplaybreaks"
+    "allowdisplaybreaks xspace ensurestackMath displaybreak"
 ) | {"~", "&", "\\ ", "\\\n", "\u200b", "\ufeff"}
 WITH_IGNORED_ARGUMENT = _commands("hspace vspace phantom hphantom vphantom color")
 WRAPPERS = _commands("boxed textcolor colorbox mathclap smash lefteqn")
@@ -101,7 +102,7 @@ WRAPPERS = _commands("boxed textcolor colorbox mathclap smash lefteqn")
 REMARKS = _commands("tag intertext shortintertext")
 TEXTS = _commands(
     "text textrm mbox textit textnormal textup mathrm operatorname mathit mathsf "
-    "textsc texttt textsf textbf mathtt hbox"
+    "textsc texttt textsf textbf mathtt hbox textmd textsl emph"
 )
 
 BRACKETS = {

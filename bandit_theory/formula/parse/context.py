@@ -18,8 +18,10 @@ from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.tidy import tidy
 from bandit_theory.runtime.errors import InputError
 
-_VARIES = re.compile(r"\\dots|[…⋯]|(?<![a-zA-Z])(O|o|Ocal|Otilde|Omega|Theta)\W*[(\[]")
-"""What may stand for another number each time that it is written."""
+_VARIES = re.compile(
+    r"(?<!,)(?<!, )(\\dots|[…⋯])|(?<![a-zA-Z])(O|o|Ocal|Otilde|Omega|Theta)\W*[(\[]"
+)
+"""What may stand for another number each time that it is written. The dots of a list do not."""
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,8 @@ class Builder(Context):
         return Family(family)[indices] if indices else sympy.Symbol(name)
 
     def _value(self, node: Any) -> sympy.Expr:
+        if node.children[0] == nodes.ENTRY and self.names.glossary.tolerant:
+            return self.unread(node)
         return self._named(node, str(node.children[0]), [*map(self.raw, self.arguments(node))])
 
     def _unread(self, node: Any) -> sympy.Expr:

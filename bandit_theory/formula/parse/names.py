@@ -61,6 +61,8 @@ class Names:
     """The names that stand somewhere but as the whole of an exponent with a factor after it."""
     sets: frozenset[str] = frozenset()
     """The stems of the sets of indices."""
+    ranges: frozenset[str] = frozenset()
+    """The stems of all that something is said to be in."""
     called: frozenset[str] = frozenset()
     """The stems of the unknown functions."""
     glossary: Glossary = NO_GLOSSARY
@@ -101,6 +103,7 @@ def survey(
     indices: set[str] = set()
     fixed: set[str] = set()
     sets: set[str] = set()
+    ranges: set[str] = set()
     brackets: dict[str, frozenset[Any]] = {}
     uses: list[tuple[str, frozenset[str], bool]] = []
     premises = set(map(id, hypotheses))
@@ -108,6 +111,8 @@ def survey(
         for node, bound, after in _walk(source.tree):
             indices |= bound
             sets |= _sets(node)
+            if is_node(node, "chain") and node.children[1] == "in":
+                ranges.add(split(tokens_of(node.children[2])[0])[0])
             if is_node(node, "power") and after is not None:
                 raised[name_of(unbracketed(node.children[2]))] += 1
             if (head := head_of(node)) and bracket_of(after) and head not in names_in(after):
@@ -139,6 +144,7 @@ def survey(
         frozenset(fixed),
         frozenset(counts - raised),
         frozenset(sets),
+        frozenset(ranges),
         frozenset(split(name)[0] for name, _, called in uses if called),
         glossary,
     )

@@ -152,6 +152,8 @@ BINDERS: Mapping[str, Any] = {
     "Union": sympy.Or,
     "Intersection": sympy.And,
 }
+ENTRY = "entry"
+"""How a paper's ``(v + w)_i`` is spelled, as a call."""
 INDICATORS = frozenset({"Indicator", "indicator"})
 NAMES = frozenset({*FUNCTIONS, *BINDERS, *INDICATORS, "Piecewise"})
 """The names that are calls in any formula."""

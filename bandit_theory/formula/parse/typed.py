@@ -17,13 +17,13 @@ _LISTED = re.compile(
     r"(?<!\w)([^\W\d_]+)_\{?(\w)\}?\s*,\s*(?:\1_\{?\d\}?\s*,\s*)?(?:\.\.\.|[…⋯])\s*,\s*"
     r"\1_(?:\{([^{}]+)\}|(\w+))"
 )
+_RANGED = re.compile(r"([^,]*_\{?(\w)\b[^,]*), *(\2 in [{⦃][^{⦃]*[…⋯].*)")
 _REWRITES = (
     (r"\^\*(?!\*)|\^\{\*\}", "_star "),
     (r"_star (?![^\W_])", "_star"),
     (r",?\s+(?:a\.s\.?|almost surely\.?)\s*$|(?<!\.)\.\s*$", ""),
     (r"=\s*(\w+)\s*,(\s*\d+\s*,)?\s*(?:\.\.\.|…)\s*,\s*([\w+-]+)", r"in {\1,\2 …, \3}"),
     (r"^\s*((?:for (?:all|each|every) |∀)[^,:]+)[,:](?=.*[<>=≤≥])(?![^<>=≤≥]*,)(.*)", r"\2 \1"),
-    (r"^([^,]*_\{?(\w)\b[^,]*), *(\2 in [{⦃][^{⦃]*[…⋯].*)", r"\1 for \3"),
     ("∅", "emptyset"),
     (r"\b((?:kl|KL)\s*\([^|‖∥]*)(?:\|\||[‖∥])", r"\1,"),
     (r"\|\|([^|]+)\|\||∥([^∥]+)∥", r"‖\1\2‖"),
@@ -53,6 +53,8 @@ def respelled(text: str) -> str:
     text = re.sub(rf"(\w)([{''.join(_ACCENTS)}])", _accented, text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
+    if (ranged := _RANGED.match(text)) and ranged[1].count("(") == ranged[1].count(")"):
+        text = f"{ranged[1]} for {ranged[3]}"
     if re.search(r"\b(E|P|Var|Cov)[(\[]", text):
         text = re.sub(r"\b[a-zX-Z][X-Z]{1,2}\b", lambda run: " ".join(run.group()), text)
     for found in reversed(list(_BINDER.finditer(text))):
