@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from bandit_theory.document import plain, prose
 from bandit_theory.document.braces import Braces
-from bandit_theory.document.formulas import said_in, stated
+from bandit_theory.document.formulas import entry_facts, said_in, stated
 from bandit_theory.document.habits import habits, spellings
 from bandit_theory.document.notes import Note
 from bandit_theory.document.prose import Mention, Mood
@@ -45,7 +45,9 @@ class Context:
     _notation: dict[tuple[str, str], Said] = field(default_factory=dict)
     """The latest definition and kind of each name, which outlive their section."""
     _ranges: dict[str, Said] = field(default_factory=dict)
-    _spellings: dict[str, str] = field(default_factory=dict)
+    _spelt: str = ""
+    _steps: dict[frozenset[str], Said] = field(default_factory=dict)
+    """The first step of an algorithm that sets each name."""
     _habits: dict[str, Said] = field(default_factory=dict)
     _braces: dict[Block, Braces] = field(default_factory=lambda: defaultdict(Braces))
     _has_own_log: bool = False
@@ -53,8 +55,9 @@ class Context:
     _noted: list[tuple[Note, list[Said]]] = field(default_factory=list)
 
     def read(self) -> "Context":
-        last, self._spellings = None, spellings(self.outline.sentences)
-        self._habits = {k: habits(x, self.outline.sentences[0]) for k, x in self._spellings.items()}
+        last, spelt = None, spellings(self.outline.sentences)
+        self._habits = {file: habits(x, self.outline.sentences[0]) for file, x in spelt.items()}
+        self._spelt = " ; ".join(spelt.values())
         for sentence in self.outline.sentences:
             if not self._noted:
                 given = (each for each in self.notes if each.kind == "given")
@@ -150,6 +153,7 @@ class Context:
         above = rows[-1] if rows and rows[-1].sentence.block is block else None
         expanded = replace(mention, formula=braces.expanded(formula))
         found = said_in(expanded, sentence, known, self._seen, above)
+        found += [x for each in found for x in entry_facts(each, known, self._spelt)]
         for each in braces.definitions(formula, self._seen):
             defined = Mention(each, Mood.DEFINE, is_trailing=True)
             found += [
@@ -219,6 +223,11 @@ class Context:
         ended += [x for each in block.path if each.proves for x in self._held[each.proves]]
         elsewhere = [self._ranges[name] for name in sorted(claim.names) if name in self._ranges]
         held = {*claim.under}
+        if block.within("proof") and not prose.SUMS_UP.search(claim.sentence.words):
+            last = self.said[-1].sentence if self.said else claim.sentence
+            cases = (x for x in self._ended[block][-10:] if x.sentence is last and x.text)
+            is_near = last.paragraph == paragraph and last.words.startswith("If")
+            claim.cases = [x for x in cases if is_near and x.mood is Mood.IF and not x.is_trailing]
         claim.perhaps = [x for x in (*elsewhere, *ended, *local, *claim.reasons) if x not in held]
         if (statement := block.within("statement")) and not block.within("proof"):
             shared = self._shared.get(statement, claim.under)
@@ -266,10 +275,30 @@ class Context:
         if block.kind == "definition" and said.defines and block.parent:
             self._held[block.parent].append(said)
         self._held[block].append(said)
+        is_step = not said.kind and re.search(r"=|\\(gets|leftarrow|coloneqq)", said.passage.text)
+        if is_step and said.mood not in _CONDITIONS and (algorithm := block.within("algorithm")):
+            self._hold_step(said, algorithm)
         if not block.within("statement", "proof", "aside", "algorithm", "figure"):
-            for name in said.subjects if said.is_notation else ():
+            for name in said.subjects if said.is_notation or said.is_instance else ():
                 self._notation.pop((name, said.kind), None)
-                self._notation[name, said.kind] = said
+                self._notation |= {(name, said.kind): said} if said.is_notation else {}
+
+    def _hold_step(self, said: Said, algorithm: Block) -> None:
+        """Keep a step that sets a name for each round, if no other step sets it too."""
+        outer = next(x for x in algorithm.path[::-1] if x.kind == "algorithm").parent or algorithm
+        first = self._steps.setdefault(said.subjects, said)
+        is_own = first.sentence.block.within("algorithm") is algorithm
+        if first is not said and first.text != said.text:
+            self._notation = {k: x for k, x in self._notation.items() if x is not first}
+            self._end(outer, lambda each: each is first)
+        is_sure = not said.sentence.block.within("case") and (first is said or not is_own)
+        if (
+            is_sure
+            and said.defines
+            and all(re.search(r"\b[tn]\b", x) for x in plain.sides(said.text)[::2])
+        ):
+            self._held[outer].append(said)
+            self._notation |= {(name, ""): said for name in said.subjects if first is said}
 
 
 def _redefines_log(sentence: Sentence) -> bool:
@@ -287,7 +316,10 @@ def _chapter(block: Block) -> Block:
 def _reaches(notation: Said, claim: Said) -> bool:
     """In another chapter, a letter keeps its definition only if it is written in the same way."""
     is_near = _chapter(notation.sentence.block) is _chapter(claim.sentence.block)
-    return is_near or notation.is_bare or plain.sides(notation.text)[0] in claim.text
+    is_same = plain.sides(notation.text)[0] in claim.text
+    return (
+        is_near or notation.is_bare or (is_same and not notation.sentence.block.within("algorithm"))
+    )
 
 
 def _noted(note: Note, sentence: Sentence) -> list[Said]:

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
+from typing import Any
 
 from bandit_theory.document import plain
-from bandit_theory.document.prose import Mention, Mood, is_range
+from bandit_theory.document.entries import of_entries
+from bandit_theory.document.prose import DESCRIBES, EXAMPLE, RULE, Mention, Mood, is_range
 from bandit_theory.document.results import Passage
 from bandit_theory.document.said import SETS, SIGN, Said, from_text, glossary_of
 from bandit_theory.document.structure import Sentence
@@ -21,13 +25,19 @@ from bandit_theory.formula.parse.nodes import CLAIM_NAMES
 from bandit_theory.runtime.errors import InputError
 
 _LIST = re.compile(
-    r"^(.+?)_\{?([01])\}? ?,(?: ?\1_\{?\d\}? ?,)? ?\\[lc]?dots ?, ?\1_\{?([\w-]+)\}?"
+    r"^(?P<head>.+?)_(?:\{(?=[01]\}))?(?P<first>[01])(?:(?<=\{.)\})?(?P<end>[^,]*?) ?,"
+    r"(?: ?(?P=head)_\{?\d\}?(?P=end) ?,)? ?\\[lc]?dots ?, ?"
+    r"(?P=head)_(?P<last>\{[\w-]+\}|\w)(?P=end)"
 )
 _SEQUENCE = re.compile(r"(?:\\left)?(?:\\\{|\()([^,=]+?)(?:\\right)?(?:\\\}|\))_")
+_GETS = r"\\(leftarrow|gets)\b"
+_GENERIC = ("f", "f_", "ell_", "l_", "phi", "varphi")
+"""The usual names of any loss and any regulariser."""
 _MATRIX = re.compile(r"\\in ?\{?\\mathbb ?\{?R\}*\^\{.*\\times|\\succ")
 _PROBLEM = re.compile(
     r"(?i)subject\W*to|^[^=<>]*(maximi[sz]e|minimi[sz]e|(max|min)[^=<>]*s\. ?t\.)"
 )
+_OF_ENTRIES: Any = {"is_relation": False, "is_new": False, "is_range": False, "kind": "entries"}
 _OF_A_NUMBER = {"integer": r"\in \mathbb{Z}", "in R": r"\in \mathbb{R}", "!= 0": r"\ne 0"}
 
 
@@ -42,7 +52,7 @@ def said_in(
 
     ``seen`` has the names of all earlier formulas, and ``above`` is the last displayed relation.
     """
-    formula = mention.formula
+    formula = _with_updates(mention.formula)
     latex = written(formula.tokens[1:]).strip(" ,.;")
     names = plain.free_names(plain.spelling(latex))
     place = Passage(latex, formula.file, formula.line)
@@ -88,6 +98,16 @@ def said_in(
         base = replace(base, mood=Mood.SOLVE, is_bare=True, is_relation=True, lasts="mention")
         return [replace(base, passage=x.passage) for x in found if x.is_relation]
     return found
+
+
+def _with_updates(formula: Display) -> Display:
+    """Return ``x_{t+1} ← …`` as a definition. With no round in it, it would change a name."""
+    head, *value = plain.parts(written(formula.tokens[1:]), _GETS)
+    is_timed = re.search(r"[_^](\{[^{}]*\b[tn]\b|[tn])", head) and plain.name_of(head)
+    if len(value) != 1 or not is_timed or _has(value[0], head):
+        return formula
+    tokens = [replace(x, text=re.sub(_GETS, r"\\coloneqq", x.text)) for x in formula.tokens]
+    return replace(formula, tokens=tokens)
 
 
 def _carried_on(formula: Display, above: Said | None) -> str:
@@ -138,6 +158,7 @@ def _assign(
     if link.defines and right and (goes_on or not left):
         name = right
     is_defining = mood in (Mood.LET, Mood.DEFINE, Mood.WHERE)
+    is_defining |= mood is Mood.SUPPOSE and bool(block.within("algorithm"))
     is_assumed = mood in (Mood.SUPPOSE, Mood.IF, Mood.FOR)
     if name and mood in (Mood.PLAIN, Mood.CLAIM):
         is_named = mood is Mood.PLAIN and re.search(r"\b(is \$|function \$, \$)", words)
@@ -145,6 +166,7 @@ def _assign(
         is_defining = name not in (defined if is_free else seen) and "'" not in link.sides[0]
         is_defining &= not block.within("statement") or bool(is_named and "function" in words)
         is_defining |= bool(block.within("definition")) or mention.is_introduced
+        is_defining |= _is_explained(name, link, mention, said.sentence)
     elif mood is Mood.DEFINE and name in defined and "defin" not in words:
         is_defining = False
     is_value = link.sign == "=" and not plain.free_names(plain.spelling(link.sides[1]))
@@ -155,11 +177,14 @@ def _assign(
         said.defines = said.is_new = bool(name)
         said.mood = Mood.DEFINE if link.defines or mood.is_claim else mood
         said.subjects = frozenset({name} - {""})
+        titles = " ".join(each.title for each in block.path)
+        is_loss = name in _GENERIC and not (link.defines or re.search("defin|denot", words))
+        said.is_instance = name in seen and bool(is_loss or EXAMPLE.search(f"{words} {titles}"))
         head, value = link.sides if name == left else link.sides[::-1]
         indices = plain.free_names(plain.spelling(head)) - said.subjects
         if all(
             re.fullmatch(r"\s*[a-zA-Z]*\s*", x)
-            for x in re.split(r"[,;(){}_^|]", plain.spelling(head))
+            for x in re.split(r"[,;:(){}_^|]", plain.spelling(head))
         ):
             said.general = indices & plain.free_names(plain.spelling(value))
     elif goes_on and not is_assumed:
@@ -176,9 +201,28 @@ def _assign(
         said.is_new = mention.is_new and not goes_on
 
 
+def _is_explained(name: str, link: Link, mention: Mention, sentence: Sentence) -> bool:
+    """Return whether running text spells out a name that it has just introduced, or a rule."""
+    if mention.is_asserted or sentence.block.within("statement", "proof") or "'" in link.sides[0]:
+        return False
+    before = takewhile(lambda each: each.line <= mention.formula.line, sentence.formulas)
+    bare = {plain.stem(plain.name_of(written(each.tokens[1:]))) for each in before}
+    is_described = plain.stem(name) in bare and DESCRIBES.search(sentence.words)
+    is_rule = "_" in name and RULE.search(sentence.words)
+    return bool(is_described or is_rule or re.match(r"\{?\\arg", link.sides[1]))
+
+
 def _recurs(name: str, link: Link) -> bool:
     """Return whether a name stands on both sides, as in ``x = x/2 + 1``."""
-    return all(name in plain.free_names(plain.spelling(x)) for x in link.sides) and name.isalpha()
+    is_shared = all(name in plain.free_names(plain.spelling(x)) for x in link.sides)
+    return is_shared and (name.isalpha() or _has(link.sides[1], link.sides[0]))
+
+
+def _has(value: str, head: str) -> bool:
+    """Return whether a formula has a name with the very same indices."""
+    braced = (re.sub(r"([_^])(\w+)", r"\1{\2}", plain.spelling(x)) for x in (value, head))
+    value, head = (each.replace(" ", "") for each in braced)
+    return head in value
 
 
 def _listed(latex: str) -> list[str]:
@@ -229,7 +273,7 @@ def _kinds(mention: Mention, base: Said) -> Iterator[Said]:
     base = replace(
         base, mood=Mood.WHERE if mood.is_claim else mood, subjects=subjects, is_bare=True
     )
-    if len(assigned := plain.parts(latex, r"\\(leftarrow|gets)\b")) == 2:
+    if len(assigned := plain.parts(latex, _GETS)) == 2:
         # An update ends what was known of a name.
         yield replace(base, subjects=frozenset({plain.name_of(assigned[0])} - {""}), is_new=True)
     if not mood.is_claim:
@@ -272,13 +316,35 @@ def _condition(mention: Mention, base: Said, glossary: Glossary) -> list[Said]:
     index = next(each for each in "ijkl" if each not in base.names)
     try:
         rest = latex[several.end() :] if several else latex
-        said.text = inline_text(f"{several[1]}_{index}{rest}" if several else rest, {}, glossary)
-        said.text += f" for {index} = {several[2]}..{several[3]}" if several else ""
+        member = f"{several['head']}_{index}{several['end']}" if several else ""
+        said.text = inline_text(member + rest, {}, glossary)
+        if several:
+            said.text += f" for {index} = {several['first']}..{several['last'].strip('{}')}"
     except InputError as fault:
         said.skipped = str(fault)
         # Where it lies, or how it is drawn, does not restrict a number.
         said.is_bare = bool(re.search(r"\\(to|rightarrow|mapsto|sim)\b", latex))
     return [said]
+
+
+def entry_facts(said: Said, known: list[Said], spelt: str) -> Iterator[Said]:
+    """Yield what ``p ∈ Δ`` or ``x ∈ [0, 1]^d`` says of entries, if the text sets that."""
+    listed, *space = plain.parts(said.passage.text, r"\\in\b")
+    is_setting = said.mood is Mood.PLAIN and not said.sentence.block.within("statement", "proof")
+    if len(space) != 1 or not said.text or (said.mood.is_claim and not is_setting):
+        return
+    for vector in plain.parts(listed, ","):
+        index, relations = of_entries(vector, space[0], spelt)
+        names = plain.free_names(plain.spelling(" ".join(relations)))
+        with suppress(InputError):
+            glossary = glossary_of(known, names)
+            if text := " and ".join(inline_text(each, {}, glossary) for each in relations):
+                name = plain.name_of(vector)
+                entry = {x for x in plain.free_names(text) if plain.stem(x) == plain.stem(name)}
+                subjects, general = frozenset({name, *entry}), frozenset({index})
+                mood = Mood.WHERE if is_setting else said.mood
+                fact = replace(said, mood=mood, text=text, names=plain.free_names(text) - general)
+                yield replace(fact, subjects=subjects, general=general, **_OF_ENTRIES)
 
 
 def stated(

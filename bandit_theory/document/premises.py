@@ -261,6 +261,7 @@ def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
         for each in premise.under
         if each.mood in (Mood.IF, Mood.SUPPOSE) and each not in (*ended, *claim.under)
     ]
+    ended += [x for x in premise.cases if x not in (*ended, *claim.under, *claim.cases)]
     if any(x.general or (not x.text and not x.is_bare and not is_cited) for x in ended):
         return None
     chosen = [x for x in ended if x.is_new]

@@ -109,6 +109,13 @@ SINGLES_OUT = re.compile(
     r"|\b(there (is|are)|exists?|some)\b|\$ +(be|is|denote) +the\b"
 )
 """Those, and words that may pick one index."""
+DESCRIBES = re.compile(r"(?i)\b(where|here|let)\b[^.;]*\$ +(is|be|denotes?) +(the|an?)\b|\bi\.e\.")
+"""Words that say what a name is, before its formula does."""
+RULE = re.compile(r"(?i)\b(updat\w+|recursi\w+|iterat(es?|ion)|descent|plays|predicts|computes)\b")
+"""Words under which an equation is a step of an algorithm."""
+EXAMPLE = re.compile(
+    r"(?i)\b(examples?|for instance|e\.g|special case)\b|^in the [\w -]+ (problem|case),"
+)
 OTHER_BASE = re.compile(r"(?i)\bbase[- ](2|two|10|ten|\$)")
 THROUGHOUT = re.compile(
     r"(?i)\b(throughout|from now on|henceforth|in (what follows|the (following|sequel))"
@@ -121,6 +128,8 @@ TURNS = re.compile(
     r"|in general|general case|(now|next),? (suppose|assume|consider))\b"
 )
 """Words that end a supposition."""
+SUMS_UP = re.compile(rf"{TURNS.pattern}|^ *(if|when|for)\b|\b(combin|together|overall|finally)")
+"""Words with which a sentence leaves the case of the one before."""
 ABSURD = re.compile(r"(?i)(?<!for )(?<!by )(?<!of )(?<!for a )\b(contradict\w*|impossible|absurd)")
 """Words that end it after their sentence."""
 LOOKS_BACK = re.compile(
@@ -179,6 +188,8 @@ class Mention:
     """Whether it follows "all", "any" or "each"."""
     is_introduced: bool = False
     """Whether it follows its noun, as in "the function $f(x) = x^2$"."""
+    is_asserted: bool = False
+    """Whether a word such as "hence" or "we have" stands before it in its sentence."""
 
 
 def is_plain(sentence: Sentence, formula: Display | None) -> bool:
@@ -238,7 +249,10 @@ def mentions(sentence: Sentence, mood: Mood = Mood.PLAIN) -> list[Mention]:
         kinds = _kinds(before, texts[place + 1])
         is_general = bool(re.search(r"\b(all|any|each|every)\b", before[-30:]))
         is_named = formula.is_inline and bool(_NOUN.search(before))
-        found.append(Mention(formula, mood, kinds, is_trailing, is_new, is_general, is_named))
+        is_asserted = any(x.lastgroup in ("claim", "reason") for x in _CUE.finditer(said))
+        found.append(
+            Mention(formula, mood, kinds, is_trailing, is_new, is_general, is_named, is_asserted)
+        )
     return _with_shared_kinds(found, texts)
 
 

@@ -20,6 +20,7 @@ SETS |= {"matrix": "matrices"}
 SIGN = "|".join(
     re.escape(x) + r"(?![a-zA-Z])" * (x[0] == "\\") for x in sorted(SIGNS, reverse=True)
 )
+_LETTER = rf"({'|'.join(GREEK)}).*|.(cal|bf|hat|bar|tilde|frak)+"
 _SPELLED = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 
 
@@ -52,6 +53,8 @@ class Said:
     is_answer: bool = False
     """Whether it comes from a comment or a note."""
     defines: bool = False
+    is_instance: bool = False
+    """Whether it defines, for one example, a name that the paper also uses in general."""
     kind: str = ""
     """The set of the glossary that it puts its subjects in."""
     factors: frozenset[str] = frozenset()
@@ -70,6 +73,8 @@ class Said:
     """What its display remarks, as in "since x > 0"."""
     under: list["Said"] = field(default_factory=list)
     perhaps: list["Said"] = field(default_factory=list)
+    cases: list["Said"] = field(default_factory=list)
+    """The conditions of the sentence before, under which it may still be meant."""
     chain: object = None
     parts: tuple["Said", ...] = ()
     """The links of a chain, if this joins its two ends."""
@@ -102,9 +107,11 @@ class Said:
     def is_notation(self) -> bool:
         """Whether it holds in later sections too. A single letter is soon used again."""
         is_particular = self.general or any(map(_is_particular, self.subjects))
-        is_defined = self.defines and self.mood is not Mood.WHERE and not self.is_example
+        is_defined = self.defines and self.mood is not Mood.WHERE
+        is_defined &= not (self.is_example or self.is_instance)
+        is_set = self.kind == "entries" and self.mood in (Mood.WHERE, Mood.LET)
         return self.kind in ("labelled", "vectors", "matrices") or bool(
-            is_defined and is_particular
+            (is_defined and is_particular) or (is_set and all(map(_is_particular, self.subjects)))
         )
 
     def restrict(self, conditions: Sequence["Said"]) -> None:
@@ -124,7 +131,7 @@ class Said:
 
 
 def _is_particular(name: str) -> bool:
-    return "_" in name or (len(name) > 3 and not name.startswith(GREEK))
+    return "_" in name or (len(name) > 3 and not re.fullmatch(_LETTER, name))
 
 
 def glossary_of(known: Iterable[Said], names: frozenset[str]) -> Glossary:
@@ -146,7 +153,7 @@ def glossary_of(known: Iterable[Said], names: frozenset[str]) -> Glossary:
                     each.discard(stem)
             # That N is a number says nothing of N_a(t).
             is_shared = ({stem, f"{stem}_"} - {name}) & names
-            if said.kind and not (said.kind == "numbers" and is_shared):
+            if said.kind in sets and not (said.kind == "numbers" and is_shared):
                 sets[said.kind].add(stem)
             is_own = said.defines or (said.is_new and said.is_bare and stem == "pi")
             if is_own and stem == name and not said.is_answer:

@@ -41,6 +41,11 @@ _ABBREVIATION = re.compile(
     r"(?i)(\b(resp|eqn?s?|cf|al|fig|sec|thm|lem|def|prop|vs|wrt|iid|s\.t)|\b[a-z]\.[a-z])$"
 )
 _CASE = re.compile(r"\W*(Case|Step|Part)\b")
+_STEP = re.compile(
+    r"(?i)\\(statex?|;|\\|require|ensure|return|endfor|(?P<loop>for(all|each)?)|(?P<end>endif)"
+    r"|(?P<case>[elu]?(else?)?if))"
+)
+_BRANCH = re.compile(r"(?i)\b(if|else|otherwise|with probability)\b")
 CITED = "[cited]"
 """What stands in a sentence for a reference."""
 
@@ -189,6 +194,10 @@ class _Cutter:
             if _CASE.match(sentence.words) and self.block.within("proof"):
                 self._close("case")
                 self.block = sentence.block = Block("case", self.block)
+            elif _BRANCH.search(sentence.words) and self.block.within("algorithm"):
+                # Only \EndIf shows where a branch ends.
+                is_open = self.block.kind == "case" and len(self.block.path) > 20
+                self.block = sentence.block = self.block if is_open else Block("case", self.block)
             self.outline.sentences.append(sentence)
         self.sentence, self.letters = Sentence(self.block, self.paragraph), ""
 
@@ -232,6 +241,12 @@ class _Cutter:
             stream.optional()
             stream.argument()
             self.letters += CITED if text.startswith(r"\cite") else ""
+        elif (step := _STEP.fullmatch(text)) and self.block.within("algorithm"):
+            self._end()
+            if step["end"]:
+                self._close("case")
+                self.sentence.block = self.block
+            self.letters = "for " if step["loop"] else "if " if step["case"] else ""
         elif text == r"\footnote":
             self._footnote()
         elif text in self.restatable:

@@ -82,11 +82,14 @@ class Outliner(Builder):
         if name in self.bound and arguments is None:
             return sympy.Symbol(name)
         stem, subscripts = split(name)
+        spans = [x for x in subscripts if re.fullmatch(r"[\w+-]+:[\w+-]+", x)]
+        subscripts = [y for x in subscripts for y in (re.split("(?=:)", x) if x in spans else [x])]
         labels = [bool(_LABEL.fullmatch(x)) and x.lstrip("^") not in GREEK for x in subscripts]
         pairs = [*zip(subscripts, labels, strict=True)]
-        shape = [x if is_label else "^" * (x[0] == "^") + "·" for x, is_label in pairs]
-        indices = [self.inner(x.lstrip("^")) for x, is_label in pairs if not is_label]
+        shape = [x if is_label else x[0] * (x[0] in "^:") + "·" for x, is_label in pairs]
+        indices = [self.inner(x.lstrip("^:")) for x, is_label in pairs if not is_label]
         head = f"{stem}_{{{','.join(shape)}}}" if len(shape) > 1 else "_".join([stem, *shape])
+        head = head.replace(",:", ":")
         if arguments is not None:
             return Family(head)(*indices, *arguments)
         return Family(head)[tuple(indices)] if indices else sympy.Symbol(head)
@@ -95,7 +98,7 @@ class Outliner(Builder):
         return self._named(node, str(node.children[0]), [*map(self.raw, self.arguments(node))])
 
     def _value(self, node: Any) -> sympy.Expr:
-        listed, values = self.arguments(node), []
+        listed, signs, values = items(node), listing(node)[1::2], []
         for place, each in enumerate(listed):
             # The dots of a list are told by their neighbours.
             is_inside = is_node(each, "ellipsis") and 0 < place < len(listed) - 1
@@ -103,7 +106,11 @@ class Outliner(Builder):
             values.append(self.unread(around) if is_inside else self.raw(each))
         if node.children[0] == nodes.ENTRY:
             return _entry(values[0], values[1:])
-        return self._named(node, str(node.children[0]), values)
+        value: Any = self._named(node, str(node.children[0]), values)
+        if {*signs} <= {","}:
+            return value
+        # In H(X | Y), the bar is part of the function's name.
+        return Family(f"⟦{value.family}(□{'□'.join(signs)}□)⟧")(*value.arguments)
 
     def _enclosed(self, node: Any) -> sympy.Expr:
         """Return the size of a set as the sum of 1 over it."""

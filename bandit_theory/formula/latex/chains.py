@@ -14,6 +14,7 @@ INFERENCE = re.compile(r"\\text (and )?(so|hence|thus|therefore|i\.e\.),?", re.I
 _CONJUNCTION = re.compile(rf"\\text (and|or),?|{INFERENCE.pattern}", re.IGNORECASE)
 _IFF = words.EQUIVALENT - {r"\Leftarrow", r"\impliedby"}
 _OPERATORS = {"+", "-", "*", "/"}
+_LEADS_ON = _OPERATORS | words.SIGNS
 UNMATCHED = "\\unmatched "
 """A token that starts so is a whole formula whose brackets do not match."""
 UNCLEAR_ROW = Token(r"\unclear", 0)
@@ -91,13 +92,16 @@ def joined_rows(tokens: list[Token], remarks: list[list[Token]], tolerant: bool)
     for raw, depth in rows:
         row = without_remarks(raw, remarks)
         row = _bare(without_asides(row, remarks, not joined) if tolerant and not depth else row)
-        inside = depth > 0 or not joined or joined[-1].text in _OPERATORS | words.SIGNS
+        inside = depth > 0 or not joined or joined[-1].text in _LEADS_ON
         is_filler = tolerant and not inside and spelled(row) in (".", ",", r"\dots", r"\vdots")
         if not row or is_filler:
             continue
-        carries_on = row[0].text in _OPERATORS | words.SIGNS
+        carries_on = row[0].text in _LEADS_ON
         states = any(each.text in words.SIGNS and level == 0 for each, level in depths(row))
         if carries_on and joined:
+            if tolerant and not depth and (size := _aside(previous)):
+                remarks.append(previous[2 - size : -1])
+                previous, joined = previous[:-size], joined[:-size]
             # A condition in the middle of a chain goes to its end.
             cut = next((k for k, x in enumerate(previous) if _CONDITION.fullmatch(x.text)), 0)
             if cut:
@@ -118,6 +122,16 @@ def joined_rows(tokens: list[Token], remarks: list[list[Token]], tolerant: bool)
     return joined + conditions
 
 
+def _aside(row: list[Token]) -> int:
+    """Return the length of a bracket that ends a row, and has a column and a relation or words."""
+    outer = [k for k, (_, depth) in enumerate(depths(row)) if not depth][-3:]
+    if spelled([row[k] for k in outer]) != r"\quad()" or row[outer[0] - 1].text in _LEADS_ON:
+        return 0
+    inside = (x.text for x, depth in depths(row[outer[1] :]) if depth == 1)
+    is_remark = any(x in words.SIGNS or (x.startswith(TEXT) and x.count(" ") > 1) for x in inside)
+    return (len(row) - outer[0]) * is_remark
+
+
 def _bare(row: list[Token]) -> list[Token]:
     while row and row[-1].text in (r"\quad", "("):
         row = row[:-1]
@@ -134,7 +148,7 @@ def split(tokens: list[Token]) -> Iterator[Chain]:
         text, after = token.text, following[place]
         if text == r"\quad":
             before = chain.tokens[-1].text if chain.tokens else ""
-            if depth > 0 or {before, after} & (_OPERATORS | words.SIGNS):
+            if depth > 0 or {before, after} & _LEADS_ON:
                 continue
         opens = _CONDITION.fullmatch(text) or text in words.IMPLIES | words.EQUIVALENT
         stop = text in (",", ";", r"\quad", r"\\") or (text == "." and not after.isdigit())

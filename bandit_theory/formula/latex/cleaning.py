@@ -220,7 +220,8 @@ def without_asides(row: list[Token], remarks: list[list[Token]], is_first: bool)
         is_name = words.SIGNS.intersection(texts[place:]) and not _QUALIFIES.search(said)
         leads_on = re.match(rf"(?i)(({words.CONDITIONS}),?$|(and|or|so|hence|thus|then)\b)", said)
         is_after = words.SIGNS.intersection(texts[: place - 1]) and texts[place - 2] not in "+-="
-        if is_column and is_after and " " in said and not (is_name or leads_on):
+        is_remark = (" " in said or _EXPLAINS.search(said)) and not (is_name or leads_on)
+        if is_column and is_after and is_remark:
             remarks.append(row[place - 1 :])
             return row[: place - 1]
     return row

@@ -219,6 +219,8 @@ class Respeller(Letters):
             and (text != r"\det" or stream.peek() == "(")
         ):
             return self.name(Token(NAMED + _UNKNOWN[text], 0), stream)
+        if text == r"\kl" and self.glossary.tolerant and stream.peek() in ("_", "'"):
+            return self.name(Token(NAMED + "kldiv", 0), stream)
         if text[1:] in words.FUNCTIONS:
             return self._function(text[1:], stream)
         if _DESCRIBES.fullmatch(text):
@@ -246,6 +248,10 @@ class Respeller(Letters):
 
     def _bracket(self, opener: str, stream: Stream) -> str:
         inside, closer = terms.bracketed(opener, stream)
+        signs = cut(inside, ",;")[1]
+        if self.glossary.tolerant and opener == "(" and {*signs} == {",", ";"}:
+            # I(X; Y, Z) is not I(X, Y; Z).
+            inside = [Token(":", x.line) if x.text == ";" else x for x in inside]
         text = self.sequence(inside)
         if opener != r"\lVert":
             return _PLAIN_BRACKETS.get(opener, f"{opener}{{}}{closer}").format(text)

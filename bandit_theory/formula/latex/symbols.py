@@ -85,6 +85,9 @@ def _braced(tokens: list[Token]) -> list[Token]:
 
 def _decorated(command: Token, inside: list[Token]) -> list[Token]:
     suffix, texts = words.DECORATIONS[command.text], [each.text for each in inside]
+    if texts in ([r"\E"], [r"\P"]) and suffix in ("hat", "bar", "tilde"):
+        # It is taken under another law, such as the empirical one.
+        return [*inside, Token("^", 0), Token(NAMED + suffix, 0)]
     letters = all(len(each) == 1 and each.isalnum() for each in texts)
     stem, rest = ("".join(texts), []) if letters else (name_of(texts[0]), inside[1:])
     if not stem or (rest and rest[0].text not in _SCRIPTS) or (stem[0].isdigit() and stem != "1"):

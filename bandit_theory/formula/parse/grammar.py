@@ -29,7 +29,7 @@ OPERATORS = AVERAGES | {
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
     "pi rho varrho sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
-    "Phi Psi Omega ell"
+    "Upsilon Phi Psi Omega ell varpi varsigma varkappa"
 )
 GREEK = tuple(_GREEK_NAMES.split())
 """The names that stand for one letter."""
