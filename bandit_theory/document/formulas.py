@@ -85,6 +85,8 @@ def said_in(
     stated = [x for x in read if x.skipped != NO_RELATION and (x.sides or not formula.is_inline)]
     if not any(each.text in SIGNS for each in formula.tokens):
         stated = []
+    if mention.mood.is_claim and not formula.is_inline:
+        stated = [x for each in stated for x in _as_bounds(each)]
     before = None
     for link in stated:
         goes_on = before and link.sides and before.sides[1:] == link.sides[:1]
@@ -122,6 +124,21 @@ def _carried_on(formula: Display, above: Said | None) -> str:
 def _links(tokens: tuple[Token, ...], glossary: Glossary) -> list[Link]:
     """Return a formula's links, with lines counted from its start. A save changes few formulas."""
     return next(links([Display(0, [*tokens])], glossary))
+
+
+def _as_bounds(link: Link) -> list[Link]:
+    """Return ``x ∈ [a, b]`` as two relations."""
+    value, sign, space = plain.sides(link.text)
+    is_interval = sign == "in" and re.fullmatch(r"\[\0*\]", plain.outside_brackets(space))
+    texts, sources = (plain.parts(x[1:-1], ",") for x in (space, "".join(link.sides[1:])))
+    if not is_interval or not len(texts) == len(sources) == 2:
+        return [link]
+    return [
+        replace(link, text=f"{value} {op} {text}", sign=latex, sides=(link.sides[0], source))
+        for op, latex, text, source in zip(
+            (">=", "<="), (r"\ge", r"\le"), texts, sources, strict=True
+        )
+    ]
 
 
 def _relation(link: Link, base: Said, chain: object) -> Said:

@@ -252,7 +252,7 @@ def test_an_unread_subterm_keeps_its_indices_and_its_randomness():
         (r"a + b \otimes c \le 1", [r"a+b\otimes c"]),
         (r"\log 1/2 + 1 \le 2", ["log 1 / 2"]),
         (r"2 \int f \, d\mu + 1 \le 1/2x", [r"\int f d\mu", "1 / 2 x"]),
-        (r"\mathbb{E}^\pi[N] \Delta \le 1", [r"\mathbb{E}^\pi[N]"]),
+        (r"\mathbb{E}^\pi[N] \Delta \le 1", [r"law ^{\pi}"]),
         (
             r"\mathop{{}\mathbb{E}}_{a \sim p}(X_a + 1) \le \operatorname{\mathbb{E}}[Y]",
             [r"law a\sim p"],

@@ -84,6 +84,11 @@ def test_a_side_of_an_equivalence_is_checked_from_the_one_before():
     assert read(r"a \le b \impliedby 2a \le 2b")[1][0].skipped
 
 
+def test_a_displayed_interval_is_two_bounds():
+    assert claims(r"x/2 \in [a - 1, b]") == ["x/2>=a-1", "x/2<=b"]
+    assert claims(r"x \in [a, b]^n") == ["xin[a,b]^{n}"]
+
+
 def test_a_constraint_is_neither_claimed_nor_assumed():
     problem = r"\[ \text{maximize} \quad x \quad \text{subject to} \quad x \le 3 \]"
     assert claims(problem) == []
@@ -173,7 +178,7 @@ def test_notation_is_read_in_full(term):
         (r"J(X; Y, Z) = J(X, Y; Z)", False),
         (r"Let $p \in \Delta_N$. Then \[ \sum_{i=1}^N 2p_i = 2 \]", True),
         (r"Let $p \in \Delta_N$. Then \[ \sum_{i=1}^M 2p_i = 2 \]", False),
-        (r"Let $p \in \Delta_N - \Delta_N$. Then \[ p_i \ge 0 \]", False),
+        (r"Let $p \in \Delta_N - \Delta_N$. Then \[ \sum_{i=1}^N p_i = 1 \]", False),
         (r"Let $c_t \in [0,1]^N$. Then \[ c_t(a)^2 \le c_t(a) \]", True),
         (r"Let $c_t \in [-1,1]^N$. Then \[ c_t(a)^2 \le c_t(a) \]", False),
     ],

@@ -84,9 +84,10 @@ def scripts(stream: Stream) -> dict[str, list[Token]]:
 def with_commas(tokens: list[Token]) -> list[Token]:
     r"""Return the range of a sum, with ``i = 1 \dots n`` as ``i = 1, \dots, n``."""
     found: list[Token] = []
-    for token, after in zip(tokens, [*tokens[1:], None], strict=True):
-        pair = [token.text, after.text] if after else []
-        is_bare = r"\dots" in pair and all(x == r"\dots" or x.isalnum() for x in pair)
+    for place, token in enumerate(tokens):
+        pair = [each.text for each in tokens[place : place + 2]]
+        is_bare = len(pair) == 2 and r"\dots" in pair
+        is_bare &= all(x == r"\dots" or x.isalnum() for x in pair)
         found += [token, *[Token(",", token.line)] * is_bare]
     return found
 
