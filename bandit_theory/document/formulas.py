@@ -30,6 +30,7 @@ _LIST = re.compile(
     r"(?P=head)_(?P<last>\{[\w-]+\}|\w)(?P=end)"
 )
 _SEQUENCE = re.compile(r"(?:\\left)?(?:\\\{|\()([^,=]+?)(?:\\right)?(?:\\\}|\))_")
+_STACKED = r"\\(mathrel|stackrel|overset|ensurestackMath)\b"
 _GETS = r"\\(leftarrow|gets)\b"
 _GENERIC = ("f", "f_", "ell_", "l_", "phi", "varphi")
 """The usual names of any loss and any regulariser."""
@@ -63,13 +64,11 @@ def said_in(
     found = list(_kinds(mention, base)) if formula.is_inline else []
     if formula.is_inline and not any(each.text in SIGNS for each in formula.tokens):
         return found or [replace(base, mood=Mood.WHERE, is_bare=True, lasts="mention")]
-    is_equation = len(plain.parts(latex, SIGN)) > 1 and re.search(
-        r"=|\\coloneqq|\\triangleq", latex
-    )
+    head, *values = plain.parts(latex, rf"&?:?(?:{SIGN}|{_STACKED})")
+    is_equation = values and re.search(r"=|\\(coloneqq|triangleq|doteq|defeq)", latex)
     defined = {name for each in known if each.defines for name in each.subjects}
     if mention.mood in (Mood.DEFINE, Mood.LET) and is_equation:
         # What is being defined has lost its usual meaning already.
-        head = plain.parts(latex, rf"&?:?(?:{SIGN})")[0]
         subjects = frozenset({plain.name_of(head)})
         known = [*known, *_marks(head, base), replace(base, subjects=subjects, defines=True)]
     start = _carried_on(formula, above)

@@ -116,6 +116,19 @@ def test_only_a_new_name_under_a_brace_is_defined(label, defined):
     assert hypotheses(source) == defined
 
 
+@pytest.mark.parametrize(
+    "sign",
+    [
+        r"\overset{.}{=}",
+        r"\mathrel{\stackrel{\text{def}}{=}}",
+        r"\mathrel{\stackon[1pt]{=}{\Delta}}",
+    ],
+)
+def test_a_marked_sign_defines_in_running_text_too(sign):
+    (fact,) = asked(rf"Let $h(x) {sign} 2x$. Then \[ h(y) \le 1 \]").hypotheses
+    assert (fact.text, fact.variables) == ("h (x) == 2 x", {"x"})
+
+
 def test_a_glossary_entry_is_what_it_prints():
     entry = r"\newglossaryentry{rate}{name={$\eta$}, description={the rate, or step}}"
     assert claims(entry + r"So \[ \gls{rate}\xspace \le R^{\gls{hedge}} \]") == ["eta<=R_{^hedge}"]

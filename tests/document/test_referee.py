@@ -100,7 +100,7 @@ def test_no_labelled_line_gets_a_wrong_verdict_and_most_get_the_right_one():
         (r"Since the losses are binary, \[ 2\ell^2 + 1 = \ell + \ell + 1. \]", "undecided"),
         (r"We have \[ 2\ell^2 + 1 = \ell + \ell + 1. \]", "suspect"),
         # Half of a claim is no proof of it.
-        (r"Let $x > 0$. Then \[ x \in [0, 1]. \]", "skipped"),
+        (r"Let $x > 0$. Then \[ x \in [0, 1]. \]", "proved refuted"),
         # A lemma on x_t says nothing of x_t at another t.
         (
             r"\begin{lemma}\label{a} For all $t \ge 1$, $\unheard{t} \ge \log t$. \end{lemma}"

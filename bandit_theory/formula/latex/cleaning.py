@@ -17,6 +17,7 @@ CELL, ROW = r"\cell", r"\row"
 _OPENS = re.compile(
     r"\\text (\(|by\b|since\b|as\b(?! long)|from\b|using\b|because\b)", re.IGNORECASE
 )
+_STACKS = re.compile(r"\\(mathrel|ensurestackMath|stackrel|stackon|overset)")
 _NUMBER = re.compile(r"\((\d+(\.\d+)?[a-z]?|[a-zA-Z]\d*|[ivx]+|\\text .*|\*+)\)[.,]?")
 _ASSUMES = re.compile(
     rf"(?i)\b({words.CONDITIONS}|since|because|as|unless|only|suppose|let|assum\w*|large|small"
@@ -91,6 +92,9 @@ def cleaned(tokens: list[Token], remarks: list[list[Token]]) -> Iterator[Token]:
             stream.accept("*")
             remarks.append(list(_words(token, stream.argument(), remarks)))
             yield from [Token(r"\\", token.line)] * (text != r"\tag")
+        elif text == "{" and _STACKS.fullmatch(stream.peek()):
+            # Braces around a sign only set its spacing.
+            stream.push(stream.until("}"))
         elif text == r"\hyperref":
             stream.optional()
         elif text in (r"\overset", r"\underset", r"\stackrel", r"\stackon"):

@@ -133,9 +133,10 @@ class Respeller(Letters):
             elif text in ("^", "_") and parts:
                 stream.take()
                 script = terms.script(stream)
+                is_entry = stream.peek() != "^" and not cut(script, words.SIGNS)[1]
                 if text == "^" or spelled(script) in ("", "+"):
                     parts.append(self.raised(script).strip())
-                elif self.glossary.tolerant and parts[-1][-1] in ")]" and stream.peek() != "^":
+                elif self.glossary.tolerant and parts[-1][-1] in ")]" and is_entry:
                     # An entry of a vector, which the name before the bracket may return.
                     start = -1 - bool(parts[1:] and _CALLS.fullmatch(" ".join(parts[-2:])))
                     parts[start:] = [
