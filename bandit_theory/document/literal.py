@@ -219,7 +219,11 @@ class Literal:
         return [(*self.ranges, *telling)]
 
     def _can_be_met(self, attempt: _Attempt) -> bool:
-        return _seems_false(replace(self._problem(attempt), goal=FALSE), _LOOK)
+        for facts in (attempt.facts, self.ranges):
+            with suppress(InputError):
+                problem = self._problem(replace(attempt, facts=facts))
+                return _seems_false(replace(problem, goal=FALSE), _LOOK)
+        return False
 
     def _plausible(self, facts: tuple[Fact, ...]) -> _Attempt | None:
         """Return the facts with usual domains under which a quick search finds no failure."""
