@@ -7,20 +7,19 @@ large counts, and for small and for large values, and if the corrected one is ti
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import islice
-from operator import and_
 from typing import Any
 
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning import terms
-from bandit_theory.document.reasoning.goals import Goal, Sign
+from bandit_theory.document.reasoning.goals import Goal, Sign, Step
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.document.reasoning.prover import Prover
 from bandit_theory.document.reasoning.reading import NotNormal
 from bandit_theory.document.reasoning.sampling import Sample
-from bandit_theory.document.reasoning.search import Leaf
-from bandit_theory.document.reasoning.steps import Step, repeated
+from bandit_theory.document.reasoning.search import Leaf, sample_for
+from bandit_theory.document.reasoning.steps import repeated
 from bandit_theory.document.slips import corrections
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import on_sides
@@ -43,13 +42,12 @@ class _Remainder:
     path: tuple[Step, ...]
 
     @cached_property
-    def _known(self) -> tuple[Sample, Any, Any]:
+    def _known(self) -> tuple[Sample, Any]:
         return self.prover.search.offers(self.goal, 2)
 
     @cached_property
     def _points(self) -> Any:
-        sample, offers, valid = self._known
-        return reduce(and_, (sample.meets(each.holds) for each in offers), valid)
+        return self._known[0].alive
 
     def holds_once(self, corrected: Goal) -> bool:
         """Return whether the same steps seem to prove a corrected line, with nothing to spare."""
@@ -66,7 +64,7 @@ class _Remainder:
         return claim.op == "==" or bool((holds & (slack < _TIGHT * (slack - before))).any())
 
     def fails_widely(self) -> bool:
-        sample, offers, _ = self._known
+        sample, offers = self._known
         usual = {x.holds.value.atoms[0] for x in offers if x.condition}
         stated = {x for each in offers if not each.condition for x in each.holds.value.atoms}
         counts = sorted(usual & sample.integers)
@@ -75,15 +73,13 @@ class _Remainder:
         chances = {x.holds for x in offers}
         regimes += [below, [Sign(-x.value, ">=") for x in below if x not in chances]]
         for regime in [[]] if self.goal.claim.op == "==" else regimes:
-            signs = [*(each.holds for each in offers), *regime]
-            points = Sample(sample.integers, signs)
-            fails = points.meets(self.goal.claim, negated=True)
-            if not reduce(and_, map(points.meets, signs), fails).any():
+            signs = [*regime, self.goal.claim.opposite, *(each.holds for each in offers)]
+            if not all(map(sample_for(self.goal, offers).restrict, signs)):
                 return False
         return True
 
     def counterexample(self) -> Answer | None:
-        sample, offers, _ = self._known
+        sample, offers = self._known
         problem = Leaf(self.goal, tuple(offers), sample.integers).problem
         found = refute(problem, work=_WITNESS_WORK)
         if not (found and found.found.sides):

@@ -1,6 +1,7 @@
 """Goals and laws in normal form, and how each is written as a formula."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -32,7 +33,7 @@ class Sign(NamedTuple):
         return Sign(-self.value, {">": ">=", ">=": ">", "!=": "==", "==": "!="}[self.op])
 
     def __str__(self) -> str:
-        return as_text(_relation(self, {}))
+        return re.sub("^⟦([^⟧]*)⟧ == 1$", r"\1", as_text(_relation(self, {})))
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,26 @@ class Law:
     """Those that stand in an expectation. E[X_i] = 0 says nothing of E[X_A] for a random A."""
     rests_on: Goal | None = None
     """The law itself, if the paper does not state it so generally."""
+
+    @property
+    def defines(self) -> bool:
+        return self.holds.op == "==" and not self.is_premise
+
+
+@dataclass(frozen=True)
+class Step:
+    reason: str
+    goal: Goal
+    needs: tuple[Goal, ...] = ()
+    source: Fact | None = None
+    assumes: tuple[Goal, ...] = ()
+    """What the notation takes for granted. If it is not shown, it is named as a condition."""
+    kind: Callable[[Goal], Iterator["Step"]] | None = None
+    replaces: Atom | None = None
+
+    def undoes(self, other: "Step") -> bool:
+        """Return whether it uses the same equation for another of its atoms."""
+        return self.reason == other.reason and self.replaces != other.replaces
 
 
 def cases(indicator: Atom) -> list[tuple[Poly, Sign]]:

@@ -1,7 +1,7 @@
 """Applies a paper's general facts at the terms of a goal."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -11,7 +11,7 @@ from bandit_theory.document.reasoning import terms
 from bandit_theory.document.reasoning.goals import Goal, Law, Sign
 from bandit_theory.document.reasoning.terms import Atom, Poly
 
-_MOST_INSTANCES, _ROUNDS = 5, 2
+_MOST_INSTANCES = 5
 _ANY = Atom(terms.NAME, "any index").poly
 _COUNTER = re.compile("([i-nKNT]|[aAI](?=_))(?![a-z])")
 Values = dict[Atom, Poly]
@@ -50,9 +50,7 @@ def instance(law: Law, values: Values, place: Goal) -> Instance | None:
     for name, value in values.items():
         if value != name.poly and (
             (name in law.averaged and value.is_random)
-            or (
-                name in law.subscripts and not (value.is_integer and all(map(_counts, value.atoms)))
-            )
+            or (name in law.subscripts and not counts(value))
         ):
             return None
     holds, *conditions = _at(law, tuple(values.items()))
@@ -60,12 +58,22 @@ def instance(law: Law, values: Values, place: Goal) -> Instance | None:
     has_mean = any(x.sort == terms.MEAN for x in holds.value.below)
     there = place.in_mean() if has_mean else place
     needs = (*(there.asking(*each) for each in conditions), *filter(None, [law.rests_on]))
-    return Instance(holds, needs, "", law.source, 1 + 2 * law.is_premise)
+    # A name is written only where it is defined.
+    assumes = tuple(x for x in needs if law.defines and _is_membership(x.claim))
+    needs = tuple(x for x in needs if x not in assumes)
+    return Instance(holds, needs, "", law.source, 1 + 2 * law.is_premise, assumes=assumes)
 
 
-def _counts(atom: Atom) -> bool:
-    is_rounded = atom.sort == terms.FUNCTION
-    return is_rounded or "integer" in atom.kinds or bool(_COUNTER.match(atom.head))
+def _is_membership(sign: Sign) -> bool:
+    return sign.op == "==" and any(" in " in x.head for x in sign.value.atoms)
+
+
+def counts(value: Poly) -> bool:
+    """Return whether a value is an integer, by its form and its letters."""
+    return value.is_integer and all(
+        x.sort == terms.FUNCTION or "integer" in x.kinds or _COUNTER.match(x.head)
+        for x in value.atoms
+    )
 
 
 @lru_cache(maxsize=1 << 10)
@@ -104,24 +112,24 @@ def _is_open(value: Poly) -> bool:
     )
 
 
-def inequalities(goal: Goal, laws: Sequence[Law]) -> list[Instance]:
-    """Return the instances that share an atom with a goal, or with one of those."""
-    seen = dict.fromkeys(x for each in (goal.claim, *goal.given) for x in each.value.visible)
-    found: dict[Instance, None] = {}
-    for _ in range(_ROUNDS):
-        targets = tuple(seen)
-        for law in (x for x in laws if x.holds.op != "==" and usable(x, goal)):
-            patterns = [x for x in law.holds.value.visible if x.args and x.below & law.variables]
-            guesses = islice(_guesses(patterns, targets, law.variables, {}), _MOST_INSTANCES)
-            for values in (*guesses, {}):
-                try:
-                    new = instance(law, values, goal)
-                except ZeroDivisionError:
-                    continue
-                if new and any(x.is_opaque and x in targets for x in new.holds.value.visible):
-                    found[new] = None
-                    seen |= dict.fromkeys(new.holds.value.visible)
-    return [*found]
+def instances(place: Goal, laws: Sequence[Law], atoms: Iterable[Atom]) -> Iterator[Instance]:
+    """Yield the instances that speak of some atoms."""
+    targets = tuple(atoms)
+    for law in (x for x in laws if usable(x, place)):
+        for values in _fitting(law, targets):
+            try:
+                new = instance(law, values, place)
+            except ZeroDivisionError:
+                continue
+            if new and any(x.is_opaque and x in targets for x in new.holds.value.visible):
+                yield new
+
+
+def _fitting(law: Law, targets: tuple[Atom, ...]) -> list[Values]:
+    patterns = [x for x in law.holds.value.visible if x.args and x.below & law.variables]
+    guesses = [*islice(_guesses(patterns, targets, law.variables, {}), _MOST_INSTANCES)]
+    # The text most often applies a lemma under the lemma's own names.
+    return [*guesses, {}]
 
 
 def _guesses(

@@ -8,6 +8,7 @@ from bandit_theory.claims.findings import Effort
 from bandit_theory.document.domains import chances_in
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning.goals import Goal, Sign, definedness
+from bandit_theory.document.reasoning.known import Known
 from bandit_theory.document.reasoning.reading import Line, NotNormal
 from bandit_theory.document.reasoning.search import Proof, Search
 from bandit_theory.formula.relations import Relation
@@ -22,8 +23,9 @@ class Prover:
         self.line, self.effort = line, effort
         line.goal(line.relation)
         chances = chances_in(sympy.Tuple(line.relation.lhs, line.relation.rhs))
-        self.search = Search(line.laws, chances, line.question.reals)
-        self._strict = Search(line.laws, has_domains=False)
+        known = Known(line.laws, line.convex)
+        self.search = Search(known, chances, line.question.reals)
+        self._strict = Search(known, has_domains=False)
 
     def _proved(self, goal: Goal, *depth: int) -> Proof | None:
         found = self.search.proved(goal, self.effort, *depth)
@@ -56,7 +58,8 @@ class Prover:
             else:
                 return None
         usual = dict.fromkeys(x for each in proofs for x in each.plan.conditions)
-        kept = (x for x in usual if x.replace(" >= 1", " >= 2") not in usual.keys() - {x})
+        stronger = {x: x.replace(" >= 1", " >= 2").replace(" >= 0", " > 0") for x in usual}
+        kept = (x for x in usual if stronger[x] not in usual.keys() - {x})
         signs = dict.fromkeys(assumed)
         named = (
             x

@@ -35,6 +35,7 @@ _COUNTER = re.compile("[i-nst]'*|[KMNT]")
 _INFINITY = terms.INFINITY.poly
 _WITHIN: Any = (">=", "<=")
 _OBSERVED = re.compile("[grxyz]_·|.*hat.*")
+_SHAPE = re.compile(r"(\w+) (convex|concave)")
 _NOWHERE = Goal(Sign(ZERO, "=="))
 
 
@@ -223,6 +224,9 @@ class Line:
             for fact, source in stated.items()
             for law in self._laws(fact, source not in question.hypotheses)
         ]
+        self.laws += [x for law in self.laws for x in _at_optimum(law)]
+        shapes = (_SHAPE.fullmatch(x.text) for x in question.hypotheses if not x.conditions)
+        self.convex = {x[1]: 1 if x[2] == "convex" else -1 for x in shapes if x}
         self.laws += filter(None, map(_in_general, [x for x in self.laws if x.is_premise]))
 
     def _clauses(self, text: str) -> Clauses | None:
@@ -343,12 +347,26 @@ def _is_fixed_set(member: Call, claim: sympy.Basic) -> bool:
 
 def _by_tangents(fact: Fact, written: str) -> Iterator[Fact]:
     """Yield that a convex function lies above its tangents, if its gradient is written."""
-    shape = re.fullmatch(r"(\w+) (convex|concave)", fact.text)
+    shape = _SHAPE.fullmatch(fact.text)
     if shape and (gradient := re.search(rf"\bgrad{shape[1]}(_\{{(\w)\}})? \(", written)):
         f, sign = shape[1] + (gradient[1] or ""), ">=" if shape[2] == "convex" else "<="
         text = f"{f} (there) {sign} {f} (here) + inner(grad{f} (here) , there - here)"
         names = frozenset({"here", "there", gradient[2] or "here"})
         yield replace(fact, text=text, variables=fact.variables | names)
+
+
+def _at_optimum(law: Law) -> Iterator[Law]:
+    """Yield that a place which is defined as an argmax is in its range, and reaches the maximum."""
+    value, op = law.holds
+    for atom in (x for x in value.atoms if x.sort == terms.BINDER and x.head.startswith("Arg")):
+        place = atom.poly - value * value.coefficient(atom)
+        if op == "==" and place.atom and place.atom.sort in (terms.NAME, terms.CALL):
+            index, ends = terms.fresh(atom, value.below), atom.args[:2]
+            head = "Maximum" if atom.head == "ArgMax" else "Supremum"
+            most = terms.bind(head, index, *ends, *terms.opened(atom, index.poly))
+            term, guard = terms.opened(atom, place)
+            inside = _NOWHERE.between(place.atom, *ends).where(guard).given
+            yield from (replace(law, holds=x) for x in (Sign(most - term, "=="), *inside))
 
 
 def _in_general(law: Law) -> Law | None:

@@ -7,6 +7,7 @@ a line that holds vacuously, and no other.
 import math
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -17,7 +18,8 @@ from bandit_theory.document.reasoning.goals import Sign
 from bandit_theory.document.reasoning.terms import Atom, Poly
 
 POINTS = 768
-_TOLERANCE = 1e-9
+_TOLERANCE, _ROUNDING = 1e-9, 1e-15
+_PLENTY, _MOST_MOVES, _LARGEST_VALUE = 64, 6, 150
 
 
 def _each(scalar: Callable[[float], float], low: float, high: float) -> Callable[[Any], Any]:
@@ -55,8 +57,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-@lru_cache(maxsize=1 << 10)
-def _drawn(atom: Atom, is_whole: bool) -> Any:
+@lru_cache(maxsize=1 << 11)
+def _drawn(atom: str, is_whole: bool) -> Any:
     """Return values of every size, with round ones. In half of the points all are positive."""
     random = np.random.default_rng(zlib.crc32(atom.encode()))
     spread = np.resize([0.3, 1, 1, 2.5], POINTS)
@@ -66,21 +68,95 @@ def _drawn(atom: Atom, is_whole: bool) -> Any:
     return np.round(values * random.choice([1, 4], POINTS)) if is_whole else values
 
 
-class Sample:
-    """Points, most of which meet some bounds on single atoms."""
+@lru_cache(maxsize=1 << 12)
+def _linear(value: Poly) -> dict[Atom, Poly]:
+    """Return the unknowns in which a value is linear, each with its coefficient."""
+    inside = {y for x in value.atoms if not x.is_opaque for z in x.args for y in z.visible}
+    raised = {atom for factors, _ in value.terms for atom, power in factors if power != 1}
+    return {
+        x: value.coefficient(x) for x in value.atoms if x.is_opaque and x not in inside | raised
+    }
 
-    def __init__(self, integers: Iterable[Atom] = (), bounds: Iterable[Sign] = ()) -> None:
-        self.integers = frozenset(integers)
+
+_seen_as = lru_cache(maxsize=1 << 12)(terms.seen_as)
+
+
+class Sample:
+    """Points that meet some equations. Those that are ``alive`` meet the ``signs`` too."""
+
+    def __init__(self, integers: Iterable[Atom] = (), equations: Iterable[Sign] = ()) -> None:
         self.values: dict[Atom, Any] = {}
-        for sign in bounds:
-            atom, *others = sign.value.visible or [None]
-            if atom is None or others or not atom.is_opaque:
-                continue
-            values, meets = self._atom(atom).copy(), self.meets(sign)
-            moved = ~meets & (np.arange(POINTS) % 8 > 0)
-            if meets.any():
-                values[moved] = np.resize(values[meets][::-1], moved.sum())
-                self.values[atom] = values
+        self.solved: dict[Atom, Poly] = {}
+        self.signs: list[Sign] = []
+        self.alive = np.ones(POINTS, dtype=bool)
+        whole = frozenset(integers)
+        for each in equations:
+            with suppress(ZeroDivisionError):
+                self._solve(self.reduced(each.value), whole)
+        self.integers = whole.difference(self.solved)
+
+    def _solve(self, value: Poly, integers: frozenset[Atom]) -> None:
+        linear = _linear(value)
+        if linear and value.size < _LARGEST_VALUE:
+            atom = min(linear, key=lambda x: (x in integers, linear[x].size))
+            rest = linear[atom] * atom.poly - value
+            self.solved[atom] = rest * terms.raised(linear[atom], -1)
+
+    def reduced(self, value: Poly) -> Poly:
+        for atom, new in self.solved.items():
+            value = _seen_as(value, atom, new) if atom in value.visible else value
+        return value
+
+    def restrict(self, sign: Sign, fewest: int = 1) -> bool:
+        """Keep the points that meet a sign, or can be moved to, unless too few would be left."""
+        try:
+            sign = Sign(self.reduced(sign.value), sign.op)
+        except ZeroDivisionError:
+            return False
+        meets = self.alive & self._surely(sign)
+        if meets.sum() < _PLENTY and sign.op != "==":
+            placed = {x for each in self.signs for x in each.value.visible if x.is_opaque}
+            sources = np.resize(np.flatnonzero(self.alive), POINTS)
+            sources = np.where(self.alive, np.arange(POINTS), sources)
+            self._put({x: self._atom(x)[sources] for x in placed})
+            self.alive, meets = np.ones(POINTS, dtype=bool), self._surely(sign)
+            atoms = [x for x in sign.value.visible if x.is_opaque]
+            atoms.sort(key=lambda x: (x in placed, x not in _linear(sign.value)))
+            for attempt, atom in enumerate((atoms * 2)[:_MOST_MOVES]):
+                if meets.sum() < _PLENTY:
+                    meets = self._move(atom, sign, meets, f"{attempt} {len(self.signs)}")
+        if meets.sum() >= fewest:
+            self.alive, self.signs = meets, [*self.signs, sign]
+        return bool(meets.sum() >= fewest)
+
+    @np.errstate(all="ignore")
+    def _move(self, atom: Atom, sign: Sign, meets: Any, seed: str) -> Any:
+        """Give an atom other values where that meets a sign, and breaks no earlier one."""
+        old, noise = self._atom(atom), _drawn(seed, False)
+        if atom in _linear(sign.value):
+            (value, scale), slope = self.of(sign.value), self.of(_linear(sign.value)[atom])[0]
+            new = old + (abs(noise) * (scale + (scale == 0)) / 10 - value) / slope
+        else:
+            slope, new = 1, np.where(np.arange(POINTS) % 2, noise, old * noise)
+        if atom in self.integers:
+            new = np.where(slope > 0, np.ceil(new), np.floor(new))
+        self._put({atom: new})
+        bearing = (x for x in (sign, *self.signs) if atom in x.value.visible)
+        is_better = reduce(np.logical_and, map(self._surely, bearing), ~meets)
+        self._put({atom: np.where(is_better, new, old)})
+        return meets | is_better
+
+    def _surely(self, sign: Sign) -> Any:
+        """Return where a sign holds, and its opposite does not even within the tolerance."""
+        if sign.op in ("==", "!="):
+            return self.meets(sign)
+        value, scale = self.of(sign.value)
+        with np.errstate(all="ignore"):
+            return value > _TOLERANCE * scale if sign.op == ">" else value >= -_ROUNDING * scale
+
+    def _put(self, values: dict[Atom, Any]) -> None:
+        kept = (x for x in self.values.items() if x[0].is_opaque or x[0].below.isdisjoint(values))
+        self.values = dict(kept) | values
 
     def _atom(self, atom: Atom) -> Any:
         if atom not in self.values:
@@ -98,6 +174,10 @@ class Sample:
     def of(self, value: Poly) -> tuple[Any, Any]:
         """Return a value at each point, and the sum of the sizes of its terms."""
         total, scale = np.zeros(POINTS), np.zeros(POINTS)
+        try:
+            value = self.reduced(value)
+        except ZeroDivisionError:
+            return total + np.nan, scale
         for factors, size in value.terms:
             term: Any = int(size.p) / int(size.q) if size.height_bits() < 900 else np.nan
             for atom, power in factors:
@@ -109,7 +189,7 @@ class Sample:
     def meets(self, sign: Sign, *, negated: bool = False) -> Any:
         """Return where a sign holds, or where it fails. Where it is undefined it does neither."""
         value, scale = self.of(sign.value)
-        is_zero = abs(value) <= (_TOLERANCE if "=" in sign.op else 1e-15) * scale
+        is_zero = abs(value) <= (_TOLERANCE if "=" in sign.op else _ROUNDING) * scale
         holds = is_zero if sign.op == "==" else ~is_zero if sign.op == "!=" else value > 0
         holds = (
             holds | is_zero if sign.op == ">=" else holds & ~is_zero if sign.op == ">" else holds

@@ -5,25 +5,25 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import count
-from operator import and_
 from typing import Any
 
 from bandit_theory.claims.findings import Effort, ProofLine
 from bandit_theory.document.questions import Fact
-from bandit_theory.document.reasoning import laws, lemmas, terms
+from bandit_theory.document.reasoning import terms
 from bandit_theory.document.reasoning.goals import (
     Goal,
-    Law,
     Sign,
+    Step,
     as_problem,
     definedness,
     written,
 )
+from bandit_theory.document.reasoning.known import Known
 from bandit_theory.document.reasoning.laws import Instance
 from bandit_theory.document.reasoning.sampling import Sample
-from bandit_theory.document.reasoning.steps import Step, steps
+from bandit_theory.document.reasoning.steps import steps
 from bandit_theory.document.reasoning.terms import ONE, Atom
 from bandit_theory.logic.sequents import Problem
 from bandit_theory.prove.certificates import WORK, Unproved, by_arithmetic
@@ -32,7 +32,7 @@ from bandit_theory.verdicts.verdict import finding_on
 
 _STATES = (1, 4, 10, 40)
 """How many goals a search visits, by how many levels of side goals it may still open."""
-_FEWEST_POINTS, _MOST_STEPS, _MOST_FAILURES = 4, 7, 2
+_FEWEST_POINTS, _MOST_STEPS, _MOST_FAILURES = 4, 7, 3
 _COUNT = re.compile("[nmktTKNd]")
 _DOMAIN_COST, _LOOK = 4, 6_000
 WORK_SHARE = 3
@@ -84,7 +84,7 @@ class Plan:
 
 @dataclass
 class Search:
-    laws: Sequence[Law]
+    known: Known
     chances: frozenset[str] = frozenset()
     """The names whose usual domain is between 0 and 1."""
     reals: frozenset[str] = frozenset()
@@ -127,7 +127,7 @@ class Search:
             self.visited += [(goal, path)] * (depth == len(_STATES) - 1)
             if found := self._leaf(goal, depth):
                 return Plan(path, found.leaf, (*sides, *more, *found.sides))
-            for step in steps(goal, self.laws) if left and len(path) < _MOST_STEPS else ():
+            for step in steps(goal, self.known) if left and len(path) < _MOST_STEPS else ():
                 self.work -= step.goal.claim.value.size // 100
                 if step.goal not in seen and not any(step.undoes(each) for each in path):
                     size = step.goal.claim.value.size * 1.4 ** len(path)
@@ -139,75 +139,84 @@ class Search:
         value, op = goal.claim
         if terms.test(value, op) == ONE:
             return Plan((), Leaf(goal, (), frozenset()))
-        integers = {x for x in goal.below if "integer" in x.kinds}
-        is_hopeless = op == "==" and Sample(integers).meets(goal.claim).mean() < 0.02
-        if goal in self._failed or is_hopeless:
+        if goal in self._failed:
             return None
-        sample, offers, valid = self.offers(goal, depth)
-        fails = valid & sample.meets(goal.claim, negated=True)
-        masks = {each: sample.meets(each.holds) for each in offers}
-        if valid.sum() < _FEWEST_POINTS or reduce(and_, masks.values(), fails).any():
+        if op == "==":
+            equal = (x.holds for x in self.known.at(goal) if x.holds.op == "==")
+            integers = (x for x in goal.below if "integer" in x.kinds)
+            if Sample(integers, equal).meets(goal.claim).mean() < 0.02:
+                return None
+        offers = self._offered(goal, depth)
+        if _obstacle(goal, [*offers]) is None:
             return None
-        for spare in sorted(offers, key=lambda each: -each.cost):
-            if not reduce(and_, (x for each, x in masks.items() if each != spare), fails).any():
-                del masks[spare]
+        sample, offers = self.offers(goal, depth)
+        if sample.alive.sum() < _FEWEST_POINTS or (used := _needed(goal, [*offers])) is None:
+            return None
         if excluded := [
-            x for x in masks if x.condition and self._is_excluded(goal.asking(*x.holds))
+            x for x in used if x.condition and self._is_excluded(goal.asking(*x.holds))
         ]:
             self._barred.update(each.holds for each in excluded)
             return self._leaf(goal, depth)
-        counts = {x.holds.value.atoms[0] for x in masks if "integer" in x.condition}
-        whole = frozenset(counts | {x for x in sample.integers if "integer" in x.kinds})
+        whole = frozenset(_integers(goal, used) & sample.integers)
         free = tuple(
-            x for x in offers if x not in masks and not (x.condition or offers[x] or x.assumes)
+            x
+            for x in offers
+            if x not in used and not (x.condition or offers[x] or x.assumes or x.holds.op == "==")
         )
-        sides = [x for each in masks for x in offers[each]]
-        return Plan((), Leaf(goal, tuple(masks), whole, free), tuple(sides))
+        sides = [x for each in used for x in offers[each]]
+        return Plan((), Leaf(goal, tuple(used), whole, free), tuple(sides))
 
-    def offers(
-        self, goal: Goal, depth: int
-    ) -> tuple[Sample, dict[Instance, tuple[Plan, ...]], Any]:
-        """Return points, what is known and can be met together, and where the goal is defined."""
-        stated = [Instance(each) for each in goal.given if each.op != "=="]
-        stated += [*laws.inequalities(goal, self.laws), *lemmas.inequalities(goal)]
-        stated += lemmas.summed(goal, self.laws)
-        plans = {each: self._all(each.needs, min(depth - 1, 1)) for each in stated}
+    def _offered(self, goal: Goal, depth: int) -> dict[Instance, tuple[Plan, ...]]:
+        """Return what is known, with plans for what it needs, and the usual domains."""
+        plans = {each: self._all(each.needs, min(depth - 1, 1)) for each in self.known.at(goal)}
         known = {each: sides for each, sides in plans.items() if sides is not None}
         atoms = dict.fromkeys(
             x for y in (goal.claim, *(z.holds for z in known)) for x in y.value.visible
         )
         usual = [*self._domains(atoms, [each.holds for each in known])] * self.has_domains
         usual = [each for each in usual if each.holds not in self._barred]
-        offered = sorted([*known, *usual], key=lambda each: each.cost)
-        integers = {x for x in atoms if "integer" in x.kinds}
-        integers |= {x.holds.value.atoms[0] for x in usual if "integer" in x.condition}
-        sample = Sample(integers, (each.holds for each in offered))
-        valid = sample.meets(goal.claim) | sample.meets(goal.claim, negated=True)
-        left, kept = valid, {}
-        for each in offered:
-            # Hypotheses that clash prove nothing, and no usual domain overrides a stated one.
-            if (fewer := left & sample.meets(each.holds)).sum() >= _FEWEST_POINTS:
-                left, kept[each] = fewer, known.get(each, ())
-        return sample, kept, valid
+        return {x: known.get(x, ()) for x in sorted([*known, *usual], key=lambda each: each.cost)}
+
+    def offers(self, goal: Goal, depth: int) -> tuple[Sample, dict[Instance, tuple[Plan, ...]]]:
+        """Return points where a goal is defined, and all that is known and that they meet.
+
+        Hypotheses that clash prove nothing, and no usual domain overrides a stated one.
+        """
+        offered = self._offered(goal, depth)
+        plain = {x: sides for x, sides in offered.items() if x.holds.op != "=="}
+        for tried in (offered, plain):
+            sample = sample_for(goal, tried)
+            is_defined = all(map(sample.restrict, definedness(goal.claim.value)))
+            kept = {x: y for x, y in tried.items() if sample.restrict(x.holds, _FEWEST_POINTS)}
+            is_met = all(x in kept for x in tried if not x.condition and x.holds.op != "==")
+            clash = (x for x in tried if x not in kept and sample.reduced(x.holds.value).number)
+            if tried == plain or (is_defined and is_met and not any(x.source for x in clash)):
+                break
+        # Nor may a usual domain pin a value to 0.
+        pinned = {x.holds._replace(op=">=") for x in tried if x.condition and x not in kept}
+        kept = {x: y for x, y in kept.items() if not (x.condition and x.holds in pinned)}
+        sample.alive = sample.alive & is_defined
+        sample.alive &= sample.meets(goal.claim) | sample.meets(goal.claim, negated=True)
+        return sample, kept
 
     def is_possible(self, goal: Goal) -> bool:
         """Return whether a goal holds at some points that meet all that is known."""
-        sample, offers, _ = self.offers(goal, 0)
-        signs = (goal.claim, *(each.holds for each in offers if not each.condition))
-        return bool(reduce(and_, map(sample.meets, signs)).any()) and not self._is_excluded(goal)
+        stated = [x for x in self.offers(goal, 0)[1] if not x.condition]
+        opposite = goal.asking(*goal.claim.opposite)
+        return _obstacle(opposite, stated) is None and not self._is_excluded(goal)
 
     def clashes(self, plan: Plan) -> bool:
         """Return whether an equation that a plan uses rules out something else that is assumed."""
-        if not any(step.source for each in plan for step in each.path):
-            return False
-        stated = (x for x in self.laws if not (x.is_premise or x.variables or x.conditions))
-        used = Search([x for x in self.laws if x.source in plan.sources], has_domains=False)
-        return any(used._is_excluded(Goal(each.holds)) for each in stated)
+        used = [x for x in self.known.laws if x.source in plan.sources]
+        stated = (x for x in self.known.laws if not (x.is_premise or x.variables or x.conditions))
+        search = Search(Known(used), has_domains=False)
+        has_equation = any(x.holds.op == "==" for x in used)
+        return has_equation and any(search._is_excluded(Goal(each.holds)) for each in stated)
 
     def _is_excluded(self, goal: Goal) -> bool:
         """Return whether an equation of the paper, such as x = -1, rules a goal out."""
         opposite = goal.asking(*goal.claim.opposite)
-        rewritten = (each.goal for each in steps(opposite, self.laws) if each.source)
+        rewritten = (x.goal for x in steps(opposite, self.known) if x.source and x.replaces)
         return any(self.plan(each, 1) for each in rewritten)
 
     def _domains(self, atoms: Iterable[Atom], stated: list[Sign]) -> Iterator[Instance]:
@@ -228,9 +237,10 @@ class Search:
                     text = f"{name} is an integer >= {least}"
                     yield usual(atom.poly - terms.number(least), ">=", text, least - 1)
                 continue
-            yield usual(atom.poly, ">", f"{name} > 0")
+            yield usual(atom.poly, ">=", f"{name} >= 0")
+            yield usual(atom.poly, ">", f"{name} > 0", 1)
             if stem in self.chances:
-                yield usual(ONE - atom.poly, ">", f"{name} < 1", 1)
+                yield usual(ONE - atom.poly, ">", f"{name} < 1", 2)
 
     def proved(self, goal: Goal, effort: Effort, depth: int = len(_STATES) - 1) -> "Proof | None":
         """Return a plan whose every leaf the kernel has proved."""
@@ -258,6 +268,44 @@ class Search:
 class Proof:
     plan: Plan
     lines: tuple[ProofLine, ...]
+
+
+def _integers(goal: Goal, offers: Iterable[Instance]) -> set[Atom]:
+    offers = [*offers]
+    atoms = (x for each in (goal.claim, *(y.holds for y in offers)) for x in each.value.visible)
+    counts = {x.holds.value.atoms[0] for x in offers if "integer" in x.condition}
+    return counts | {x for x in atoms if "integer" in x.kinds}
+
+
+def sample_for(goal: Goal, offers: Iterable[Instance], *signs: Sign) -> Sample:
+    """Return points that meet the equations among some instances and signs."""
+    equal = (x for x in (*(each.holds for each in offers), *signs) if x.op == "==")
+    return Sample(_integers(goal, offers), equal)
+
+
+def _obstacle(goal: Goal, offers: Sequence[Instance]) -> int | None:
+    """Return how many of some instances leave no point at which a goal fails, if they do."""
+    sample = sample_for(goal, offers, goal.claim.opposite)
+    if not sample.restrict(goal.claim.opposite):
+        return 0
+    bounds = ((k, x.holds) for k, x in enumerate(offers, start=1) if x.holds.op != "==")
+    return next((k for k, sign in bounds if not sample.restrict(sign)), None)
+
+
+def _needed(goal: Goal, offers: list[Instance]) -> list[Instance] | None:
+    """Return a few of some instances from which a goal seems to follow, the first ones by choice."""
+    equal, bounds = ([x for x in offers if (x.holds.op == "==") == y] for y in (True, False))
+    if _obstacle(goal, bounds) is not None:
+        equal = []
+    core: list[Instance] = []
+    while (count := _obstacle(goal, [*equal, *core, *bounds])) is not None:
+        if (place := count - len(equal) - len(core)) <= 0:
+            for spare in equal[::-1]:
+                fewer = [x for x in equal if x != spare]
+                equal = equal if _obstacle(goal, [*fewer, *core]) is None else fewer
+            return [*equal, *core]
+        core, bounds = [*core, bounds[place - 1]], bounds[: place - 1]
+    return [*equal, *core, *bounds] if core else None
 
 
 def _is_signed(atom: Atom, stated: Sign) -> bool:

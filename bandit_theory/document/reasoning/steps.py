@@ -2,41 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
-from bandit_theory.document.questions import Fact
 from bandit_theory.document.reasoning import terms
-from bandit_theory.document.reasoning.goals import Goal, Law, Sign, cases
-from bandit_theory.document.reasoning.laws import instance, usable, values_for
-from bandit_theory.document.reasoning.lemmas import equations
+from bandit_theory.document.reasoning.equations import equations
+from bandit_theory.document.reasoning.goals import Goal, Law, Sign, Step, cases
+from bandit_theory.document.reasoning.known import Known
+from bandit_theory.document.reasoning.laws import Instance, instance, usable, values_for
 from bandit_theory.document.reasoning.terms import BINDER, MEAN, ONE, ZERO, Atom, Poly
+from bandit_theory.document.reasoning.totals import by_induction, term_by_term
 
 _INCREASING = ("log", "exp", "floor", "ceiling")
+_PIECEWISE = ("Abs", "Max", "Min")
 
 
-@dataclass(frozen=True)
-class Step:
-    reason: str
-    goal: Goal
-    needs: tuple[Goal, ...] = ()
-    source: Fact | None = None
-    assumes: tuple[Goal, ...] = ()
-    """What the notation takes for granted. If it is not shown, it is named as a condition."""
-    kind: Callable[[Goal], Iterator["Step"]] | None = None
-    replaces: Atom | None = None
-
-    def undoes(self, other: "Step") -> bool:
-        """Return whether it uses the same equation for another of its atoms."""
-        return self.reason == other.reason and self.replaces != other.replaces
-
-
-def steps(goal: Goal, laws: Sequence[Law]) -> Iterator[Step]:
-    equal = (x for x in (*map(Law, goal.given), *laws) if x.holds.op == "==")
+def steps(goal: Goal, known: Known) -> Iterator[Step]:
+    equal = (x for x in (*map(Law, goal.given), *known.laws) if x.holds.op == "==")
     kinds: list[Callable[[Goal], Iterator[Step]]] = [partial(_rewritings, law=x) for x in equal]
-    kinds += [partial(_by_lemma, laws=laws), _congruences, _term_by_term, _monotone, _below]
-    for kind in [*kinds, _by_cases]:
+    kinds += [partial(_by_lemma, laws=known.laws), _congruences, term_by_term, _monotone, _below]
+    for kind in [*kinds, _by_cases, partial(_chained, known=known), by_induction]:
         with suppress(ZeroDivisionError):
             yield from (replace(each, kind=kind) for each in kind(goal))
 
@@ -68,19 +54,21 @@ def _rewritings(goal: Goal, law: Law) -> Iterator[Step]:
             continue
         fitting = [x for x in goal.claim.value.visible if x.head == pattern.head]
         for only in (None, *fitting * (len(fitting) > 1 and bool(law.variables))):
-            needs: list[Goal] = []
-            value = _rewritten(goal.claim.value, goal, law, pattern, only, needs)
-            if value != goal.claim.value:
+            used: list[Instance] = []
+            new = _rewritten(value, goal, law, pattern, only, used)
+            if new != value:
                 reason = f"by {law.source.text if law.source else law.holds}"
-                new = goal.asking(value, goal.claim.op)
-                yield Step(reason, new, tuple(dict.fromkeys(needs)), law.source, replaces=pattern)
+                needs = tuple(dict.fromkeys(x for each in used for x in each.needs))
+                assumes = tuple(x for each in used for x in each.assumes)
+                left = goal.asking(new, goal.claim.op)
+                yield Step(reason, left, needs, law.source, assumes, replaces=pattern)
 
 
 def _rewritten(
-    value: Poly, place: Goal, law: Law, pattern: Atom, only: Atom | None, needs: list[Goal]
+    value: Poly, place: Goal, law: Law, pattern: Atom, only: Atom | None, used: list[Instance]
 ) -> Poly:
     def inside(part: Poly, there: Goal) -> Poly:
-        return _rewritten(part, there, law, pattern, only, needs)
+        return _rewritten(part, there, law, pattern, only, used)
 
     def change(atom: Atom) -> Poly:
         if not (pattern.heads <= atom.heads if pattern.args else pattern in atom.below):
@@ -88,7 +76,7 @@ def _rewritten(
         if atom.head == pattern.head and only in (None, atom) and usable(law, place):
             found = instance(law, values_for(pattern, atom, law.variables, {}), place)
             if found and (new := solved(found.holds.value, atom)) is not None:
-                needs.extend(found.needs)
+                used.append(found)
                 return new
         if atom.sort != BINDER:
             there = place.in_mean() if atom.sort == MEAN else place
@@ -116,9 +104,32 @@ def _entered(binder: Atom, goal: Goal) -> tuple[Atom, Goal]:
 
 
 def _by_lemma(goal: Goal, laws: Sequence[Law]) -> Iterator[Step]:
-    for atom, new, reason, needs, assumes in equations(goal, laws):
-        value = terms.seen_as(goal.claim.value, atom, new)
-        yield Step(reason, goal.asking(value, goal.claim.op), needs, None, assumes)
+    for each in equations(goal, laws):
+        value = terms.seen_as(goal.claim.value, each.atom, each.value)
+        yield Step(each.reason, goal.asking(value, goal.claim.op), each.needs, None, each.assumes)
+
+
+def _chained(goal: Goal, known: Known) -> Iterator[Step]:
+    """r >= 0 if r - c b >= 0, where b >= 0 is known and c >= 0. That cancels one atom."""
+    value, op = goal.claim
+    for each in known.at(goal) if ">" in op else ():
+        bound = each.holds.value
+        if ">" not in each.holds.op or not (each.source or each.reason):
+            continue
+        for atom in (x for x in value.atoms if x.is_opaque and bound.coefficient(x)):
+            own, other = value.coefficient(atom), bound.coefficient(atom)
+            if len(own.terms) != 1 or other.terms[1:] or own.terms[0][1] * other.terms[0][1] < 0:
+                continue
+            factor = own * terms.raised(other, -1)
+            rest = value - factor * bound
+            # Arithmetic needs no such step, and one that brings in unrelated sums leads nowhere.
+            new = [x for x in rest.atoms if x.sort in (BINDER, MEAN) and x not in value.atoms]
+            if new and any(x.sort in (BINDER, MEAN) and x in value.atoms for x in rest.atoms):
+                needs = (*each.needs, goal.asking(factor, ">="), goal.asking(other, "!="))
+                reason = f"by {each.source.text if each.source else each.reason}"
+                yield Step(
+                    reason, goal.asking(rest, op), needs, each.source, each.assumes, None, atom
+                )
 
 
 def _alike(value: Poly) -> Iterator[tuple[Atom, Atom, Poly]]:
@@ -184,60 +195,6 @@ def _below(goal: Goal) -> Iterator[Step]:
             yield Step(f"at each {index.head} of a maximum", each, (goal.asking(factor, op),))
 
 
-def _term_by_term(goal: Goal) -> Iterator[Step]:
-    """A sum, an integral or an expectation is linear, and keeps the sign of its terms."""
-    value, op = goal.claim
-    linear = (x for x in value.atoms if x.sort == MEAN or x.head in terms.LINEAR)
-    kinds = {(x.head, *(x.args[1:] if x.sort == MEAN else x.args[:2])): x for x in linear}
-    for like in kinds.values() if op in (">=", "==") else ():
-        needs: tuple[Goal, ...] = ()
-        if like.sort == MEAN:
-            index, place, reason = like, goal.in_mean(), "at each outcome"
-        else:
-            index = terms.fresh(like, goal.below)
-            place = goal.between(
-                index, like.args[0], like.args[1], ">=" if like.head == "Sum" else ">"
-            )
-            reason = f"at each {index.head}"
-            length = like.args[1] - like.args[0] + (ONE if like.head == "Sum" else ZERO)
-            is_finite = all(terms.INFINITY not in each.atoms for each in like.args[:2])
-            needs = (goal.asking(length, ">="),) * (like.head == "Integral" and is_finite)
-        parts = [(terms.monomial(*x), _term(terms.monomial(*x), like, index)) for x in value.terms]
-        inside = terms.added(x for _, x in parts if x is not None)
-        rest = terms.added(whole for whole, x in parts if x is None)
-        if rest != value:
-            yield Step(reason, place.asking(inside, op), (*needs, goal.asking(rest, op)))
-        if inside and rest and like.sort == MEAN and not rest.is_random:
-            yield Step(f"{reason}, with the constants", place.asking(inside + rest, op))
-        elif inside and rest and like.sort == BINDER and all(x.is_integer for x in like.args[:2]):
-            share = rest * terms.raised(length, -1)
-            reason += ", with a share of the other terms"
-            yield Step(reason, place.asking(inside + share, op), (goal.asking(length, ">"),))
-
-
-def _term(product: Poly, like: Atom, index: Atom) -> Poly | None:
-    """Return what a product is the sum or the expectation of, taking that operator outermost."""
-    for atom in (x for x in product.atoms if x.sort == MEAN or x.head in terms.LINEAR):
-        rest = product.coefficient(atom)
-        ends = atom.args[:2] if atom.sort == BINDER else ()
-        is_fixed = not any(each.is_random for each in (rest, *ends))
-        if not rest or (like.sort == MEAN and not is_fixed):
-            continue
-        if like.sort == MEAN and (atom.head, atom.args[1:]) == (like.head, like.args[1:]):
-            return rest * atom.args[0]
-        if atom.sort != BINDER:
-            continue
-        if like.sort == BINDER and atom.head == like.head:
-            shift, end = (a - b for a, b in zip(atom.args[:2], like.args, strict=False))
-            if shift == end and shift.is_integer:
-                return rest * terms.opened(atom, index.poly + shift)[0]
-        other = terms.fresh(atom, product.below | like.below | {index})
-        (term,) = terms.opened(atom, other.poly)
-        if len(term.terms) == 1 and (found := _term(term, like, index)) is not None:
-            return rest * terms.bind(atom.head, other, atom.args[0], atom.args[1], found)
-    return None
-
-
 def _by_cases(goal: Goal) -> Iterator[Step]:
     """An indicator is 1 or 0. The larger case is the goal that is left."""
     value, op = goal.claim
@@ -251,3 +208,9 @@ def _by_cases(goal: Goal) -> Iterator[Step]:
         )
         small, large = sorted(both, key=lambda each: each.claim.value.size)
         yield Step(f"where {large.given[-1]}", large, (small,))
+    # Those of an absolute value or a maximum of two are worth taking if they lay bare a sum.
+    for atom in (x for x in value.atoms if x.sort == terms.FUNCTION and x.head in _PIECEWISE):
+        pieces = (atom.args[0], -atom.args[0]) if atom.head == "Abs" else atom.args
+        if any(x.is_linear for each in pieces for x in each.atoms):
+            first, *others = (goal.asking(terms.seen_as(value, atom, x), op) for x in pieces)
+            yield Step(f"for each value that {atom.head} may take", first, tuple(others))

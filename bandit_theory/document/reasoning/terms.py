@@ -73,13 +73,17 @@ class Atom(str):
 
     @cached_property
     def is_vector(self) -> bool:
-        is_linear = self.sort == MEAN or (self.sort == BINDER and self.head in LINEAR)
-        inside = (x for each in self.args * is_linear for x in each.atoms)
+        inside = (x for each in self.args * self.is_linear for x in each.atoms)
         return "vector" in self.kinds or any(each.is_vector for each in inside)
 
     @property
     def is_symbol(self) -> bool:
         return self.sort == NAME and not self.args
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether it is a sum, an integral or an expectation."""
+        return self.sort == MEAN or (self.sort == BINDER and self.head in LINEAR)
 
     @property
     def is_opaque(self) -> bool:
@@ -282,9 +286,9 @@ def bind(head: str, index: Atom, first: Poly, last: Poly, term: Poly, *guard: Po
         return atom.poly
 
     parts = [*_pulled_out(term, lambda atom: index in atom.below)]
-    if head == "Sum" and first.is_integer and (last - first).number in (-1, 0, 1):
+    if head in ("Sum", "Product") and first.is_integer and (last - first).number in (-1, 0, 1):
         places = (first, last)[: int((last - first).number or 0) + 1]
-        return added(substituted(term, {index: each}) for each in places)
+        return (added if head == "Sum" else product)(substituted(term, {index: x}) for x in places)
     if head in LINEAR:
         return added(outside * closed(inside) for outside, inside in parts)
     if head in ("Maximum", "Supremum", "ArgMax", "ArgSup"):
