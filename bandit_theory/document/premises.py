@@ -4,17 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from bandit_theory.document import prose
-from bandit_theory.document.context import Context
+from bandit_theory.document.context import Context, chapter
 from bandit_theory.document.plain import free_names, sides, stem
 from bandit_theory.document.prose import Mood
 from bandit_theory.document.questions import Fact, Question
 from bandit_theory.document.said import Said, glossary_of, whole_chains
 from bandit_theory.document.structure import Block, Sentence, arguments_of
 
-_MOST_PREMISES, _MOST_HYPOTHESES, _LATEST = 10, 16, 30
+_MOST_PREMISES, _MOST_LINKS, _MOST_HYPOTHESES, _LATEST = 10, 3, 16, 30
 _CITED, _NEAR, _FAR = 1.0, 0.3, 0.0
 _LEAST_SCORE = 0.5
 _MOST_SENTENCES = 15
@@ -34,7 +34,10 @@ class Premises:
         self._said: dict[Sentence, list[Said]] = defaultdict(list)
         self._claims: dict[Block, list[Said]] = defaultdict(list)
         self._proofs: dict[Block, list[Said]] = defaultdict(list)
-        self._lemmas: dict[Block | None, list[Said]] = defaultdict(list)
+        self._lemmas: dict[str, list[Said]] = defaultdict(list)
+        """The claims of earlier statements, by each of their names."""
+        self._cited: dict[Block, list[str]] = defaultdict(list)
+        self._references: dict[Said, dict[str, float]] = {}
         self._labelled: dict[str, list[Said]] = defaultdict(list)
         self._users: dict[Said, list[Said]] = defaultdict(list)
         self._offers: dict[Said, dict[Said, float]] = {}
@@ -53,7 +56,19 @@ class Premises:
             self._chancy |= {sentence} if part in parts else set()
             self._offer(sentence)
         for claim, offers in self._offers.items():
+            for label, bonus in self._references[claim].items():
+                offers |= {x: max(bonus, offers.get(x, _FAR)) for x in self._cited_by(claim, label)}
             self._choose(claim, offers)
+
+    def _cited_by(self, claim: Said, label: str) -> Iterator[Said]:
+        """Yield the claims with a label. Only a lemma may come later, as in an appendix."""
+        block = self._outline.labels.get(label)
+        stated = self._claims[block] if block and block.kind == "statement" else []
+        for each in self._labelled.get(label, stated):
+            statement = each.sentence.block.within("statement")
+            is_lemma = statement and statement not in claim.sentence.block.path
+            if is_lemma or self._places[each.sentence] < self._places[claim.sentence]:
+                yield each
 
     def _next(self, sentence: Sentence) -> list[Sentence]:
         """Return the sentences after one that explain it, as "The last step uses" does."""
@@ -71,13 +86,13 @@ class Premises:
             if not (formula and usable):
                 continue
             near = [x for block in path for x in self._claims[block][-_LATEST:]]
-            lemmas = self._lemmas[sentence.block.within("section")][-_LATEST:]
-            offers = dict.fromkeys(lemmas if sentence.block.within("proof") else (), _FAR)
+            names = sorted(frozenset().union(*(each.names for each in usable)))
+            lemmas = (x for name in names for x in self._lemmas[name][-_LATEST // 3 :])
+            offers = dict.fromkeys((x for x in lemmas if _is_at_hand(x, sentence)), _FAR)
             offers |= dict.fromkeys(near, _NEAR)
-            for label in (x for each in around for x in each.references):
-                block = self._outline.labels.get(label)
-                stated = self._claims[block] if block and block.kind == "statement" else []
-                offers |= dict.fromkeys(self._labelled.get(label, stated), _CITED)
+            proof = sentence.block.within("proof")
+            cited = dict.fromkeys(self._cited[proof][-_LATEST:] if proof else (), _NEAR)
+            cited |= {x: _CITED for each in around for x in each.references}
             for other in (x for each in around for x in self._said[each]):
                 explains = other.mood is Mood.REASON or prose.LOOKS_BACK.search(
                     other.sentence.words
@@ -86,15 +101,20 @@ class Premises:
                     offers |= {other: _CITED} if not formula.is_inline else {}
             for claim in (each for each in usable if not each.parts):
                 beside = {x: _NEAR for x in usable[: usable.index(claim)] if x.chain != claim.chain}
+                self._references[claim] = cited
                 self._offers[claim] = offers | beside | dict.fromkeys(claim.reasons, _CITED)
             self._keep([each for each in usable if each.mood is not Mood.GOAL], home)
             for label in arguments_of(formula.tokens, _LABEL):
                 self._labelled[label] += usable
+        if proof := sentence.block.within("proof"):
+            self._cited[proof] += sentence.references
 
     def _keep(self, claims: list[Said], home: Block) -> None:
         self._claims[home] += claims
         if home.kind == "statement":
-            self._lemmas[home.within("section")] += claims
+            for each in claims:
+                for name in each.names:
+                    self._lemmas[name].append(each)
         elif proved := next((x.proves for x in home.path if x.proves), None):
             self._proofs[proved] += claims if home.kind in ("proof", "section") else []
 
@@ -105,8 +125,8 @@ class Premises:
         proved = [each.proves for each in block.path if each.proves]
         barred = self._resting_on(claim)
         unproved = {x.text for each in proved for x in self._claims[each]}
-        scored = []
-        for order, (other, bonus) in enumerate((offers | dict.fromkeys(proof, _NEAR)).items()):
+        usable = {}
+        for other, bonus in (offers | dict.fromkeys(proof, _NEAR)).items():
             # A line that is merely said twice is not thereby proved.
             repeats = (
                 other.text == claim.text and other not in proof and (statement or bonus < _CITED)
@@ -122,17 +142,22 @@ class Premises:
                 or barred.intersection(other.parts or [other])
             ):
                 continue
-            if (score := _likeness(other, claim)) and score + bonus >= _LEAST_SCORE:
-                scored.append((-score - bonus, -order, other, bonus))
+            usable[other] = bonus
         chosen: dict[Fact, Said] = {}
-        for *_, other, bonus in sorted(scored, key=lambda each: each[:2]):
-            fact = _as_premise(other, claim, is_cited=bonus == _CITED)
-            fact = fact and replace(
-                fact, is_sure=fact.is_sure and other.sentence not in self._chancy
-            )
-            if fact and len(chosen) < _MOST_PREMISES and chosen.setdefault(fact, other) is other:
-                for each in other.parts or [other]:
-                    self._users[each].append(claim)
+        inner = {x for each in usable for x in each.parts}
+        for most in (_MOST_PREMISES, _MOST_PREMISES + _MOST_LINKS):
+            # The second round is for the lines that lead on from the likeliest ones.
+            texts = [claim, *islice(chosen.values(), _MOST_LINKS)]
+            scores = {x: max(_likeness(x, y, claim, inner) for y in texts) for x in usable}
+            for other in sorted([*usable][::-1], key=lambda x: -scores[x] - usable[x]):
+                if len(chosen) >= most or not scores[other] or scores[other] + usable[other] < _LEAST_SCORE:
+                    continue
+                fact = _as_premise(other, claim, is_cited=usable.pop(other) == _CITED)
+                if fact and other.sentence in self._chancy:
+                    fact = replace(fact, is_sure=False)
+                if fact and chosen.setdefault(fact, other) is other:
+                    for each in other.parts or [other]:
+                        self._users[each].append(claim)
         self.chosen[claim] = chosen
 
     def _resting_on(self, claim: Said) -> set[Said]:
@@ -236,15 +261,22 @@ def _bearing(hypotheses: list[Said], names: frozenset[str]) -> Iterator[Said]:
         yield from found
 
 
-def _likeness(premise: Said, claim: Said) -> float:
-    """Return how much of a premise a claim mentions, and more if it has a whole side of it."""
+def _is_at_hand(lemma: Said, sentence: Sentence) -> bool:
+    """Return whether a lemma may be used with no reference. Another chapter has its own notation."""
+    own, other = (chapter(each.block) for each in (lemma.sentence, sentence))
+    return own is other and lemma.sentence.block.within("statement") not in sentence.block.path
+
+
+def _likeness(premise: Said, line: Said, claim: Said, inner: Collection[Said]) -> float:
+    """Return how much of a premise a line mentions, and more if it has a whole side of it."""
     is_general = any(x.mood is Mood.FOR and x not in claim.under for x in premise.under)
-    if not premise.names & claim.names:
+    if not (shared := len(premise.names & line.names)):
         return 0.01 * (is_general or premise.mood is Mood.REASON)
     left, _, right = sides(premise.text)
-    whole = sum(len(each) > 2 and each in claim.text for each in (left, right))
-    shared = len(premise.names & claim.names)
-    return (shared / len(premise.names | claim.names) + shared / len(premise.names)) / 2 + whole / 2
+    whole = sum(len(each) > 2 and each in line.text for each in (left, right))
+    score = (shared / len(premise.names | line.names) + shared / len(premise.names) + whole) / 2
+    # The ends of a chain are of more use than the steps between them.
+    return score - 0.4 * (premise in inner and not whole)
 
 
 def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
@@ -269,7 +301,9 @@ def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
     variables = frozenset(name for x in chosen for name in x.subjects) - (singled & _INDICES)
     conditions = tuple(x.text for x in ended if x.text)
     indices, guards = set(), []
-    for name in _indices(premise.text) - claim.names - variables:
+    arbitrary = {y for x in premise.under if x.mood is Mood.FOR and x.is_new for y in x.subjects}
+    loose = _indices(premise.text) | {x for x in arbitrary & premise.names if x.isalpha()}
+    for name in loose - claim.names - variables:
         # It holds at any index that meets what was assumed of this one.
         about = [
             x

@@ -136,6 +136,7 @@ def _anywhere(
         is_silent = part == -1 and not node.is_Add
         is_silent |= node.is_Pow and place == 1 and part == sympy.S.Half
         # A sum over the arms may leave out the best, whose gap is 0.
+        is_silent |= isinstance(node, sympy.Limit) and place % 2 == 1
         is_range = isinstance(node, sympy.Tuple)
         is_silent |= is_range and (place == 0 or (place == 1 and str(node[0]) in "aijk"))
         for how, new in () if is_silent else _anywhere(part, change, kept):

@@ -54,6 +54,9 @@ class Goal:
     def asking(self, value: Poly, op: str) -> "Goal":
         return replace(self, claim=Sign(value, op))
 
+    def showing(self, sign: Sign) -> "Goal":
+        return replace(self, claim=sign)
+
     def assuming(self, *signs: Sign) -> "Goal":
         return replace(self, given=tuple(dict.fromkeys([*self.given, *signs])))
 
@@ -107,6 +110,8 @@ class Step:
     """What the notation takes for granted. If it is not shown, it is named as a condition."""
     kind: Callable[[Goal], Iterator["Step"]] | None = None
     replaces: Atom | None = None
+    cost: int = 1
+    """The search tries the costliest last."""
 
     def undoes(self, other: "Step") -> bool:
         """Return whether it uses the same equation for another of its atoms."""
@@ -142,6 +147,7 @@ def in_factors(sign: Sign) -> list[Sign]:
     return [] if terms.test(value, op) == ONE else [sign]
 
 
+@lru_cache(maxsize=1 << 12)
 def definedness(value: Poly) -> list[Sign]:
     """Return conditions under which a value is defined, given that its opaque atoms are."""
     found = []

@@ -34,6 +34,8 @@ def inequalities(
     """Yield bounds that tie a goal to some atoms: its own, and then those of its premises."""
     claim = goal.claim.value
     yield from _of_norms(atoms)
+    if goal.claim.op == "==":
+        return
     totals = [x for x in claim.visible if x.is_linear]
     for atom in (x for x in atoms if x.is_linear and claim.atoms != (x,)):
         # The term of an expectation is one product, with no coefficient.

@@ -1,7 +1,5 @@
 """Proves a line, and names what must be assumed for its terms to be defined."""
 
-from dataclasses import replace
-
 import sympy
 
 from bandit_theory.claims.findings import Effort
@@ -79,7 +77,10 @@ class Prover:
 
 def _needs(proof: Proof) -> list[Goal]:
     """Return that the terms are defined which the kernel was told are."""
-    goals = (each.leaf.goal for each in proof.plan)
     assumed = [x for each in proof.plan for step in each.path for x in step.assumes]
-    assumed += [x for each in proof.plan for used in each.leaf.used for x in used.assumes]
-    return assumed + [replace(x, claim=y) for x in goals for y in definedness(x.claim.value)]
+    for leaf in (each.leaf for each in proof.plan):
+        # What the paper states of particular values is defined at them.
+        general = (x.holds for x in leaf.used if not x.source or x.source.every_variable)
+        signs = (x for each in (leaf.goal.claim, *general) for x in definedness(each.value))
+        assumed += [*(x for each in leaf.used for x in each.assumes), *map(leaf.goal.showing, signs)]
+    return assumed

@@ -4,12 +4,13 @@ import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
 from bandit_theory.claims.findings import Effort, ProofLine
+from bandit_theory.document import plain
 from bandit_theory.document.questions import Fact
 from bandit_theory.document.reasoning import terms
 from bandit_theory.document.reasoning.goals import (
@@ -51,9 +52,9 @@ class Leaf:
 
     @property
     def problem(self) -> Problem:
-        given = [
-            *dict.fromkeys([*(x.holds for x in self.used), *definedness(self.goal.claim.value)])
-        ]
+        stated = [each.holds for each in self.used]
+        defined = (x for each in (self.goal.claim, *stated) for x in definedness(each.value))
+        given = [*dict.fromkeys([*stated, *defined])]
         return as_problem(self.goal.claim, given, self.integers)
 
 
@@ -130,7 +131,7 @@ class Search:
             for step in steps(goal, self.known) if left and len(path) < _MOST_STEPS else ():
                 self.work -= step.goal.claim.value.size // 100
                 if step.goal not in seen and not any(step.undoes(each) for each in path):
-                    size = step.goal.claim.value.size * 1.4 ** len(path)
+                    size = step.goal.claim.value.size * 1.4 ** len(path) * step.cost
                     entry = (size, next(order), step.goal, (*path, step), (*sides, *more))
                     heapq.heappush(queue, entry)
         return None
@@ -183,14 +184,14 @@ class Search:
         Hypotheses that clash prove nothing, and no usual domain overrides a stated one.
         """
         offered = self._offered(goal, depth)
-        plain = {x: sides for x, sides in offered.items() if x.holds.op != "=="}
-        for tried in (offered, plain):
+        bounds = {x: sides for x, sides in offered.items() if x.holds.op != "=="}
+        for tried in (offered, bounds):
             sample = sample_for(goal, tried)
             is_defined = all(map(sample.restrict, definedness(goal.claim.value)))
             kept = {x: y for x, y in tried.items() if sample.restrict(x.holds, _FEWEST_POINTS)}
             is_met = all(x in kept for x in tried if not x.condition and x.holds.op != "==")
             clash = (x for x in tried if x not in kept and sample.reduced(x.holds.value).number)
-            if tried == plain or (is_defined and is_met and not any(x.source for x in clash)):
+            if tried == bounds or (is_defined and is_met and not any(x.source for x in clash)):
                 break
         # Nor may a usual domain pin a value to 0.
         pinned = {x.holds._replace(op=">=") for x in tried if x.condition and x not in kept}
@@ -203,6 +204,10 @@ class Search:
         """Return whether a goal holds at some points that meet all that is known."""
         stated = [x for x in self.offers(goal, 0)[1] if not x.condition]
         opposite = goal.asking(*goal.claim.opposite)
+        # The range of an index is no matter of choice.
+        is_of_indices = all("bound" in x.kinds for x in goal.claim.value.visible if x.is_opaque)
+        if is_of_indices and _obstacle(goal, stated) is None:
+            return False
         return _obstacle(opposite, stated) is None and not self._is_excluded(goal)
 
     def clashes(self, plan: Plan) -> bool:
@@ -223,12 +228,17 @@ class Search:
         def usual(value: terms.Poly, op: str, text: str, extra: int = 0) -> Instance:
             return Instance(Sign(value, op), cost=_DOMAIN_COST + extra, condition=text)
 
+        # The sign of a function that the paper defines is for its definition to settle.
+        sources = (x.source.text for x in self.known.laws if x.defines and x.source)
+        stems = {plain.stem(re.split(r"[ ^]", x)[0]) for x in sources}
+        defined = {x.head for x in atoms if plain.stem(x.head) in stems}
         for atom in (x for x in atoms if x.sort in (terms.NAME, terms.CALL) and not x.is_vector):
             stem, name = atom.head.partition("_")[0], written(atom)
             if (
                 stem[0] == "⟦"
                 or "bound" in atom.kinds
                 or stem in self.reals
+                or (atom.sort == terms.CALL and atom.head in defined)
                 or any(_is_signed(atom, x) for x in stated)
             ):
                 continue
@@ -318,11 +328,15 @@ def _shown(leaf: Leaf, effort: Effort) -> tuple[Leaf, tuple[ProofLine, ...]] | N
     """Return a leaf with what the kernel needed. The sample may have missed a use for a fact."""
     if terms.test(*leaf.goal.claim) == ONE or any(x.holds == leaf.goal.claim for x in leaf.used):
         return leaf, ()
-    for each in dict.fromkeys([leaf, Leaf(leaf.goal, (*leaf.used, *leaf.spare), leaf.integers)]):
-        if not seems_false(problem := each.problem, _LOOK):
-            lines = _by_kernel(problem, effort)
-            return None if lines is None else (each, lines)
-    return None
+    if seems_false(leaf.problem, _LOOK):
+        spare, leaf = leaf.spare, replace(leaf, used=(*leaf.used, *leaf.spare))
+        if not spare or seems_false(leaf.problem, _LOOK):
+            return None
+        for each in spare[::-1]:
+            fewer = replace(leaf, used=tuple(x for x in leaf.used if x != each))
+            leaf = leaf if seems_false(fewer.problem, _LOOK // 3) else fewer
+    lines = _by_kernel(leaf.problem, effort)
+    return None if lines is None else (leaf, lines)
 
 
 @lru_cache(maxsize=1 << 9)

@@ -31,14 +31,15 @@ def term_by_term(goal: Goal) -> Iterator[Step]:
         parts = [(terms.monomial(*x), _term(terms.monomial(*x), like, index)) for x in value.terms]
         inside = terms.added(x for _, x in parts if x is not None)
         rest = terms.added(whole for whole, x in parts if x is None)
+        cost = 3 if op == "==" else 1
         if rest != value:
             yield Step(reason, place.asking(inside, op), (*needs, goal.asking(rest, op)))
         if inside and rest and like.sort == MEAN and not rest.is_random:
-            yield Step(f"{reason}, with the constants", place.asking(inside + rest, op))
+            yield Step(f"{reason}, with the constants", place.asking(inside + rest, op), cost=cost)
         elif inside and rest and like.sort == BINDER and all(x.is_integer for x in like.args[:2]):
             share = rest * terms.raised(length, -1)
             reason += ", with a share of the other terms"
-            yield Step(reason, place.asking(inside + share, op), (goal.asking(length, ">"),))
+            yield Step(reason, place.asking(inside + share, op), (goal.asking(length, ">"),), cost=cost)
 
 
 def _term(product: Poly, like: Atom, index: Atom) -> Poly | None:
@@ -96,9 +97,19 @@ def _over_all(goal: Goal) -> Iterator[Step]:
             rest -= factor * atom.poly
         lengths = (x.args[1] - x.args[0] for x in totals if head == "Integral")
         needs = [goal.asking(x, ">=") for x in lengths if INFINITY not in x.atoms]
-        place = goal.between(index, -INFINITY.poly, INFINITY.poly).assuming(*shared)
+        low, high = (_extreme([x.args[k] for x in totals], k) for k in (0, 1))
+        place = goal.between(index, low, high)
+        place = place.assuming(Sign(index.poly - low, above))
         reason = f"at each {index.head} of any range"
         yield Step(reason, place.asking(inside, op), (*needs, goal.asking(rest, op)))
+
+
+def _extreme(ends: list[Poly], is_greatest: int) -> Poly:
+    gaps = {x: (x - ends[0]).number for x in ends}
+    if None not in gaps.values():
+        return sorted(ends, key=lambda x: gaps[x] or 0)[-is_greatest]
+    head = "Max" if is_greatest else "Min"
+    return INFINITY.poly if INFINITY.poly in ends else terms.function(head, *gaps)
 
 
 def by_induction(goal: Goal) -> Iterator[Step]:
@@ -140,4 +151,4 @@ def by_induction(goal: Goal) -> Iterator[Step]:
             except ZeroDivisionError:
                 continue
             needs = (base, goal.asking(end.poly - start, ">="))
-            yield Step(f"by induction from {start.number} to {end.head}", step, needs)
+            yield Step(f"by induction from {start.number} to {end.head}", step, needs, cost=2)
