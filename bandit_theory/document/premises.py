@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from bandit_theory.document import prose
-from bandit_theory.document.context import Context, chapter
+from bandit_theory.document.context import Context
 from bandit_theory.document.plain import free_names, sides, stem
 from bandit_theory.document.prose import Mood
 from bandit_theory.document.questions import Fact, Question
@@ -262,9 +262,14 @@ def _bearing(hypotheses: list[Said], names: frozenset[str]) -> Iterator[Said]:
 
 
 def _is_at_hand(lemma: Said, sentence: Sentence) -> bool:
-    """Return whether a lemma may be used with no reference. Another chapter has its own notation."""
-    own, other = (chapter(each.block) for each in (lemma.sentence, sentence))
-    return own is other and lemma.sentence.block.within("statement") not in sentence.block.path
+    """Return whether a lemma may be used with no reference. Another may be about another policy."""
+    statement, block = lemma.sentence.block.within("statement"), sentence.block
+    stated = None if block.within("proof") else block.within("statement")
+    if statement in block.path or (stated and not stated.name.startswith("cor")):
+        return False
+    own = (x for x in lemma.under if x.is_new and x.sentence.block.within("statement") is statement)
+    is_general = lemma.names <= {name for x in own if _is_understood(x) for name in x.subjects}
+    return is_general or lemma.sentence.block.within("section") is block.within("section")
 
 
 def _likeness(premise: Said, line: Said, claim: Said, inner: Collection[Said]) -> float:
@@ -298,12 +303,15 @@ def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
         return None
     chosen = [x for x in ended if x.is_new]
     singled = {name for x in chosen if x.is_bare and _singles_out(x) for name in x.subjects}
-    variables = frozenset(name for x in chosen for name in x.subjects) - (singled & _INDICES)
+    # What exists, or is described in words, keeps its name.
+    described = (x for x in chosen if _singles_out(x) or (x.is_bare and not _is_understood(x)))
+    kept = {name for x in described if not x.defines for name in x.subjects} - _INDICES
+    variables = frozenset(y for x in chosen for y in x.subjects) - kept - (singled & _INDICES)
     conditions = tuple(x.text for x in ended if x.text)
     indices, guards = set(), []
     arbitrary = {y for x in premise.under if x.mood is Mood.FOR and x.is_new for y in x.subjects}
     loose = _indices(premise.text) | {x for x in arbitrary & premise.names if x.isalpha()}
-    for name in loose - claim.names - variables:
+    for name in loose - claim.names - variables - kept:
         # It holds at any index that meets what was assumed of this one.
         about = [
             x

@@ -147,8 +147,10 @@ class Search:
             integers = (x for x in goal.below if "integer" in x.kinds)
             if Sample(integers, equal).meets(goal.claim).mean() < 0.02:
                 return None
-        offers = self._offered(goal, depth)
-        if _obstacle(goal, [*offers]) is None:
+        # Most goals fail even if all that is on offer holds.
+        if _obstacle(goal, self._with_domains(goal, self.known.at(goal))) is None:
+            return None
+        if _obstacle(goal, [*self._offered(goal, depth)]) is None:
             return None
         sample, offers = self.offers(goal, depth)
         if sample.alive.sum() < _FEWEST_POINTS or (used := _needed(goal, [*offers])) is None:
@@ -171,12 +173,13 @@ class Search:
         """Return what is known, with plans for what it needs, and the usual domains."""
         plans = {each: self._all(each.needs, min(depth - 1, 1)) for each in self.known.at(goal)}
         known = {each: sides for each, sides in plans.items() if sides is not None}
-        atoms = dict.fromkeys(
-            x for y in (goal.claim, *(z.holds for z in known)) for x in y.value.visible
-        )
-        usual = [*self._domains(atoms, [each.holds for each in known])] * self.has_domains
-        usual = [each for each in usual if each.holds not in self._barred]
-        return {x: known.get(x, ()) for x in sorted([*known, *usual], key=lambda each: each.cost)}
+        return {x: known.get(x, ()) for x in self._with_domains(goal, [*known])}
+
+    def _with_domains(self, goal: Goal, known: list[Instance]) -> list[Instance]:
+        stated = [each.holds for each in known]
+        atoms = dict.fromkeys(x for each in (goal.claim, *stated) for x in each.value.visible)
+        usual = self._domains(atoms, stated) if self.has_domains else ()
+        return sorted([*known, *(x for x in usual if x.holds not in self._barred)], key=lambda x: x.cost)
 
     def offers(self, goal: Goal, depth: int) -> tuple[Sample, dict[Instance, tuple[Plan, ...]]]:
         """Return points where a goal is defined, and all that is known and that they meet.
@@ -228,17 +231,17 @@ class Search:
         def usual(value: terms.Poly, op: str, text: str, extra: int = 0) -> Instance:
             return Instance(Sign(value, op), cost=_DOMAIN_COST + extra, condition=text)
 
-        # The sign of a function that the paper defines is for its definition to settle.
-        sources = (x.source.text for x in self.known.laws if x.defines and x.source)
-        stems = {plain.stem(re.split(r"[ ^]", x)[0]) for x in sources}
-        defined = {x.head for x in atoms if plain.stem(x.head) in stems}
+        # The sign of a function that is defined as a difference is for that to settle, but for gaps.
+        sides = (plain.sides(x.source.text) for x in self.known.laws if x.defines and x.source)
+        signed = (x for x, _, y in sides if "- " in plain.outside_brackets(y))
+        stems = {plain.stem(re.split(r"[ ^]", x)[0]) for x in signed} - {"Delta"}
         for atom in (x for x in atoms if x.sort in (terms.NAME, terms.CALL) and not x.is_vector):
             stem, name = atom.head.partition("_")[0], written(atom)
             if (
                 stem[0] == "⟦"
                 or "bound" in atom.kinds
                 or stem in self.reals
-                or (atom.sort == terms.CALL and atom.head in defined)
+                or (atom.sort == terms.CALL and stem in stems)
                 or any(_is_signed(atom, x) for x in stated)
             ):
                 continue
@@ -310,10 +313,11 @@ def _needed(goal: Goal, offers: list[Instance]) -> list[Instance] | None:
     core: list[Instance] = []
     while (count := _obstacle(goal, [*equal, *core, *bounds])) is not None:
         if (place := count - len(equal) - len(core)) <= 0:
-            for spare in equal[::-1]:
-                fewer = [x for x in equal if x != spare]
-                equal = equal if _obstacle(goal, [*fewer, *core]) is None else fewer
-            return [*equal, *core]
+            rest = [*equal, *(x for x in bounds if x.condition.endswith("integer >= 1"))]
+            for spare in rest[::-1]:
+                fewer = [x for x in rest if x != spare]
+                rest = rest if _obstacle(goal, [*fewer, *core]) is None else fewer
+            return [*rest, *core]
         core, bounds = [*core, bounds[place - 1]], bounds[: place - 1]
     return [*equal, *core, *bounds] if core else None
 
