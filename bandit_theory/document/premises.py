@@ -22,6 +22,7 @@ _INDICES = frozenset("ahijkst")
 _INDEX = re.compile(r"_\{([^{}]*)\}|\w \((\w)\)")
 _NORMS = re.compile(r"(?i)\b(dual|arbitrary|general|any|some) norms?\b|\b(with|its) dual\b")
 _UNDER = re.compile(r"(?i)\bunder +\$")
+_LOOSE = re.compile(rf"{prose.DENIAL.pattern}|\b(enough|sufficiently|large|small|eventually|generality)\b")
 _LABEL = re.compile(r"\\label")
 
 
@@ -193,7 +194,7 @@ class Premises:
             tuple(hypotheses),
             tuple(premises),
             tuple(dict.fromkeys(x.text for x in perhaps if not x.conditions))[:_MOST_HYPOTHESES],
-            claim.doubt or _doubt(claim, bearing, useful),
+            claim.doubt or _doubt(claim, bearing, useful, prose.HEDGE),
             self._is_closed(claim, near, bearing),
             frozenset(stem(name) for x in bearing if x.is_new for name in x.subjects),
             _hedge(claim, bearing, useful),
@@ -227,18 +228,18 @@ def _hedge(claim: Said, bearing: list[Said], used: list[Said]) -> str:
         return claim.doubt
     if prose.EXPLAINS.search(claim.sentence.words):
         return "its reason is given in words"
-    laws = (prose.LAW.search(x.sentence.words) for x in bearing if x.is_bare and x.is_new)
+    drawn = (x for x in bearing if x.is_bare and x.is_new and x.subjects & claim.names)
+    laws = (prose.LAW.search(x.sentence.words) for x in drawn)
     if re.search("Expectation|Probability", claim.text) and (law := next(filter(None, laws), None)):
         return f"the word '{law[0]}' may bear on it"
     if sides(claim.text)[1] != "==":
-        return _doubt(claim, bearing, used)
+        return _doubt(claim, bearing, used, _LOOSE)
     denial = prose.DENIAL.search(claim.sentence.words)
     return f"the word '{denial[0]}' may qualify it" if denial else ""
 
 
-def _doubt(claim: Said, bearing: list[Said], used: list[Said]) -> str:
-    words = claim.sentence.words
-    if hedge := prose.HEDGE.search(words):
+def _doubt(claim: Said, bearing: list[Said], used: list[Said], words: re.Pattern[str]) -> str:
+    if hedge := words.search(claim.sentence.words):
         return f"the word '{hedge[0]}' may qualify it"
     own = (x for x in bearing if (x.subjects or x.names) & claim.names)
     unread = next((x for x in own if not x.is_bare and not (x.text and x in used)), None)

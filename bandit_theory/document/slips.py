@@ -1,6 +1,8 @@
 """The lines that differ from a false one by one slip of the pen."""
 
-from collections.abc import Callable, Collection, Iterator
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
@@ -16,6 +18,7 @@ from bandit_theory.formula.substitute import rebuilt, substitute, variables
 
 _TURNED: dict[Operator, Operator] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
 _FACTORS = tuple(map(sympy.Rational, ("2", "1/2", "4", "1/4")))
+_GAP = re.compile("Delta|mu")
 Changes = Iterator[tuple[str, sympy.Basic]]
 
 
@@ -59,7 +62,8 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
         return [x for x in dict.fromkeys([*above, *below, 2 * size, size / 2]) if x or is_equation]
 
     def further(size: sympy.Rational) -> list[sympy.Expr]:
-        others = {*(size * each for each in _FACTORS), size**2, sympy.sqrt(size), *numbers}
+        halves = (size + sympy.S.Half, size - sympy.S.Half) if size.q == 1 else ()
+        others = {*(size * each for each in _FACTORS), *halves, size**2, sympy.sqrt(size), *numbers}
         new = (x for x in others - {*nearby(size)} if x.is_Rational and x > 0)
         return sorted(new, key=lambda x: (max(x / size, size / x), x))
 
@@ -69,6 +73,10 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
             yield f"{shown(first)} and {shown(second)} swapped", replace(line, lhs=swapped)
     parts = [{x for x in sympy.preorder_traversal(side) if x.args} for side in whole]
     shared = {x for x in parts[0] & parts[1] if not isinstance(x, Member | sympy.Tuple)}
+    # A subterm that a side has twice may be right in one place only.
+    counts = Counter(sympy.preorder_traversal(whole))
+    shared = {x for x in shared if counts[x] == 2}
+    arms = "aijk" * any(_GAP.match(name_of(x)) for x in unknowns(whole))
     for change in (
         _signs,
         letters,
@@ -78,10 +86,26 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
         _constants(further),
     ):
         for side in ("rhs", "lhs"):
-            for how, new in _anywhere(getattr(line, side), change, shared):
+            for how, new in _anywhere(getattr(line, side), change, shared, arms):
                 yield how, replace(line, **{side: new})
     if line.op in _TURNED:
         yield "the inequality turned round", replace(line, op=_TURNED[line.op])
+
+
+def echoing(line: Relation, others: Iterable[Relation]) -> Callable[[Relation], int]:
+    """Return a measure of how many more of a correction's subterms are also written elsewhere."""
+
+    def subterms(relation: Relation) -> list[sympy.Basic]:
+        sides = (relation.lhs, relation.rhs)
+        return [x for side in sides for x in sympy.preorder_traversal(side) if x.args]
+
+    stated = {x for each in others for x in subterms(each)}
+
+    def lone(relation: Relation) -> int:
+        return len({*subterms(relation)} - stated)
+
+    before = lone(line)
+    return lambda corrected: before - lone(corrected)
 
 
 def _signs(node: sympy.Basic) -> Changes:
@@ -99,7 +123,7 @@ def _constants(
     others: Callable[[sympy.Rational], list[sympy.Expr]],
 ) -> Callable[[sympy.Basic], Changes]:
     def change(node: sympy.Basic) -> Changes:
-        size = abs(node) if node.is_Rational else 0
+        size = abs(node) if node.is_Rational else None
         for each in (x for x in others(size) if x != size) if size else ():
             yield f"{each} in place of {size}", sympy.sign(node) * each
 
@@ -127,10 +151,10 @@ def _with(node: sympy.Basic, place: int, new: sympy.Basic) -> sympy.Basic:
 
 
 def _anywhere(
-    node: sympy.Basic, change: Callable[[sympy.Basic], Changes], kept: Collection[sympy.Basic]
+    node: sympy.Basic, change: Callable[[sympy.Basic], Changes], kept: Collection[sympy.Basic], arms: str
 ) -> Changes:
     yield from change(node)
-    is_closed = node in kept or isinstance(node, Member | sympy.Rel)
+    is_closed = node in kept or isinstance(node, Member)
     for place, part in enumerate(() if is_closed else node.args):
         # The exponents of a quotient and of a root, and a minus sign, are no constants of the text.
         is_silent = part == -1 and not node.is_Add
@@ -138,8 +162,8 @@ def _anywhere(
         # A sum over the arms may leave out the best, whose gap is 0.
         is_silent |= isinstance(node, sympy.Limit) and place % 2 == 1
         is_range = isinstance(node, sympy.Tuple)
-        is_silent |= is_range and (place == 0 or (place == 1 and str(node[0]) in "aijk"))
-        for how, new in () if is_silent else _anywhere(part, change, kept):
+        is_silent |= is_range and (place == 0 or (place == 1 and str(node[0]) in arms))
+        for how, new in () if is_silent else _anywhere(part, change, kept, arms):
             yield how, _with(node, place, new)
 
 

@@ -13,23 +13,23 @@ from typing import Any
 
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning import terms
-from bandit_theory.document.reasoning.goals import Goal, Sign, Step
+from bandit_theory.document.reasoning.goals import Goal, Sign, Step, as_problem, definedness
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.document.reasoning.prover import Prover
 from bandit_theory.document.reasoning.reading import NotNormal
 from bandit_theory.document.reasoning.sampling import Sample
-from bandit_theory.document.reasoning.search import Leaf, sample_for
+from bandit_theory.document.reasoning.search import Plan, sample_for
 from bandit_theory.document.reasoning.steps import repeated
-from bandit_theory.document.slips import corrections
+from bandit_theory.document.slips import corrections, echoing
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import on_sides
 from bandit_theory.formula.tidy import tidy
 from bandit_theory.refute.points import refute
 from bandit_theory.verdicts.verdict import finding_on
 
-_MOST_CORRECTIONS, _MOST_PROOFS, _MOST_STATES = 160, 2, 2
-_WORK, _WITNESS_WORK, _PROOF_WORK = 15_000, 40_000, 100
-_MOST_SEARCHES, _SEARCH_WORK = 8, 10
+_MOST_CORRECTIONS, _MOST_PROOFS, _MOST_STATES = 300, 2, 2
+_WORK, _WITNESS_WORK, _PROOF_WORK = 30_000, 40_000, 100
+_MOST_SEARCHES, _SEARCH_WORK = 6, 25
 _TIGHT, _LARGE = 0.1, 200
 
 
@@ -80,12 +80,15 @@ class _Remainder:
 
     def counterexample(self) -> Answer | None:
         sample, offers = self._known
-        problem = Leaf(self.goal, tuple(offers), sample.integers).problem
+        # The equations are met by putting in the values that they give.
+        claim = Sign(sample.reduced(self.goal.claim.value), self.goal.claim.op)
+        given = (x for x in sample.signs if x.op != "==" or x.value.visible)
+        problem = as_problem(claim, [*given, *definedness(claim.value)], sample.integers)
         found = refute(problem, work=_WITNESS_WORK)
         if not (found and found.found.sides):
             return None
         sources = (x.source for x in (*self.path, *offers))
-        summary = f"It comes down to {self.goal.claim}. {finding_on(problem, found).summary}"
+        summary = f"It comes down to {claim}. {finding_on(problem, found).summary}"
         used = tuple(dict.fromkeys(filter(None, sources)))
         return Answer("suspect", summary, "", used, (), dict(found.found.values))
 
@@ -108,6 +111,7 @@ def suspicion(prover: Prover) -> Answer | None:
 def _remainders(prover: Prover) -> list[_Remainder]:
     """Return the line, and the smallest goals that the failed search for a proof came to."""
     start, reached = prover.search.visited[:1], prover.search.visited[1:]
+    reached = [each for each in reached if all(x.cost == 1 for x in each[1])]
     reached.sort(key=lambda each: each[0].claim.value.size * 1.2 ** len(each[1]))
     return [_Remainder(prover, *each) for each in (*start, *reached[:_MOST_STATES])]
 
@@ -119,7 +123,7 @@ def _is_balanced(remainder: _Remainder) -> bool:
     linking = (x for x in line.laws if x.source in used or x.holds.op != "==")
     tied = (names for x in linking if len(names := _names(x.holds.value)) > 1 or x.source in used)
     sides = (line.relation.lhs, line.relation.rhs)
-    left, right = (_names(line.goal(Relation(x, "==", 0))[0].claim.value) for x in sides)
+    left, right = (_names(line.sign(Relation(x, "==", 0)).value) for x in sides)
     stray = (left ^ right).difference(*tied) & _names(remainder.goal.claim.value)
     # Two norms of one vector bound each other, though each counts as one number here.
     kinds = {x.args[1] for x in remainder.goal.claim.value.visible if x.head == "norm"}
@@ -134,40 +138,61 @@ def _names(value: terms.Poly) -> set[str]:
     return {x.head for x in named if "bound" not in x.kinds and x.head[0] not in "#∞"}
 
 
-def _is_trivial(line: Relation) -> bool:
-    """Return whether the sides are one text. f(x) = f(-x) is no slip for f(x) = f(x)."""
-    return shown(line.lhs) == shown(line.rhs)
-
-
 def _repairs(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, _Remainder]]:
-    for how, relation, remainder in islice(_likely(prover, near), _MOST_PROOFS * bool(near)):
-        prover.search.work = _PROOF_WORK
-        if prover.proof(relation):
+    proofs: dict[Relation, object] = {}
+    for how, relation, remainder in _likely(prover, near) if near else ():
+        # f(x) = f(-x) is no slip for f(x) = f(x).
+        if shown(relation.lhs) != shown(relation.rhs) and relation not in proofs:
+            if len(proofs) == _MOST_PROOFS:
+                return
+            prover.search.work = _PROOF_WORK
+            proofs[relation] = prover.proof(relation)
+        if proofs.get(relation):
             yield f"It is proved with {how}: {shown(on_sides(relation, tidy))}", remainder
 
 
 def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relation, _Remainder]]:
     """Yield the corrections that the line's own steps seem to prove, and then those others do."""
     line, work, others = prover.line, _WORK, []
-    is_equation = line.relation.op == "=="
-    for how, relation in islice(corrections(line.relation), _MOST_CORRECTIONS):
-        if (
-            work := work - sum(near[0].goal.claim.value.size * (len(x.path) + 1) for x in near) // 3
-        ) < 0:
+    is_equation, echo = line.relation.op == "==", echoing(line.relation, line.stated)
+    found = islice(corrections(line.relation), _MOST_CORRECTIONS)
+    cost = sum(near[0].goal.claim.value.size * (len(x.path) + 1) for x in near) // 3 + 1
+    for gain, how, relation in sorted(((echo(y), x, y) for x, y in found), key=lambda x: -x[0]):
+        if (work := work - cost) < 0:
             break
         with suppress(NotNormal):
-            goal, _ = line.goal(relation)
+            goal = Goal(line.sign(relation))
             # An inequality that a change makes an identity bounds one of its terms by another.
-            if not (is_equation or goal.claim.value):
+            if not (is_equation or goal.claim.value or _is_numeric(line.relation, prover)):
                 continue
-            remainder = next((x for x in near if x.holds_once(goal)), None)
-            if remainder and not _is_trivial(relation):
+            if remainder := next((x for x in near if x.holds_once(goal)), None):
                 yield how, relation, remainder
-            is_new = not goal.claim.value.below <= near[0].goal.below
-            others += [(how, relation, goal)] * (not remainder and (is_equation or is_new))
-    for how, relation, goal in others[:_MOST_SEARCHES]:
-        prover.search.work = _SEARCH_WORK
-        plan = prover.search.plan(goal, 2)
-        # That one change makes it a named inequality is as telling as that it makes it tight.
-        if plan and (is_equation or any(x.reason for x in plan.leaf.used)):
-            yield from [(how, relation, near[0])] * (not _is_trivial(relation))
+            elif gain > 0 or is_equation or not goal.claim.value.below <= near[0].goal.below:
+                others.append((gain, how, relation, goal))
+    for gain, how, relation, goal in others[:_MOST_SEARCHES]:
+        prover.search.work = _SEARCH_WORK if gain > 0 else _SEARCH_WORK // 3
+        if plan := prover.search.plan(goal):
+            remainder = _along(plan, prover)
+            # That one change makes it a named inequality is as telling as that it makes it tight.
+            is_telling = gain > 0 or any(x.reason for x in plan.leaf.used)
+            if is_equation or (
+                remainder.fails_widely() and (is_telling or remainder.holds_once(goal))
+            ):
+                yield from ((how, relation, x) for x in (remainder, near[-1]))
+
+
+def _is_numeric(line: Relation, prover: Prover) -> bool:
+    """Return whether the two sides have the same unknowns, so that only arithmetic parts them."""
+    sides = (prover.line.sign(Relation(x, "==", 0)).value for x in (line.lhs, line.rhs))
+    left, right = ({x for x in each.visible if x.is_opaque} for each in sides)
+    return left == right
+
+
+def _along(plan: Plan, prover: Prover) -> _Remainder:
+    """Return what the steps that prove a correction leave of the line, as far as they apply."""
+    goal, path = prover.search.visited[0][0], []
+    for step in plan.path:
+        if not (left := repeated(goal, step)) or not left.claim.value:
+            break
+        goal, path = left, [*path, step]
+    return _Remainder(prover, goal, tuple(path))

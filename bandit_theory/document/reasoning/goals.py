@@ -110,8 +110,8 @@ class Step:
     """What the notation takes for granted. If it is not shown, it is named as a condition."""
     kind: Callable[[Goal], Iterator["Step"]] | None = None
     replaces: Atom | None = None
-    cost: int = 1
-    """The search tries the costliest last."""
+    cost: float = 1
+    """It is above 1 for a step that often leaves a false goal of a true one."""
 
     def undoes(self, other: "Step") -> bool:
         """Return whether it uses the same equation for another of its atoms."""

@@ -56,6 +56,8 @@ class Normaliser:
     """Without a dual norm in sight, an unmarked norm is Euclidean."""
     needs: list[Goal] = field(default_factory=list)
     """Conditions under which the formulas that it has read are defined."""
+    forms: dict[Any, Poly] | None = None
+    """The normal forms of subterms, if they are kept. Their conditions are then not listed anew."""
 
     def sign(self, relation: Relation, bound: Any = None, place: Goal = _NOWHERE) -> Sign:
         try:
@@ -76,6 +78,13 @@ class Normaliser:
         return Atom(sort, str(name), args, frozenset(x for x, has in kinds.items() if has))
 
     def _poly(self, node: Any, bound: dict[Any, Atom], place: Goal) -> Poly:
+        if self.forms is None:
+            return self._form(node, bound, place)
+        if (key := (node, *bound.items())) not in self.forms:
+            self.forms[key] = self._form(node, bound, place)
+        return self.forms[key]
+
+    def _form(self, node: Any, bound: dict[Any, Atom], place: Goal) -> Poly:
         def each(parts: Iterable[Any]) -> list[Poly]:
             return [self._poly(x, bound, place) for x in parts]
 
@@ -219,6 +228,7 @@ class Line:
         self.text = shown(self.relation)
         self._said = {text: self._clauses(text) for text in texts}
         self.normaliser = self._kinds(own)
+        self._quick = replace(self.normaliser, needs=[], forms={})
         self.laws = [
             replace(law, source=source)
             for fact, source in stated.items()
@@ -315,6 +325,13 @@ class Line:
                 sets = (general, general & counting, general & averaged)
                 named, integers, fixed = (frozenset(map(reader.atom, each)) for each in sets)
                 yield Law(holds, tuple(signs), named, fact, is_premise, integers, fixed)
+
+    @property
+    def stated(self) -> list[Relation]:
+        return [x.holds for each in self._said.values() if each for x in each.facts]
+
+    def sign(self, relation: Relation) -> Sign:
+        return self._quick.sign(relation)
 
     def goal(self, relation: Relation) -> tuple[Goal, list[Goal]]:
         """Return a relation in the line's names, and conditions under which it is defined."""

@@ -31,7 +31,7 @@ def term_by_term(goal: Goal) -> Iterator[Step]:
         parts = [(terms.monomial(*x), _term(terms.monomial(*x), like, index)) for x in value.terms]
         inside = terms.added(x for _, x in parts if x is not None)
         rest = terms.added(whole for whole, x in parts if x is None)
-        cost = 3 if op == "==" else 1
+        cost = 3 if op == "==" else 1.1
         if rest != value:
             yield Step(reason, place.asking(inside, op), (*needs, goal.asking(rest, op)))
         if inside and rest and like.sort == MEAN and not rest.is_random:
