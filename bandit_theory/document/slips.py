@@ -11,9 +11,11 @@ import sympy
 from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.formula.families import Member
+from bandit_theory.formula.glossary import is_unread
 from bandit_theory.formula.parse.nodes import negate
 from bandit_theory.formula.parse.vectors import ANY, DUAL
 from bandit_theory.formula.relations import Operator, Relation
+from bandit_theory.formula.spaces import Average
 from bandit_theory.formula.substitute import rebuilt, substitute, variables
 
 _TURNED: dict[Operator, Operator] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
@@ -38,6 +40,8 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
     # A slip of a letter shows in a letter that only one side has.
     stray = ({*unknowns(line.lhs)} ^ {*unknowns(line.rhs)}) & {*names} - {*bound}
     is_equation = line.op == "=="
+    # Nearly any count bounds a probability.
+    names *= is_equation or not whole.has(Average)
 
     def letters(node: sympy.Basic) -> Changes:
         for each in names if node in names and len(stray) <= 1 + is_equation else ():
@@ -154,14 +158,14 @@ def _anywhere(
     node: sympy.Basic, change: Callable[[sympy.Basic], Changes], kept: Collection[sympy.Basic], arms: str
 ) -> Changes:
     yield from change(node)
-    is_closed = node in kept or isinstance(node, Member)
+    is_closed = node in kept or isinstance(node, Member) or (node.is_Relational and is_unread(name_of(node.lhs)))
     for place, part in enumerate(() if is_closed else node.args):
         # The exponents of a quotient and of a root, and a minus sign, are no constants of the text.
         is_silent = part == -1 and not node.is_Add
         is_silent |= node.is_Pow and place == 1 and part == sympy.S.Half
         # A sum over the arms may leave out the best, whose gap is 0.
         is_silent |= isinstance(node, sympy.Limit) and place % 2 == 1
-        is_range = isinstance(node, sympy.Tuple)
+        is_range = type(node) is sympy.Tuple
         is_silent |= is_range and (place == 0 or (place == 1 and str(node[0]) in arms))
         for how, new in () if is_silent else _anywhere(part, change, kept, arms):
             yield how, _with(node, place, new)

@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning import terms
 from bandit_theory.document.reasoning.goals import Goal, Sign, Step, as_problem, definedness
@@ -29,7 +30,7 @@ from bandit_theory.verdicts.verdict import finding_on
 
 _MOST_CORRECTIONS, _MOST_PROOFS, _MOST_STATES = 300, 2, 2
 _WORK, _WITNESS_WORK, _PROOF_WORK = 30_000, 40_000, 100
-_MOST_SEARCHES, _SEARCH_WORK = 6, 25
+_MOST_SEARCHES, _SEARCH_WORK, _STRONG_ECHO = 10, 25, 2
 _TIGHT, _LARGE = 0.1, 200
 
 
@@ -63,7 +64,14 @@ class _Remainder:
         slack, before = (sample.of(each.value)[0] for each in (claim, self.goal.claim))
         return claim.op == "==" or bool((holds & (slack < _TIGHT * (slack - before))).any())
 
-    def fails_widely(self) -> bool:
+    def is_tight(self, corrected: Goal) -> bool:
+        """Return whether a corrected goal can have little to spare, beside what the change adds."""
+        slack, before = corrected.claim.value, self.goal.claim.value
+        sample, _ = self.prover.search.offers(corrected, 2)
+        gap = Sign(slack - before - slack * terms.number(int(1 / _TIGHT)), ">")
+        return bool(sample.alive.any()) and sample.restrict(gap)
+
+    def fails_widely(self, echo: int = 0) -> bool:
         sample, offers = self._known
         usual = {x.holds.value.atoms[0] for x in offers if x.condition}
         stated = {x for each in offers if not each.condition for x in each.holds.value.atoms}
@@ -71,7 +79,8 @@ class _Remainder:
         regimes = [[Sign(x.poly - terms.number(_LARGE), ">=")] for x in counts]
         below = [Sign(terms.ONE - x.poly, ">") for x in sorted(usual - sample.integers - stated)]
         chances = {x.holds for x in offers}
-        regimes += [below, [Sign(-x.value, ">=") for x in below if x not in chances]]
+        above = [Sign(-x.value, ">=") for x in below if x not in chances]
+        regimes += [below] if echo >= _STRONG_ECHO else [below, above]
         for regime in [[]] if self.goal.claim.op == "==" else regimes:
             signs = [*regime, self.goal.claim.opposite, *(each.holds for each in offers)]
             if not all(map(sample_for(self.goal, offers).restrict, signs)):
@@ -82,7 +91,7 @@ class _Remainder:
         sample, offers = self._known
         # The equations are met by putting in the values that they give.
         claim = Sign(sample.reduced(self.goal.claim.value), self.goal.claim.op)
-        given = (x for x in sample.signs if x.op != "==" or x.value.visible)
+        given = (x for x in sample.signs if x.op != "==" or sample.meets(x, negated=True).any())
         problem = as_problem(claim, [*given, *definedness(claim.value)], sample.integers)
         found = refute(problem, work=_WITNESS_WORK)
         if not (found and found.found.sides):
@@ -99,7 +108,7 @@ def repair(prover: Prover) -> str | None:
 
 
 def suspicion(prover: Prover) -> Answer | None:
-    if prover.line.question.hedge:
+    if prover.line.question.hedge or not prover.search.visited:
         return None
     near = [x for x in _remainders(prover) if _is_balanced(x) and x.fails_widely()]
     for text, remainder in _repairs(prover, near):
@@ -123,7 +132,7 @@ def _is_balanced(remainder: _Remainder) -> bool:
     linking = (x for x in line.laws if x.source in used or x.holds.op != "==")
     tied = (names for x in linking if len(names := _names(x.holds.value)) > 1 or x.source in used)
     sides = (line.relation.lhs, line.relation.rhs)
-    left, right = (_names(line.sign(Relation(x, "==", 0)).value) for x in sides)
+    left, right = ({name_of(x) for x in unknowns(each)} for each in sides)
     stray = (left ^ right).difference(*tied) & _names(remainder.goal.claim.value)
     # Two norms of one vector bound each other, though each counts as one number here.
     kinds = {x.args[1] for x in remainder.goal.claim.value.visible if x.head == "norm"}
@@ -140,7 +149,7 @@ def _names(value: terms.Poly) -> set[str]:
 
 def _repairs(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, _Remainder]]:
     proofs: dict[Relation, object] = {}
-    for how, relation, remainder in _likely(prover, near) if near else ():
+    for how, relation, remainder in _likely(prover, near):
         # f(x) = f(-x) is no slip for f(x) = f(x).
         if shown(relation.lhs) != shown(relation.rhs) and relation not in proofs:
             if len(proofs) == _MOST_PROOFS:
@@ -156,9 +165,10 @@ def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relat
     line, work, others = prover.line, _WORK, []
     is_equation, echo = line.relation.op == "==", echoing(line.relation, line.stated)
     found = islice(corrections(line.relation), _MOST_CORRECTIONS)
-    cost = sum(near[0].goal.claim.value.size * (len(x.path) + 1) for x in near) // 3 + 1
+    start = prover.search.visited[0][0]
+    cost = sum(start.claim.value.size * (len(x.path) + 1) for x in near) // 3 + 1
     for gain, how, relation in sorted(((echo(y), x, y) for x, y in found), key=lambda x: -x[0]):
-        if (work := work - cost) < 0:
+        if (work := work - cost) < 0 or not (near or gain >= _STRONG_ECHO):
             break
         with suppress(NotNormal):
             goal = Goal(line.sign(relation))
@@ -167,18 +177,17 @@ def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relat
                 continue
             if remainder := next((x for x in near if x.holds_once(goal)), None):
                 yield how, relation, remainder
-            elif gain > 0 or is_equation or not goal.claim.value.below <= near[0].goal.below:
+            elif gain >= 0 and goal != start:
                 others.append((gain, how, relation, goal))
     for gain, how, relation, goal in others[:_MOST_SEARCHES]:
-        prover.search.work = _SEARCH_WORK if gain > 0 else _SEARCH_WORK // 3
+        prover.search.work = _SEARCH_WORK if gain > 0 else _SEARCH_WORK // 4
         if plan := prover.search.plan(goal):
             remainder = _along(plan, prover)
             # That one change makes it a named inequality is as telling as that it makes it tight.
-            is_telling = gain > 0 or any(x.reason for x in plan.leaf.used)
-            if is_equation or (
-                remainder.fails_widely() and (is_telling or remainder.holds_once(goal))
-            ):
-                yield from ((how, relation, x) for x in (remainder, near[-1]))
+            is_telling = any(x.reason for x in plan.leaf.used) or (gain > 0 and plan.sources)
+            is_tight = len(remainder.path) == len(plan.path) and remainder.is_tight(plan.leaf.goal)
+            if is_equation or ((is_telling or is_tight) and remainder.fails_widely(gain)):
+                yield from ((how, relation, x) for x in (remainder, *near[-1:]))
 
 
 def _is_numeric(line: Relation, prover: Prover) -> bool:

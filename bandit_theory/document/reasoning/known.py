@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from bandit_theory.document.reasoning import lemmas, terms
 from bandit_theory.document.reasoning.equations import shifts
@@ -19,6 +20,11 @@ class Known:
     convex: Mapping[str, int] = field(default_factory=dict)
     """1 for each function that is said to be convex, and -1 for each that is concave."""
     _found: dict[Goal, list[Instance]] = field(default_factory=dict)
+
+    @cached_property
+    def heads(self) -> frozenset[str]:
+        """What the laws speak of."""
+        return frozenset(x.head for law in self.laws for x in law.holds.value.below)
 
     def at(self, goal: Goal) -> list[Instance]:
         """Return the instances that share an atom with a goal, or with one of those."""

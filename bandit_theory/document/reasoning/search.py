@@ -25,7 +25,7 @@ from bandit_theory.document.reasoning.known import Known
 from bandit_theory.document.reasoning.laws import Instance
 from bandit_theory.document.reasoning.sampling import Sample
 from bandit_theory.document.reasoning.steps import steps
-from bandit_theory.document.reasoning.terms import ONE, Atom
+from bandit_theory.document.reasoning.terms import CALL, MEAN, NAME, ONE, Atom
 from bandit_theory.logic.sequents import Problem
 from bandit_theory.prove.certificates import WORK, Unproved, by_arithmetic
 from bandit_theory.refute.points import seems_false
@@ -120,7 +120,8 @@ class Search:
         queue = [(0, next(order), start, (), ())]
         while queue and left and self.work > 0:
             *_, goal, path, sides = heapq.heappop(queue)
-            more = None if goal in seen else self._all(path[-1].needs if path else (), depth - 1)
+            is_idle = goal in seen or (path and self._is_hopeless(goal))
+            more = None if is_idle else self._all(path[-1].needs if path else (), depth - 1)
             if more is None:
                 continue
             seen.add(goal)
@@ -128,13 +129,29 @@ class Search:
             self.visited += [(goal, path)] * (depth == len(_STATES) - 1)
             if found := self._leaf(goal, depth):
                 return Plan(path, found.leaf, (*sides, *more, *found.sides))
-            for step in steps(goal, self.known) if left and len(path) < _MOST_STEPS else ():
+            goes_on = left and len(path) < _MOST_STEPS and not self._is_hopeless(goal)
+            for step in steps(goal, self.known) if goes_on else ():
                 self.work -= step.goal.claim.value.size // 100
                 if step.goal not in seen and not any(step.undoes(each) for each in path):
                     size = step.goal.claim.value.size * 1.4 ** len(path) * step.cost
                     entry = (size, next(order), step.goal, (*path, step), (*sides, *more))
                     heapq.heappush(queue, entry)
         return None
+
+    def _is_hopeless(self, goal: Goal) -> bool:
+        """Return whether a goal bounds something from above that nothing else speaks of."""
+        value, op = goal.claim
+        for factors, size in value.terms if op != "!=" else ():
+            rest = value - terms.monomial(factors, size)
+            for atom in (x for x, power in factors if power == 1 and (size < 0 or op == "==")):
+                while atom.is_linear and (inside := atom.args[0 if atom.sort == MEAN else 2].atom):
+                    atom = inside
+                is_free = atom.sort in (NAME, CALL) and atom.head not in self.known.heads
+                is_free = is_free and "bound" not in atom.kinds and atom.head[0] != "#"
+                others = rest.below.union(*(x.value.below for x in goal.given))
+                if is_free and not factors[1:] and all(x.head != atom.head for x in others):
+                    return True
+        return False
 
     def _leaf(self, goal: Goal, depth: int) -> Plan | None:
         value, op = goal.claim
