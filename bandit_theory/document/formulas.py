@@ -300,6 +300,12 @@ def _kinds(mention: Mention, base: Said) -> Iterator[Said]:
     for kind in kinds if subjects else ():
         if kind in SETS:
             yield replace(base, kind=SETS[kind])
+        elif kind == "suboptimal":
+            gaps = (f"Delta_{{{x}}} > 0" for x in subjects if not mood.is_claim)
+            yield from (
+                replace(base, text=x, names=plain.free_names(x), is_bare=False, is_range=True)
+                for x in gaps
+            )
         elif not mood.is_claim and kind.replace(" ", "").isalpha() and kind not in _OF_A_NUMBER:
             yield from (
                 replace(base, text=f"{plain.stem(x)} {kind}", is_bare=False) for x in subjects

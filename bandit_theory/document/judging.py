@@ -18,7 +18,7 @@ from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.document.reasoning.prover import Prover
 from bandit_theory.document.reasoning.reading import Line, NotNormal
 from bandit_theory.document.slips import remainder
-from bandit_theory.document.suspicion import repair, suspicion
+from bandit_theory.document.suspicion import misplaced, repair, suspicion
 from bandit_theory.formula.glossary import is_unread
 from bandit_theory.formula.printing import as_text
 from bandit_theory.formula.relations import Relation
@@ -43,7 +43,10 @@ def answer(question: Question, effort: str = "quick") -> Answer:
     except InputError as error:
         # The column would be that of our respelling, which the user never sees.
         return Answer("skipped", re.sub(r"^in .*, column \d+: ", "", str(error)))
-    if prover and (found := prover.proof(prover.line.relation)):
+    if question.is_definition:
+        found = prover and misplaced(prover.line.relation)
+        return found or Answer("given", "It is a definition.")
+    if prover and (found := prover.proof(prover.line.relation) or misplaced(prover.line.relation)):
         return _as_read(found, prover.line.text, prover.line.relation, prover.line.notes)
     line = prover.line.relation if prover else literal.goal
     if all(side in unknowns(side) and is_unread(name_of(side)) for side in (line.lhs, line.rhs)):

@@ -20,7 +20,6 @@ from bandit_theory.claims.reading import Reading, read_claim
 from bandit_theory.claims.spaces import Unsupported, in_sums
 from bandit_theory.document import plain
 from bandit_theory.document.domains import Domain, name_of, unknowns, usual_domains
-from bandit_theory.document.instances import Test, instantiated
 from bandit_theory.document.questions import Answer, Fact, Question
 from bandit_theory.document.reasoning.search import WORK_SHARE
 from bandit_theory.document.slips import corrections, remainder
@@ -29,7 +28,7 @@ from bandit_theory.formula.orders import is_about_growth
 from bandit_theory.formula.printing import as_text
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.spaces import Average, Inner, Norm
-from bandit_theory.logic.propositions import FALSE, ForAll, law
+from bandit_theory.logic.propositions import FALSE
 from bandit_theory.logic.sequents import Problem
 from bandit_theory.prove.certificates import WORK, Unproved, by_arithmetic
 from bandit_theory.refute.points import seems_false
@@ -58,49 +57,14 @@ def _read(claim: str, facts: tuple[str, ...], glossary: Glossary, widely: bool =
     return read_claim(claim, given, standing=limits, glossary=glossary, widely=widely)
 
 
-@lru_cache(maxsize=1 << 9)
-def _laws(fact: Fact, glossary: Glossary) -> tuple[ForAll, ...]:
-    """Return a general fact as hypotheses, or none if a part of it cannot be read."""
-    try:
-        reading = read_claim(fact.text, fact.conditions, glossary=glossary)
-    except InputError:
-        return ()
-    found = []
-    for each in reading.problems:
-        # A variable stays fixed if it is part of another name, as t is of x_t or of an unread term.
-        held = {x: plain.free_names(str(x)) for x in each.variables}
-        bound = {
-            x
-            for x, names in held.items()
-            if isinstance(x, sympy.Symbol)
-            and names
-            and names <= fact.variables
-            and not is_unread(x)
-            if not any(x.name in others for y, others in held.items() if y != x)
-        }
-        whole = sorted(bound & each.integers, key=str)
-        given: Any = each.given
-        found.append(law(each.goal, bound, whole, given))
-    return () if reading.dropped else tuple(found)
-
-
-def _in_one_text(fact: Fact) -> str:
+def _text(fact: Fact) -> str:
     """Return a fact with its conditions, if those are ranges. The reader then knows its kinds."""
     ranged = [plain.free_names(plain.sides(each)[0]) for each in fact.conditions]
     if not all(each and each <= fact.variables for each in ranged):
         return ""
-    letters = sorted(each for each in fact.variables if each.isalpha())
+    letters = sorted(each for each in fact.every_variable if each.isalpha())
     where = ", ".join(fact.conditions) or f"all {', '.join(letters)}"
     return f"{fact.text} for {where}" if fact.conditions or letters else fact.text
-
-
-def _follows(condition: Problem) -> bool:
-    """Return whether a lemma's condition follows from the hypotheses on its own symbols."""
-    problem = condition
-    own = problem.goal.free_symbols
-    near = own.union(*(x.free_symbols for x in problem.conditions if getattr(x, "lhs", 0) in own))
-    given = tuple(each for each in problem.given if each.free_symbols <= near)
-    return _theorem(replace(problem, given=given), Effort.QUICK) is not None
 
 
 class Literal:
@@ -125,32 +89,24 @@ class Literal:
         loose = {x for x in plain.free_names(fact.text) - plain.free_names(claim) if not x[1:]}
         loose = {x for x in loose if re.search(rf"_\{{[^{{}}]*\b{x}\b|\({x}\)", fact.text)}
         is_sure = fact.is_sure or not composites(sympy.Tuple(self.goal.lhs, self.goal.rhs))
-        return is_sure and loose <= fact.every_variable and not fact.guards
-
-    def _text(self, fact: Fact) -> str:
-        is_general = fact.variables or fact.conditions
-        return "" if is_general and fact in self.question.premises else _in_one_text(fact)
+        return is_sure and loose <= fact.every_variable and not fact.guards and bool(_text(fact))
 
     def _reading(self, facts: Sequence[Fact], *, widely: bool = False) -> Reading:
-        texts = (*filter(None, map(self._text, facts)), *self.question.perhaps * widely)
+        texts = (*map(_text, facts), *self.question.perhaps * widely)
         return _read(self.question.claim, texts, self.question.glossary, widely)
 
-    def _problem(
-        self, attempt: _Attempt, *, widely: bool = False, holds: Test = _follows
-    ) -> Problem:
+    def _problem(self, attempt: _Attempt, *, widely: bool = False) -> Problem:
         problem: Any = self._reading(attempt.facts, widely=widely).problems[0]
-        general = (each for each in attempt.facts if not self._text(each))
-        laws = [x for each in general for x in _laws(each, self.question.glossary)]
-        given: Any = (*problem.given, *laws, *(x for each in attempt.domains for x in each.given))
+        given: Any = (*problem.given, *(x for each in attempt.domains for x in each.given))
         integers = problem.integers.union(*(each.integers for each in attempt.domains))
         goal = problem.goal if widely or self.is_growth else remainder(problem.goal, composites)
-        return _instantiated(Problem(goal, tuple(dict.fromkeys(given)), integers), holds)
+        return Problem(goal, tuple(dict.fromkeys(given)), integers)
 
     def _with_domains(
         self, facts: tuple[Fact, ...], *, widely: bool = False, **how: Any
     ) -> _Attempt:
         problem, stated = (
-            self._problem(_Attempt(each), widely=widely, holds=bool)
+            self._problem(_Attempt(each), widely=widely)
             for each in (facts, tuple(x for x in facts if x in self.question.hypotheses))
         )
         equations = [x for x in problem.given if isinstance(x, Relation) and x.op == "=="]
@@ -216,7 +172,9 @@ class Literal:
         told = set().union(*(about[each] for each in (*self.ranges, *telling)))
         if not stray <= told or any(map(is_unread, map(name_of, unknowns(rest.lhs + rest.rhs)))):
             return []
-        return [(*self.ranges, *telling)]
+        values = (x for x in self.usable if x in question.hypotheses and " == " in x.text)
+        chosen = [x for x in values if self.is_growth and plain.sides(x.text)[0] in told]
+        return [tuple(dict.fromkeys([*self.ranges, *telling, *chosen]))]
 
     def _can_be_met(self, attempt: _Attempt) -> bool:
         for facts in (attempt.facts, self.ranges):
@@ -237,7 +195,9 @@ class Literal:
     def fault(self) -> Answer | None:
         """Return a counterexample that meets all that was read, as ``refuted`` or ``undecided``."""
         question = self.question
-        if question.doubt or not (question.is_closed or self._is_balanced()):
+        if question.doubt or not all(map(_text, self.everything)):
+            return None
+        if not (question.is_closed or self._is_balanced()):
             return None
         try:
             reading = self._reading(self.everything, widely=True)
@@ -247,8 +207,7 @@ class Literal:
             )
         except InputError:
             return None
-        laws = (_laws(x, question.glossary) for x in self.everything if not self._text(x))
-        if reading.doubts or reading.dropped or not all(laws):
+        if reading.doubts or reading.dropped:
             return None
         free = (
             x
@@ -272,7 +231,7 @@ class Literal:
         return Answer(verdict, finding.summary, "", self.everything, (), witness)
 
     def repair(self) -> str | None:
-        problem = self._problem(self._with_domains(self.everything))
+        problem = self._problem(self._with_domains(self.usable))
         likely = (
             (how, line)
             for how, line in islice(corrections(problem.goal), _MOST_CORRECTIONS)
@@ -308,9 +267,6 @@ def _theorem(problem: Problem, effort: Effort) -> Finding | None:
         problem = in_sums(problem).problem
         return finding_on(problem, by_arithmetic(problem, WORK[effort] // WORK_SHARE))
     return None
-
-
-_instantiated = lru_cache(maxsize=1 << 8)(instantiated)
 
 
 @lru_cache(maxsize=1 << 10)

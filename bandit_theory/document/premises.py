@@ -22,7 +22,9 @@ _INDICES = frozenset("ahijkst")
 _INDEX = re.compile(r"_\{([^{}]*)\}|\w \((\w)\)")
 _NORMS = re.compile(r"(?i)\b(dual|arbitrary|general|any|some) norms?\b|\b(with|its) dual\b")
 _UNDER = re.compile(r"(?i)\bunder +\$")
-_LOOSE = re.compile(rf"{prose.DENIAL.pattern}|\b(enough|sufficiently|large|small|eventually|generality)\b")
+_LOOSE = re.compile(
+    rf"{prose.DENIAL.pattern}|\b(enough|sufficiently|large|small|eventually|generality)\b"
+)
 _LABEL = re.compile(r"\\label")
 
 
@@ -151,7 +153,11 @@ class Premises:
             texts = [claim, *islice(chosen.values(), _MOST_LINKS)]
             scores = {x: max(_likeness(x, y, claim, inner) for y in texts) for x in usable}
             for other in sorted([*usable][::-1], key=lambda x: -scores[x] - usable[x]):
-                if len(chosen) >= most or not scores[other] or scores[other] + usable[other] < _LEAST_SCORE:
+                if (
+                    len(chosen) >= most
+                    or not scores[other]
+                    or scores[other] + usable[other] < _LEAST_SCORE
+                ):
                     continue
                 fact = _as_premise(other, claim, is_cited=usable.pop(other) == _CITED)
                 if fact and other.sentence in self._chancy:
@@ -308,7 +314,11 @@ def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
     described = (x for x in chosen if _singles_out(x) or (x.is_bare and not _is_understood(x)))
     kept = {name for x in described if not x.defines for name in x.subjects} - _INDICES
     variables = frozenset(y for x in chosen for y in x.subjects) - kept - (singled & _INDICES)
-    conditions = tuple(x.text for x in ended if x.text)
+    # What is still assumed of a variable restricts it too.
+    ended += [
+        x for x in premise.under if x not in ended and x.subjects & variables and not x.defines
+    ]
+    conditions = tuple(dict.fromkeys(x.text for x in ended if x.text))
     indices, guards = set(), []
     arbitrary = {y for x in premise.under if x.mood is Mood.FOR and x.is_new for y in x.subjects}
     loose = _indices(premise.text) | {x for x in arbitrary & premise.names if x.isalpha()}

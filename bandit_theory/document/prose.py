@@ -97,7 +97,10 @@ LAW = re.compile(
     r"(?i)\b(Bernoulli|Gaussian|normal|uniform|binary|Rademacher|symmetric|cent(e?red)|zero.mean)\b"
 )
 _NOUNS = r"(arm|action|expert|round|time|step|stage|phase|epoch|index|indice|coordinate)s?\b"
-_ANY = r"(?!(the|each|every|any|all|an?|fixed|given|time|current|same|generic|arbitrary)\b)"
+_ANY = (
+    r"(?!(the|each|every|any|all|an?|fixed|given|time|current|same|generic|arbitrary)\b"
+    r"|sub-?optimal (arm|action)s? +\$)"
+)
 RESTRICTS = re.compile(
     rf"(?i)\b(for|in|at|on|during|each|every|any|all) ((the|an?) )?{_ANY}[\w-]+ {_NOUNS}"
     rf"|\b(for|at) the {_NOUNS} \w+(ed|en)\b|\$ +(even|odd|on +\$)"
@@ -154,6 +157,7 @@ _KINDS = {
     "decreasing": r"(?<!non-)decreasing|non-?increasing",
     "positive definite": r"positive[- ]definite",
     "constant": r"constants?",
+    "suboptimal": r"sub-?optimal (arm|action)s?",
 }
 _FILLER = (
     r"an?|the|two|three|some|any|all|every|each|fixed|arbitrary|given|numbers?|parameters?|finite"

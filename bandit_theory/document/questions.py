@@ -51,6 +51,8 @@ class Question:
     """Why it is no slip even if one change makes it true."""
     has_dual: bool = False
     """Whether its section speaks of other norms than the Euclidean one."""
+    is_definition: bool = False
+    """If so, it is only asked whether it makes sense."""
 
     @property
     def reals(self) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from bandit_theory.document.premises import Premises
 from bandit_theory.document.prose import SUPPOSES
 from bandit_theory.document.questions import Answer, Question
 from bandit_theory.document.results import Line, Passage, Review
-from bandit_theory.document.said import Said
+from bandit_theory.document.said import Said, glossary_of
 from bandit_theory.document.source import contents
 from bandit_theory.document.structure import outline
 from bandit_theory.runtime.errors import InputError
@@ -82,6 +83,16 @@ class Paper:
                     new.intersection(x.parts or [x]) for x in self._premises.chosen[claim].values()
                 )
             ]
+        # A definition cannot be false, but it can have an argmin for a min.
+        defined = {
+            x: Question(x.text, glossary_of([x], x.names), is_definition=True)
+            for x in self.relations
+            if not x.mood.is_claim and x.is_read and re.search(r"[-+] \{?argm", x.text)
+        }
+        answers = ask([*defined.values()])
+        for said in (x for x in defined if answers[defined[x]].verdict == "suspect"):
+            if id_of(said) not in self._dismissed:
+                self._answers[said], self._used[said] = answers[defined[said]], []
         crashes = sum(each.is_crash for each in self._answers.values())
         return Review(tuple(map(self._line, self.relations)), tuple(self._warnings()), crashes)
 
@@ -104,7 +115,7 @@ class Paper:
     def _line(self, said: Said) -> Line:
         place = said.passage
         start = (id_of(said), place.file, place.line, not said.is_inline)
-        if not said.mood.is_claim:
+        if not said.mood.is_claim and said not in self._answers:
             unread = f", but it was not read: {said.skipped}" if said.skipped else ""
             role = "It is a definition" if said.defines else "The text assumes it"
             return Line(*start, "given", place.text, f"{role}{unread}.", said.text)

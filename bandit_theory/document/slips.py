@@ -55,7 +55,7 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
                 yield f"{each} in place of the subscript {shown(index)}", _with(node, place, each)
             for step in (1, -1) if place and bound and is_equation else ():
                 yield (
-                    f"{index + step} in place of the subscript {index}",
+                    f"{shown(index + step)} in place of the subscript {shown(index)}",
                     _with(node, place, index + step),
                 )
 
@@ -155,10 +155,17 @@ def _with(node: sympy.Basic, place: int, new: sympy.Basic) -> sympy.Basic:
 
 
 def _anywhere(
-    node: sympy.Basic, change: Callable[[sympy.Basic], Changes], kept: Collection[sympy.Basic], arms: str
+    node: sympy.Basic,
+    change: Callable[[sympy.Basic], Changes],
+    kept: Collection[sympy.Basic],
+    arms: str,
 ) -> Changes:
     yield from change(node)
-    is_closed = node in kept or isinstance(node, Member) or (node.is_Relational and is_unread(name_of(node.lhs)))
+    is_closed = (
+        node in kept
+        or isinstance(node, Member)
+        or (node.is_Relational and is_unread(name_of(node.lhs)))
+    )
     for place, part in enumerate(() if is_closed else node.args):
         # The exponents of a quotient and of a root, and a minus sign, are no constants of the text.
         is_silent = part == -1 and not node.is_Add

@@ -11,6 +11,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+import sympy
+
 from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning import terms
@@ -22,6 +24,8 @@ from bandit_theory.document.reasoning.sampling import Sample
 from bandit_theory.document.reasoning.search import Plan, sample_for
 from bandit_theory.document.reasoning.steps import repeated
 from bandit_theory.document.slips import corrections, echoing
+from bandit_theory.formula.families import Call
+from bandit_theory.formula.optima import Optimum
 from bandit_theory.formula.relations import Relation
 from bandit_theory.formula.substitute import on_sides
 from bandit_theory.formula.tidy import tidy
@@ -30,7 +34,7 @@ from bandit_theory.verdicts.verdict import finding_on
 
 _MOST_CORRECTIONS, _MOST_PROOFS, _MOST_STATES = 300, 2, 2
 _WORK, _WITNESS_WORK, _PROOF_WORK = 30_000, 40_000, 100
-_MOST_SEARCHES, _SEARCH_WORK, _STRONG_ECHO = 10, 25, 2
+_MOST_SEARCHES, _SEARCH_WORK, _STRONG_ECHO = 10, 28, 2
 _TIGHT, _LARGE = 0.1, 200
 
 
@@ -117,6 +121,23 @@ def suspicion(prover: Prover) -> Answer | None:
     return None
 
 
+def misplaced(line: Relation) -> Answer | None:
+    """Suspect an argmin that is taken from values of the function that it minimises."""
+    for total in sympy.Tuple(line.lhs, line.rhs).atoms(sympy.Add):
+        for term in total.args:
+            place = term.as_coeff_Mul()[1]
+            if not (isinstance(place, Optimum) and type(place).__name__.startswith("Arg")):
+                continue
+            calls = place.guarded[0].atoms(Call)
+            functions = {x.family for x in calls if place.variables[-1] in x.args}
+            values = (x for each in total.args if each != term for x in each.atoms(Call))
+            if any(x.family in functions and x not in calls for x in values):
+                kind = "max" if place.sign > 0 else "min"
+                summary = f"{shown(place)} is a place, and is set against values of its objective."
+                return Answer("suspect", summary, repair=f"Write {kind} in place of arg{kind}.")
+    return None
+
+
 def _remainders(prover: Prover) -> list[_Remainder]:
     """Return the line, and the smallest goals that the failed search for a proof came to."""
     start, reached = prover.search.visited[:1], prover.search.visited[1:]
@@ -179,9 +200,12 @@ def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relat
                 yield how, relation, remainder
             elif gain >= 0 and goal != start:
                 others.append((gain, how, relation, goal))
+    left = _PROOF_WORK
     for gain, how, relation, goal in others[:_MOST_SEARCHES]:
-        prover.search.work = _SEARCH_WORK if gain > 0 else _SEARCH_WORK // 4
-        if plan := prover.search.plan(goal):
+        prover.search.work = share = min(left, _SEARCH_WORK // (1 if gain > 0 else 2))
+        plan = prover.search.plan(goal)
+        left -= share - prover.search.work
+        if plan:
             remainder = _along(plan, prover)
             # That one change makes it a named inequality is as telling as that it makes it tight.
             is_telling = any(x.reason for x in plan.leaf.used) or (gain > 0 and plan.sources)

@@ -132,7 +132,7 @@ def test_notes_state_a_fact_and_dismiss_a_suspect_after_an_edit(tmp_path):
     text = SLIP + r" Also \[ \sqrt{g^2} = g. \]"
     review = reviewed(tmp_path, text)[1]
     assert [each.verdict for each in review] == ["suspect", "conditional"]
-    assert review.suggestions == ["g > 0 would prove 1 line"]
+    assert review.suggestions == ["g >= 0 would prove 1 line"]
     (tmp_path / "notes.toml").write_text(
         f"format = 1\n[[given]]\nfact = 'g > 0'\n[[dismiss]]\nid = '{review.lines[0].id}'\n"
         "[[dismiss]]\nid = 'gone'"

@@ -6,6 +6,7 @@ from itertools import permutations, product
 
 from flint import fmpq
 
+from bandit_theory.document import plain
 from bandit_theory.document.reasoning import terms
 from bandit_theory.document.reasoning.goals import Goal, Law
 from bandit_theory.document.reasoning.terms import (
@@ -37,6 +38,7 @@ def equations(goal: Goal, laws: Sequence[Law]) -> Iterator[Equation]:
     for atom in totals:
         yield from (_of_sum if atom.head == "Sum" else _of_integral)(atom, goal)
     yield from shifts(totals, goal)
+    yield from _as_products(totals, goal)
     yield from _splits([x for x in totals if has_ends(x)], goal, laws)
     for atom in visible:
         inside = atom.args[0].atom if (atom.sort, atom.head) == (FUNCTION, "log") else atom
@@ -145,9 +147,37 @@ def _splits(totals: list[Atom], goal: Goal, laws: Sequence[Law]) -> Iterator[Equ
             (term,) = terms.opened(whole, index.poly)
             ranges = ((first, cut), (cut + step, last))
             value = terms.added(terms.bind(whole.head, index, *x, term) for x in ranges)
-            gaps = (x for x in (cut - first + step, last - cut) if INFINITY not in x.atoms)
-            needs = tuple(goal.asking(x, ">=") for x in gaps)
-            yield Equation(whole, value, "by splitting a range", needs)
+            gaps = [x for x in (cut - first + step, last - cut) if INFINITY not in x.atoms]
+            # A sum from m + 1 to n is written where m <= n.
+            written = {
+                x.args[1] - x.args[0] + ONE for x in totals if x.head == "Sum" and x.args[0].atoms
+            }
+            needs, assumes = (
+                tuple(goal.asking(x, ">=") for x in gaps if (x in written) == is_written)
+                for is_written in (False, True)
+            )
+            yield Equation(whole, value, "by splitting a range", needs, assumes)
+
+
+def _as_products(totals: list[Atom], goal: Goal) -> Iterator[Equation]:
+    """A sum of u_i v_i over all entries is an inner product, if the line has u and v as vectors."""
+    spaces = (x for x in goal.claim.value.below if x.sort == terms.SPACE)
+    held = (y for x in spaces for each in x.args[: 1 + (x.head == "inner")] for y in each.atoms)
+    vectors = {(plain.stem(x.head), x.args): x for x in sorted(held) if x.sort == terms.NAME}
+    for total in (x for x in totals if vectors and x.head == "Sum" and x.args[0] == ONE):
+        index = terms.fresh(total, goal.below)
+        ((powers, _),) = terms.opened(total, index.poly)[0].terms
+        entries = [x for x, n in powers for _ in range(n) if x.sort in (terms.NAME, terms.CALL)]
+        keys = [(plain.stem(x.head), tuple(y for y in x.args if y != index.poly)) for x in entries]
+        is_plain = len(keys) == sum(abs(n) for _, n in powers) == 2 and {*keys} <= vectors.keys()
+        if (
+            is_plain
+            and total.letter in "aijk"
+            and (end := total.args[1].atom)
+            and end.head in "KNAdn"
+        ):
+            value = terms.inner(*(vectors[x].poly for x in keys))
+            yield Equation(total, value, f"since {total.letter} numbers the vectors' entries")
 
 
 def shifts(atoms: Iterable[Atom], goal: Goal) -> Iterator[Equation]:

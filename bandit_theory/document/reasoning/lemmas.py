@@ -45,6 +45,7 @@ def inequalities(
             yield _lemma(atom.poly, "", goal.asking(atom.poly, ">="))
     for atom in totals:
         yield from _jensen(atom, goal, convex)
+        yield from _union(atom, goal) if atom.sort == MEAN else ()
         yield from _positive(atom, goal) if goal.claim.op in (">", "!=") else ()
     for atom in (x for x in atoms if x.sort == BINDER):
         if atom.head in ("Maximum", "Supremum") or (atom.head == "Sum" and atom in totals):
@@ -133,6 +134,30 @@ def _jensen(total: Atom, goal: Goal, convex: Mapping[str, int]) -> Iterator[Inst
             place.asking(weight, ">="),
             assumes=(goal.asking(mass, ">"), *(inside.asking(*x) for x in defined)),
         )
+
+
+def _union(chance: Atom, goal: Goal) -> Iterator[Instance]:
+    """The chance that some of finitely many events occur is at most the sum of their chances."""
+    test = chance.args[0].atom
+    if not test or test.sort != terms.TEST or ">" not in test.head:
+        return
+    event = Sign(test.args[0], test.head)
+    for (value, op), own in ((event, chance.poly), (event.opposite, ONE - chance.poly)):
+        for whole in (x for x in value.atoms if x.sort == BINDER):
+            index = terms.fresh(whole, goal.below)
+            term, *guard = terms.opened(whole, index.poly)
+            is_count = whole.head == "Sum" and all(x.sort == terms.TEST for x in term.atoms)
+            size = value.coefficient(whole).number or 0
+            if is_count and (value, op) in ((whole.poly - ONE, ">="), (whole.poly, ">")):
+                count = whole.poly
+            elif whole.head == "Maximum" and size > 0 and all(x.is_integer for x in whole.args[:2]):
+                each = terms.test(value + value.coefficient(whole) * (term - whole.poly), op)
+                count = terms.bind("Sum", index, *whole.args[:2], each * guard[0])
+                if whole in each.below:
+                    continue
+            else:
+                continue
+            yield _lemma(terms.mean(chance.head, count, *chance.args[1:]) - own, "a union bound")
 
 
 def _positive(total: Atom, goal: Goal) -> Iterator[Instance]:

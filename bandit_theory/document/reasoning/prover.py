@@ -3,6 +3,7 @@
 import sympy
 
 from bandit_theory.claims.findings import Effort
+from bandit_theory.document import plain
 from bandit_theory.document.domains import chances_in
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning.goals import Goal, Sign, definedness
@@ -19,11 +20,12 @@ class Prover:
 
     def __init__(self, line: Line, effort: Effort) -> None:
         self.line, self.effort = line, effort
-        line.goal(line.relation)
+        stated = (line.goal(line.relation)[0].claim, *(each.holds for each in line.laws))
+        named = frozenset(plain.stem(x.head) for each in stated for x in each.value.below)
         chances = chances_in(sympy.Tuple(line.relation.lhs, line.relation.rhs))
         known = Known(line.laws, line.convex)
-        self.search = Search(known, chances, line.question.reals)
-        self._strict = Search(known, has_domains=False)
+        self.search = Search(known, chances, line.question.reals, named)
+        self._strict = Search(known)
 
     def _proved(self, goal: Goal, *depth: int) -> Proof | None:
         found = self.search.proved(goal, self.effort, *depth)
@@ -82,5 +84,8 @@ def _needs(proof: Proof) -> list[Goal]:
         # What the paper states of particular values is defined at them.
         general = (x.holds for x in leaf.used if not x.source or x.source.every_variable)
         signs = (x for each in (leaf.goal.claim, *general) for x in definedness(each.value))
-        assumed += [*(x for each in leaf.used for x in each.assumes), *map(leaf.goal.showing, signs)]
+        assumed += [
+            *(x for each in leaf.used for x in each.assumes),
+            *map(leaf.goal.showing, signs),
+        ]
     return assumed

@@ -36,6 +36,8 @@ _INFINITY = terms.INFINITY.poly
 _WITHIN: Any = (">=", "<=")
 _OBSERVED = re.compile("[grxyz]_·|.*hat.*")
 _SHAPE = re.compile(r"(\w+) (convex|concave)")
+_USUAL = re.compile(r"⟦□ is a usual (\w+)⟧")
+_DRAWN = re.compile(r"⟦law \\?([a-zA-Z]+)(?:_\w)? ?\\sim ?[A-Z]⟧")
 _NOWHERE = Goal(Sign(ZERO, "=="))
 
 
@@ -54,6 +56,8 @@ class Normaliser:
     events: frozenset[Any]
     has_dual: bool
     """Without a dual norm in sight, an unmarked norm is Euclidean."""
+    ranges: dict[str, Any]
+    """The ends of all the arms, by the letter of an index for which a sum leaves them out."""
     needs: list[Goal] = field(default_factory=list)
     """Conditions under which the formulas that it has read are defined."""
     forms: dict[Any, Poly] | None = None
@@ -94,6 +98,8 @@ class Normaliser:
             return bound[node].poly
         if node == ANY and not self.has_dual:
             return terms.number(2)
+        if isinstance(node, Call) and (usual := _USUAL.fullmatch(node.family.name)):
+            return ONE if usual[1] in self.ranges else self.atom(node, *each(node.args[1:])).poly
         if isinstance(node, RandomVariable):
             return self._poly(node.named, bound, place)
         if isinstance(node, sympy.Symbol | Member | Call):
@@ -179,6 +185,9 @@ class Normaliser:
             limits = (*limits, limits[1])
         else:
             head, (term, limits) = _AS_MAXIMUM.get(type(node), type(node).__name__), peeled(node)
+        if (name := limits[0].name) in self.ranges and name in _left_open(term):
+            ends = zip(limits[1:], self.ranges[name], strict=True)
+            limits = (limits[0], *(usual if own.is_infinite else own for own, usual in ends))
         if head == "Integral" and (limits[1] is sympy.oo or limits[2] is -sympy.oo):
             raise NotNormal
         first, last = (
@@ -243,11 +252,13 @@ class Line:
         if text not in self._reader.sources or regime(text):
             return None
         builder = Outliner(self._reader.sources[text], self._names)
+        *listed, quantifier = builder.source.tree.children
         try:
+            if re.match(r"[^=]* == argm(ax|in)\(", text) and not (quantifier or listed[1:]):
+                return Clauses([*map(facts.Fact, builder.links(listed[0]))])
             return clauses(builder)
         except InputError:
             # It can still meet a condition that is written in the same way.
-            *listed, quantifier = builder.source.tree.children
             event = Relation(builder.unread(listed[0]), "==", 1)
             return None if quantifier or listed[1:] else Clauses([facts.Fact(event)])
 
@@ -268,8 +279,9 @@ class Line:
             drawn = {plain.stem(x) for each in laws for x in plain.free_names(f"⟦{each}⟧")}
             constant = frozenset(x for x in found.constant if _stem(x) not in drawn)
             constant = _without_observed(constant, given, glossary.constant)
+            constant |= _determined(constant, given, glossary.random)
             constant |= {x.family for x in everything.atoms(Call) if _is_fixed_set(x, own[0].parts)}
-            names = {"random": found.random | found.constant - constant, "constant": constant}
+            names = {"random": (found.random | found.constant) - constant, "constant": constant}
             listed = {
                 k: sorted({_stem(x) for x in v if not is_unread(x)}) for k, v in names.items()
             }
@@ -294,8 +306,14 @@ class Line:
         matrices = glossary.matrices | (capitals if has_inverse else set())
         has_dual = everything.has(DUAL) or self.question.has_dual
         self.notes += ("an unmarked norm is Euclidean",) * (own[0].parts.has(ANY) and not has_dual)
+        ranges = _arms(everything)
+        self.notes += tuple(
+            f"{x} runs from {first} to {last} where its range is left out"
+            for x, (first, last) in ranges.items()
+            if x in _left_open(own[0].parts)
+        )
         return Normaliser(
-            constant, frozenset(vectors), frozenset(integers), matrices, events, has_dual
+            constant, frozenset(vectors), frozenset(integers), matrices, events, has_dual, ranges
         )
 
     def _laws(self, fact: Fact, is_premise: bool) -> Iterator[Law]:
@@ -339,6 +357,22 @@ class Line:
         return Goal(reader.sign(relation)), [*dict.fromkeys(reader.needs)]
 
 
+def _left_open(node: sympy.Basic) -> set[str]:
+    """Return the letters of the indices that lack an end of their range."""
+    return {x[1] for each in node.atoms(Call) if (x := _USUAL.fullmatch(each.family.name))}
+
+
+def _arms(everything: sympy.Basic) -> dict[str, Any]:
+    """Return the range of each letter for an arm, if it has only one, and that is like 1, ..., K."""
+    limits = {y for x in everything.atoms(sympy.Sum, Optimum) for y in x.limits}
+    found = {}
+    for letter in sorted(_left_open(everything) & {*"aijk"}):
+        ends = [x[1:] for x in limits if x[0].name == letter and not x[2].is_infinite]
+        if len(ends) == 1 and ends[0][0] == 1 and str(ends[0][1]) in ("K", "N", "A", "k", "n"):
+            found[letter] = ends[0]
+    return found
+
+
 def _without_observed(
     constant: frozenset[Any], given: list[facts.Fact], declared: frozenset[str]
 ) -> frozenset[Any]:
@@ -353,6 +387,33 @@ def _without_observed(
     for _ in sources:
         random |= {name for name, used in sources.items() if used & random}
     return frozenset(x for x in constant if x not in random or _stem(x) in declared)
+
+
+def _determined(
+    constant: frozenset[Any], given: list[facts.Fact], random: frozenset[str]
+) -> set[Any]:
+    """Return the names that are defined from constants, and from means under a fixed law."""
+    equations = [x.holds for x in given if x.holds.op == "==" and name_of(x.holds.lhs)]
+    found: set[Any] = set()
+
+    def is_fixed(node: sympy.Basic, own: set[Any], drawn: str = "") -> bool:
+        if isinstance(node, Average):
+            law = _DRAWN.fullmatch(shown(node.given)) if isinstance(node.given, Call) else None
+            return law is not None and is_fixed(node.value, own, law[1])
+        own = own | {*getattr(node, "variables", ())}
+        name = name_of(node)
+        is_known = not name or node in own or name in constant | found or _stem(name) == drawn
+        parts = node.args[1:] if isinstance(node, Member | Call) else node.args
+        return is_known and all(is_fixed(each, own, drawn) for each in parts)
+
+    for each in equations * 3:
+        name, own = name_of(each.lhs), {x for x in each.lhs.args[1:] if x.is_Symbol}
+        is_derived = each.rhs.has(Average) or bool(_outside(each.rhs) & found)
+        is_general = (
+            len(own) == len(each.lhs.args[1:]) and str(name).removesuffix("_·") not in random
+        )
+        found |= {name} if is_derived and is_general and is_fixed(each.rhs, own) else set()
+    return found
 
 
 def _is_fixed_set(member: Call, claim: sympy.Basic) -> bool:

@@ -90,7 +90,8 @@ class Search:
     """The names whose usual domain is between 0 and 1."""
     reals: frozenset[str] = frozenset()
     """The names that are said to be any real number."""
-    has_domains: bool = True
+    named: frozenset[str] = frozenset()
+    """The names that may get a usual domain."""
     work: int = 160
     """How many more goals may be tried."""
     visited: list[tuple[Goal, tuple[Step, ...]]] = field(default_factory=list)
@@ -101,7 +102,10 @@ class Search:
     def plan(self, goal: Goal, depth: int = len(_STATES) - 1) -> Plan | None:
         if (goal, depth) not in self._plans:
             self._plans[goal, depth] = None
-            self._plans[goal, depth] = self._search(goal, depth)
+            self._plans[goal, depth] = found = self._search(goal, depth)
+            if not found and self.work <= 0:
+                # With more work it may yet be found.
+                return self._plans.pop((goal, depth))
         return self._plans[goal, depth]
 
     def _all(self, goals: Iterable[Goal], depth: int) -> tuple[Plan, ...] | None:
@@ -195,8 +199,10 @@ class Search:
     def _with_domains(self, goal: Goal, known: list[Instance]) -> list[Instance]:
         stated = [each.holds for each in known]
         atoms = dict.fromkeys(x for each in (goal.claim, *stated) for x in each.value.visible)
-        usual = self._domains(atoms, stated) if self.has_domains else ()
-        return sorted([*known, *(x for x in usual if x.holds not in self._barred)], key=lambda x: x.cost)
+        usual = self._domains(atoms, stated) if self.named else ()
+        return sorted(
+            [*known, *(x for x in usual if x.holds not in self._barred)], key=lambda x: x.cost
+        )
 
     def offers(self, goal: Goal, depth: int) -> tuple[Sample, dict[Instance, tuple[Plan, ...]]]:
         """Return points where a goal is defined, and all that is known and that they meet.
@@ -234,7 +240,7 @@ class Search:
         """Return whether an equation that a plan uses rules out something else that is assumed."""
         used = [x for x in self.known.laws if x.source in plan.sources]
         stated = (x for x in self.known.laws if not (x.is_premise or x.variables or x.conditions))
-        search = Search(Known(used), has_domains=False)
+        search = Search(Known(used))
         has_equation = any(x.holds.op == "==" for x in used)
         return has_equation and any(search._is_excluded(Goal(each.holds)) for each in stated)
 
@@ -258,6 +264,7 @@ class Search:
                 stem[0] == "⟦"
                 or "bound" in atom.kinds
                 or stem in self.reals
+                or stem not in self.named
                 or (atom.sort == terms.CALL and stem in stems)
                 or any(_is_signed(atom, x) for x in stated)
             ):
@@ -342,7 +349,13 @@ def _needed(goal: Goal, offers: list[Instance]) -> list[Instance] | None:
 def _is_signed(atom: Atom, stated: Sign) -> bool:
     """Return whether a stated bound, such as x >= -1, shows that an atom may be negative."""
     rest = stated.value - atom.poly
-    return bool(rest) and atom not in rest.below and all(size > 0 for _, size in rest.terms)
+    is_plain = stated.op != "==" and all(x.sort != terms.BINDER for x in rest.atoms)
+    return (
+        is_plain
+        and bool(rest)
+        and atom not in rest.below
+        and all(size > 0 for _, size in rest.terms)
+    )
 
 
 def _shown(leaf: Leaf, effort: Effort) -> tuple[Leaf, tuple[ProofLine, ...]] | None:

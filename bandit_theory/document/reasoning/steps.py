@@ -122,13 +122,12 @@ def _chained(goal: Goal, known: Known) -> Iterator[Step]:
                 continue
             factor = own * terms.raised(other, -1)
             rest = value - factor * bound
-            # Arithmetic needs no such step, and one that brings in unrelated sums leads nowhere.
-            new = [x for x in rest.atoms if x.sort in (BINDER, MEAN) and x not in value.atoms]
-            if new and any(x.sort in (BINDER, MEAN) and x in value.atoms for x in rest.atoms):
+            # Arithmetic needs no such step.
+            if any(x.sort in (BINDER, MEAN) and x not in value.atoms for x in rest.atoms):
                 needs = (*each.needs, goal.asking(factor, ">="), goal.asking(other, "!="))
                 reason = f"by {each.source.text if each.source else each.reason}"
                 yield Step(
-                    reason, goal.asking(rest, op), needs, each.source, each.assumes, None, atom
+                    reason, goal.asking(rest, op), needs, each.source, each.assumes, cost=1.2
                 )
 
 

@@ -39,7 +39,9 @@ def term_by_term(goal: Goal) -> Iterator[Step]:
         elif inside and rest and like.sort == BINDER and all(x.is_integer for x in like.args[:2]):
             share = rest * terms.raised(length, -1)
             reason += ", with a share of the other terms"
-            yield Step(reason, place.asking(inside + share, op), (goal.asking(length, ">"),), cost=cost)
+            yield Step(
+                reason, place.asking(inside + share, op), (goal.asking(length, ">"),), cost=cost
+            )
 
 
 def _term(product: Poly, like: Atom, index: Atom) -> Poly | None:
