@@ -14,9 +14,10 @@ from bandit_theory.claims.findings import Effort
 from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.literal import Literal, composites
 from bandit_theory.document.questions import Answer, Question
+from bandit_theory.document.reasoning.normaliser import NotNormal
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.document.reasoning.prover import Prover
-from bandit_theory.document.reasoning.reading import Line, NotNormal
+from bandit_theory.document.reasoning.reading import Line
 from bandit_theory.document.slips import remainder
 from bandit_theory.document.suspicion import misplaced, repair, suspicion
 from bandit_theory.formula.glossary import is_unread

@@ -21,7 +21,7 @@ from bandit_theory.claims.spaces import Unsupported, in_sums
 from bandit_theory.document import plain
 from bandit_theory.document.domains import Domain, name_of, unknowns, usual_domains
 from bandit_theory.document.questions import Answer, Fact, Question
-from bandit_theory.document.reasoning.search import WORK_SHARE
+from bandit_theory.document.reasoning.leaves import WORK_SHARE
 from bandit_theory.document.slips import corrections, remainder
 from bandit_theory.formula.glossary import Glossary, is_unread
 from bandit_theory.formula.orders import is_about_growth

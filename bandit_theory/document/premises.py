@@ -152,7 +152,7 @@ class Premises:
             # The second round is for the lines that lead on from the likeliest ones.
             texts = [claim, *islice(chosen.values(), _MOST_LINKS)]
             scores = {x: max(_likeness(x, y, claim, inner) for y in texts) for x in usable}
-            for other in sorted([*usable][::-1], key=lambda x: -scores[x] - usable[x]):
+            for other in sorted(usable, key=lambda x: scores[x] + usable[x])[::-1]:
                 if (
                     len(chosen) >= most
                     or not scores[other]

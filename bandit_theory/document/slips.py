@@ -21,6 +21,7 @@ from bandit_theory.formula.substitute import rebuilt, substitute, variables
 _TURNED: dict[Operator, Operator] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
 _FACTORS = tuple(map(sympy.Rational, ("2", "1/2", "4", "1/4")))
 _GAP = re.compile("Delta|mu")
+_COUNTS = frozenset("tTnNkK")
 Changes = Iterator[tuple[str, sympy.Basic]]
 
 
@@ -41,7 +42,7 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
     stray = ({*unknowns(line.lhs)} ^ {*unknowns(line.rhs)}) & {*names} - {*bound}
     is_equation = line.op == "=="
     # Nearly any count bounds a probability.
-    names *= is_equation or not whole.has(Average)
+    names = [x for x in names if is_equation or not whole.has(Average) or x.name in _COUNTS]
 
     def letters(node: sympy.Basic) -> Changes:
         for each in names if node in names and len(stray) <= 1 + is_equation else ():
@@ -160,7 +161,7 @@ def _anywhere(
     kept: Collection[sympy.Basic],
     arms: str,
 ) -> Changes:
-    yield from change(node)
+    yield from () if node in kept and node.is_Add else change(node)
     is_closed = (
         node in kept
         or isinstance(node, Member)

@@ -17,11 +17,12 @@ from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning import terms
 from bandit_theory.document.reasoning.goals import Goal, Sign, Step, as_problem, definedness
+from bandit_theory.document.reasoning.leaves import sample_for
+from bandit_theory.document.reasoning.normaliser import NotNormal
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.document.reasoning.prover import Prover
-from bandit_theory.document.reasoning.reading import NotNormal
 from bandit_theory.document.reasoning.sampling import Sample
-from bandit_theory.document.reasoning.search import Plan, sample_for
+from bandit_theory.document.reasoning.search import Plan
 from bandit_theory.document.reasoning.steps import repeated
 from bandit_theory.document.slips import corrections, echoing
 from bandit_theory.formula.families import Call
@@ -33,7 +34,7 @@ from bandit_theory.refute.points import refute
 from bandit_theory.verdicts.verdict import finding_on
 
 _MOST_CORRECTIONS, _MOST_PROOFS, _MOST_STATES = 300, 2, 2
-_WORK, _WITNESS_WORK, _PROOF_WORK = 30_000, 40_000, 100
+_WORK, _WITNESS_WORK, _PROOF_WORK = 20_000, 40_000, 80
 _MOST_SEARCHES, _SEARCH_WORK, _STRONG_ECHO = 10, 28, 2
 _TIGHT, _LARGE = 0.1, 200
 
@@ -223,7 +224,7 @@ def _is_numeric(line: Relation, prover: Prover) -> bool:
 
 def _along(plan: Plan, prover: Prover) -> _Remainder:
     """Return what the steps that prove a correction leave of the line, as far as they apply."""
-    goal, path = prover.search.visited[0][0], []
+    goal, path = prover.search.visited[0][0], list[Step]()
     for step in plan.path:
         if not (left := repeated(goal, step)) or not left.claim.value:
             break

@@ -8,8 +8,9 @@ import pytest
 
 from bandit_theory.claims.findings import Effort
 from bandit_theory.document.questions import Fact, Question
+from bandit_theory.document.reasoning.normaliser import NotNormal
 from bandit_theory.document.reasoning.prover import Prover
-from bandit_theory.document.reasoning.reading import Line, NotNormal
+from bandit_theory.document.reasoning.reading import Line
 from bandit_theory.formula.glossary import Glossary
 
 GLOSSARY = Glossary(

@@ -103,7 +103,7 @@ def _of_sum(total: Atom, goal: Goal) -> Iterator[Equation]:
 
 
 def _degree(value: Poly, index: Atom) -> fmpq | None:
-    """Return the p for which a value is a constant times x^p at each x > 0, if its form shows it."""
+    """Return the p for which a value is a multiple of x^p at each x > 0, if its form shows it."""
     if index not in value.below:
         return fmpq(0)
     total = fmpq(0)

@@ -1,10 +1,12 @@
 """Gathers what is known at a goal: the paper's laws at its terms, and the lemmas."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from bandit_theory.document import plain
 from bandit_theory.document.reasoning import lemmas, terms
 from bandit_theory.document.reasoning.equations import shifts
 from bandit_theory.document.reasoning.goals import Goal, Law, Sign
@@ -25,6 +27,13 @@ class Known:
     def heads(self) -> frozenset[str]:
         """What the laws speak of."""
         return frozenset(x.head for law in self.laws for x in law.holds.value.below)
+
+    @cached_property
+    def differences(self) -> set[str]:
+        """The stems that are defined as differences. Of those only a gap has a usual sign."""
+        sides = (plain.sides(x.source.text) for x in self.laws if x.defines and x.source)
+        signed = (x for x, _, y in sides if "- " in plain.outside_brackets(y))
+        return {re.split("[ ^_]", x)[0] for x in signed} - {"Delta"}
 
     def at(self, goal: Goal) -> list[Instance]:
         """Return the instances that share an atom with a goal, or with one of those."""
@@ -57,7 +66,7 @@ class Known:
                         needs += each.needs
                     if {*value.atoms} & {*totals}:
                         yield replace(found, holds=Sign(value, law.holds.op), needs=needs)
-        for head, *given in dict.fromkeys((x.head, *x.args[1:]) for x in totals if x.sort == MEAN):
+        for head, given in dict.fromkeys((x.head, x.args[1:]) for x in totals if x.sort == MEAN):
             for law in (x for x in laws if x.holds.value.is_random and usable(x, goal.in_mean())):
                 if found := instance(law, {}, goal.in_mean()):
                     value = terms.mean(head, found.holds.value, *given)
@@ -70,7 +79,7 @@ def _atoms(signs: Iterable[Sign]) -> list[Atom]:
 
 
 def _telling(found: Iterable[Instance], goal: Goal) -> list[Instance]:
-    """Return all but the equations that merely give the value of something that nothing else has."""
+    """Return all but the equations that give the value of a name that nothing else has."""
     kept = [*found]
     while True:
         uses = Counter(

@@ -8,11 +8,12 @@ from bandit_theory.document.domains import chances_in
 from bandit_theory.document.questions import Answer
 from bandit_theory.document.reasoning.goals import Goal, Sign, definedness
 from bandit_theory.document.reasoning.known import Known
-from bandit_theory.document.reasoning.reading import Line, NotNormal
+from bandit_theory.document.reasoning.normaliser import NotNormal
+from bandit_theory.document.reasoning.reading import Line
 from bandit_theory.document.reasoning.search import Proof, Search
 from bandit_theory.formula.relations import Relation
 
-_SIDE_DEPTH, _SIDE_WORK, _MOST_NEEDS = 1, 12, 40
+_SIDE_DEPTH, _SIDE_WORK, _MOST_NEEDS, _SHORT = 1, 12, 40, 12
 
 
 class Prover:
@@ -20,17 +21,21 @@ class Prover:
 
     def __init__(self, line: Line, effort: Effort) -> None:
         self.line, self.effort = line, effort
-        stated = (line.goal(line.relation)[0].claim, *(each.holds for each in line.laws))
+        goal, needs = line.goal(line.relation)
+        stated = (*(x.claim for x in (goal, *needs)), *(x.holds for x in line.laws))
         named = frozenset(plain.stem(x.head) for each in stated for x in each.value.below)
         chances = chances_in(sympy.Tuple(line.relation.lhs, line.relation.rhs))
         known = Known(line.laws, line.convex)
         self.search = Search(known, chances, line.question.reals, named)
-        self._strict = Search(known)
+        # A usual domain says more to the reader than a long premise that happens to imply it.
+        self._short = [x for x in line.laws if not x.is_premise or x.holds.value.size < _SHORT]
 
     def _proved(self, goal: Goal, *depth: int) -> Proof | None:
         found = self.search.proved(goal, self.effort, *depth)
         if found and found.plan.conditions:
-            return self._strict.proved(goal, self.effort, *depth) or found
+            laws = [x for x in self.line.laws if x in self._short or x.source in found.plan.sources]
+            strict = Search(Known(laws, self.line.convex), work=_SIDE_WORK * (1 if depth else 4))
+            return strict.proved(goal, self.effort, *depth) or found
         return found
 
     def proof(self, relation: Relation) -> Answer | None:
@@ -47,7 +52,7 @@ class Prover:
             if (need := waiting.pop(0)) in seen:
                 continue
             seen.add(need)
-            self.search.work = self._strict.work = _SIDE_WORK
+            self.search.work = _SIDE_WORK
             found = self._proved(need, _SIDE_DEPTH) if len(seen) < _MOST_NEEDS else None
             # To unfold a definition only to name its own conditions would help nobody.
             if found and not (found.plan.path and _needs(found)):

@@ -1,61 +1,41 @@
-"""Searches for steps that leave only arithmetic, and has the kernel prove that."""
+"""Searches for steps that leave only arithmetic."""
 
 import heapq
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from bandit_theory.claims.findings import Effort, ProofLine
-from bandit_theory.document import plain
 from bandit_theory.document.questions import Fact
 from bandit_theory.document.reasoning import terms
 from bandit_theory.document.reasoning.goals import (
     Goal,
     Sign,
     Step,
-    as_problem,
     definedness,
     written,
 )
 from bandit_theory.document.reasoning.known import Known
 from bandit_theory.document.reasoning.laws import Instance
+from bandit_theory.document.reasoning.leaves import (
+    Leaf,
+    integers_in,
+    needed,
+    obstacle,
+    sample_for,
+    shown,
+)
 from bandit_theory.document.reasoning.sampling import Sample
 from bandit_theory.document.reasoning.steps import steps
 from bandit_theory.document.reasoning.terms import CALL, MEAN, NAME, ONE, Atom
-from bandit_theory.logic.sequents import Problem
-from bandit_theory.prove.certificates import WORK, Unproved, by_arithmetic
-from bandit_theory.refute.points import seems_false
-from bandit_theory.verdicts.verdict import finding_on
 
 _STATES = (1, 4, 10, 40)
 """How many goals a search visits, by how many levels of side goals it may still open."""
-_FEWEST_POINTS, _MOST_STEPS, _MOST_FAILURES = 4, 7, 3
+_FEWEST_POINTS, _MOST_STEPS, _MOST_FAILURES = 4, 7, 2
 _COUNT = re.compile("[nmktTKNd]")
-_DOMAIN_COST, _LOOK = 4, 6_000
-WORK_SHARE = 3
-"""A line of a paper gets a third of the kernel's usual search, since most such searches fail."""
-
-
-@dataclass(frozen=True)
-class Leaf:
-    """A goal that seems to follow by arithmetic from some instances."""
-
-    goal: Goal
-    used: tuple[Instance, ...]
-    integers: frozenset[Atom]
-    spare: tuple[Instance, ...] = field(default=(), compare=False)
-    """The other instances that hold with no condition."""
-
-    @property
-    def problem(self) -> Problem:
-        stated = [each.holds for each in self.used]
-        defined = (x for each in (self.goal.claim, *stated) for x in definedness(each.value))
-        given = [*dict.fromkeys([*stated, *defined])]
-        return as_problem(self.goal.claim, given, self.integers)
+_DOMAIN_COST = 4
 
 
 @dataclass(frozen=True)
@@ -92,7 +72,7 @@ class Search:
     """The names that are said to be any real number."""
     named: frozenset[str] = frozenset()
     """The names that may get a usual domain."""
-    work: int = 160
+    work: int = 110
     """How many more goals may be tried."""
     visited: list[tuple[Goal, tuple[Step, ...]]] = field(default_factory=list)
     _plans: dict[tuple[Goal, int], Plan | None] = field(default_factory=dict)
@@ -169,19 +149,19 @@ class Search:
             if Sample(integers, equal).meets(goal.claim).mean() < 0.02:
                 return None
         # Most goals fail even if all that is on offer holds.
-        if _obstacle(goal, self._with_domains(goal, self.known.at(goal))) is None:
+        if obstacle(goal, self._with_domains(goal, self.known.at(goal))) is None:
             return None
-        if _obstacle(goal, [*self._offered(goal, depth)]) is None:
+        if obstacle(goal, [*self._offered(goal, depth)]) is None:
             return None
         sample, offers = self.offers(goal, depth)
-        if sample.alive.sum() < _FEWEST_POINTS or (used := _needed(goal, [*offers])) is None:
+        if sample.alive.sum() < _FEWEST_POINTS or (used := needed(goal, [*offers])) is None:
             return None
         if excluded := [
             x for x in used if x.condition and self._is_excluded(goal.asking(*x.holds))
         ]:
             self._barred.update(each.holds for each in excluded)
             return self._leaf(goal, depth)
-        whole = frozenset(_integers(goal, used) & sample.integers)
+        whole = frozenset(integers_in(goal, used) & sample.integers)
         free = tuple(
             x
             for x in offers
@@ -232,9 +212,9 @@ class Search:
         opposite = goal.asking(*goal.claim.opposite)
         # The range of an index is no matter of choice.
         is_of_indices = all("bound" in x.kinds for x in goal.claim.value.visible if x.is_opaque)
-        if is_of_indices and _obstacle(goal, stated) is None:
+        if is_of_indices and obstacle(goal, stated) is None:
             return False
-        return _obstacle(opposite, stated) is None and not self._is_excluded(goal)
+        return obstacle(opposite, stated) is None and not self._is_excluded(goal)
 
     def clashes(self, plan: Plan) -> bool:
         """Return whether an equation that a plan uses rules out something else that is assumed."""
@@ -254,10 +234,6 @@ class Search:
         def usual(value: terms.Poly, op: str, text: str, extra: int = 0) -> Instance:
             return Instance(Sign(value, op), cost=_DOMAIN_COST + extra, condition=text)
 
-        # The sign of a function that is defined as a difference is for that to settle, but for gaps.
-        sides = (plain.sides(x.source.text) for x in self.known.laws if x.defines and x.source)
-        signed = (x for x, _, y in sides if "- " in plain.outside_brackets(y))
-        stems = {plain.stem(re.split(r"[ ^]", x)[0]) for x in signed} - {"Delta"}
         for atom in (x for x in atoms if x.sort in (terms.NAME, terms.CALL) and not x.is_vector):
             stem, name = atom.head.partition("_")[0], written(atom)
             if (
@@ -265,7 +241,7 @@ class Search:
                 or "bound" in atom.kinds
                 or stem in self.reals
                 or stem not in self.named
-                or (atom.sort == terms.CALL and stem in stems)
+                or (atom.sort == terms.CALL and stem in self.known.differences)
                 or any(_is_signed(atom, x) for x in stated)
             ):
                 continue
@@ -286,7 +262,7 @@ class Search:
                 break
             found: dict[Leaf, tuple[Leaf, tuple[ProofLine, ...]]] = {}
             for leaf in (each.leaf for each in plan):
-                if (shown := _shown(leaf, effort)) is None:
+                if (proof := shown(leaf, effort)) is None:
                     self._failed.add(leaf.goal)
                     self._plans = {
                         key: x
@@ -294,7 +270,7 @@ class Search:
                         if not x or all(each.leaf.goal != leaf.goal for each in x)
                     }
                     break
-                found[leaf] = shown
+                found[leaf] = proof
             else:
                 plan = _with_leaves(plan, found)
                 return Proof(plan, tuple(_lines(plan, dict(found.values()), 0)))
@@ -307,47 +283,10 @@ class Proof:
     lines: tuple[ProofLine, ...]
 
 
-def _integers(goal: Goal, offers: Iterable[Instance]) -> set[Atom]:
-    offers = [*offers]
-    atoms = (x for each in (goal.claim, *(y.holds for y in offers)) for x in each.value.visible)
-    counts = {x.holds.value.atoms[0] for x in offers if "integer" in x.condition}
-    return counts | {x for x in atoms if "integer" in x.kinds}
-
-
-def sample_for(goal: Goal, offers: Iterable[Instance], *signs: Sign) -> Sample:
-    """Return points that meet the equations among some instances and signs."""
-    equal = (x for x in (*(each.holds for each in offers), *signs) if x.op == "==")
-    return Sample(_integers(goal, offers), equal)
-
-
-def _obstacle(goal: Goal, offers: Sequence[Instance]) -> int | None:
-    """Return how many of some instances leave no point at which a goal fails, if they do."""
-    sample = sample_for(goal, offers, goal.claim.opposite)
-    if not sample.restrict(goal.claim.opposite):
-        return 0
-    bounds = ((k, x.holds) for k, x in enumerate(offers, start=1) if x.holds.op != "==")
-    return next((k for k, sign in bounds if not sample.restrict(sign)), None)
-
-
-def _needed(goal: Goal, offers: list[Instance]) -> list[Instance] | None:
-    """Return a few of some instances from which a goal seems to follow, the first ones by choice."""
-    equal, bounds = ([x for x in offers if (x.holds.op == "==") == y] for y in (True, False))
-    if _obstacle(goal, bounds) is not None:
-        equal = []
-    core: list[Instance] = []
-    while (count := _obstacle(goal, [*equal, *core, *bounds])) is not None:
-        if (place := count - len(equal) - len(core)) <= 0:
-            rest = [*equal, *(x for x in bounds if x.condition.endswith("integer >= 1"))]
-            for spare in rest[::-1]:
-                fewer = [x for x in rest if x != spare]
-                rest = rest if _obstacle(goal, [*fewer, *core]) is None else fewer
-            return [*rest, *core]
-        core, bounds = [*core, bounds[place - 1]], bounds[: place - 1]
-    return [*equal, *core, *bounds] if core else None
-
-
 def _is_signed(atom: Atom, stated: Sign) -> bool:
     """Return whether a stated bound, such as x >= -1, shows that an atom may be negative."""
+    if atom not in stated.value.atoms:
+        return False
     rest = stated.value - atom.poly
     is_plain = stated.op != "==" and all(x.sort != terms.BINDER for x in rest.atoms)
     return (
@@ -356,28 +295,6 @@ def _is_signed(atom: Atom, stated: Sign) -> bool:
         and atom not in rest.below
         and all(size > 0 for _, size in rest.terms)
     )
-
-
-def _shown(leaf: Leaf, effort: Effort) -> tuple[Leaf, tuple[ProofLine, ...]] | None:
-    """Return a leaf with what the kernel needed. The sample may have missed a use for a fact."""
-    if terms.test(*leaf.goal.claim) == ONE or any(x.holds == leaf.goal.claim for x in leaf.used):
-        return leaf, ()
-    if seems_false(leaf.problem, _LOOK):
-        spare, leaf = leaf.spare, replace(leaf, used=(*leaf.used, *leaf.spare))
-        if not spare or seems_false(leaf.problem, _LOOK):
-            return None
-        for each in spare[::-1]:
-            fewer = replace(leaf, used=tuple(x for x in leaf.used if x != each))
-            leaf = leaf if seems_false(fewer.problem, _LOOK // 3) else fewer
-    lines = _by_kernel(leaf.problem, effort)
-    return None if lines is None else (leaf, lines)
-
-
-@lru_cache(maxsize=1 << 9)
-def _by_kernel(problem: Problem, effort: Effort) -> tuple[ProofLine, ...] | None:
-    with suppress(Unproved):
-        return finding_on(problem, by_arithmetic(problem, WORK[effort] // WORK_SHARE)).proof
-    return None
 
 
 def _with_leaves(plan: Plan, found: dict[Leaf, tuple[Leaf, Any]]) -> Plan:

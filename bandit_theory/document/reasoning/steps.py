@@ -22,7 +22,8 @@ def steps(goal: Goal, known: Known) -> Iterator[Step]:
     equal = (x for x in (*map(Law, goal.given), *known.laws) if x.holds.op == "==")
     kinds: list[Callable[[Goal], Iterator[Step]]] = [partial(_rewritings, law=x) for x in equal]
     kinds += [partial(_by_lemma, laws=known.laws), _congruences, term_by_term, _monotone, _below]
-    for kind in [*kinds, _by_cases, partial(_chained, known=known), by_induction]:
+    kinds += [_by_cases, partial(_chained, known=known), by_induction]
+    for kind in kinds:
         with suppress(ZeroDivisionError):
             yield from (replace(each, kind=kind) for each in kind(goal))
 

@@ -218,7 +218,8 @@ def _collected(terms: Iterable[tuple[Monomial, fmpq]]) -> Poly:
 
 
 def added(parts: Iterable[Poly]) -> Poly:
-    return _collected(term for each in parts for term in each.terms)
+    parts = [each for each in parts if each.terms]
+    return parts[0] if len(parts) == 1 else _collected(x for each in parts for x in each.terms)
 
 
 def product(parts: Iterable[Poly]) -> Poly:
