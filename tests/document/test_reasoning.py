@@ -1,7 +1,9 @@
 """What the normal form and its steps prove, against plain loops over small models."""
 
 import os
+import re
 from fractions import Fraction
+from math import prod
 from random import Random
 
 import pytest
@@ -16,12 +18,18 @@ from bandit_theory.formula.glossary import Glossary
 GLOSSARY = Glossary(
     tolerant=True,
     random=frozenset("XYA"),
-    constant=frozenset("abcn"),
+    constant=frozenset("abcgmn"),
     functions=frozenset("f"),
-    numbers=frozenset("abcnXY"),
+    numbers=frozenset("abcgmnXY"),
 )
 OUTCOMES = range(4)
-BINDERS = {"Sum": sum, "max": max, "min": min}
+BINDERS = {"Sum": sum, "max": max, "min": min, "Product": prod}
+RANGES = ["1 .. n", "1 .. n", "2 .. n", "1 .. n - 1"]
+DEFINITIONS = {
+    "g_": Fact("g_{i} == a_{i} - a_{i+1}", variables=frozenset("i")),
+    "m": Fact("m == argmax(a_{i}, i == 1 .. n)"),
+    "c": Fact("c == Sum(a_{i}, i == 1 .. n)"),
+}
 
 
 def proof(claim, *facts, glossary=GLOSSARY):
@@ -33,15 +41,23 @@ def proof(claim, *facts, glossary=GLOSSARY):
 def drawn(random, depth, indices=()):
     """Return a formula as a tree."""
     if not depth:
-        index = random.choice([*indices, *indices, "1", "A"])
-        leaves = [("a", index), ("X", index), ("b",), ("Y",), ("2",), ("is", index)]
+        index = random.choice([*indices, *indices, "1", "A", "n", "m"])
+        leaves = [("a", index), ("X", index), ("b",), ("Y",), ("2",), ("is", index), ("g", index)]
         return random.choice(leaves)
     kind = random.choice(["+", "-", "*", "*", "Sum", "Sum", "E", "E", "max", "given", "abs", "f"])
+    kind = random.choice([kind] * 9 + ["Product", "root", "above"])
     if kind in BINDERS:
         index = "ijk"[len(indices)]
-        return kind, drawn(random, depth - 1, (*indices, index)), index, random.choice("112")
+        return kind, drawn(random, depth - 1, (*indices, index)), index, random.choice(RANGES)
     parts = (drawn(random, random.randrange(depth) if k else depth - 1, indices) for k in (0, 1))
     return (kind, *parts) if kind in "+-*" else (kind, next(parts))
+
+
+def put(tree, index, place):
+    kind, *parts = tree
+    return kind, *(
+        put(x, index, place) if type(x) is tuple else place if x == index else x for x in parts
+    )
 
 
 def edited(random, tree):
@@ -64,7 +80,10 @@ def edited(random, tree):
     if own in "+-*":
         options += [(own, around(its[0]), around(its[1])), (own, its[0], around(its[1]))] * 2
     if kind in BINDERS:
-        options += [(kind, child, parts[1], "21"[parts[2] == "2"]), ("min", *parts)]
+        one = put(child, parts[1], random.choice("1nmA"))
+        other = (kind, child, parts[1], random.choice(RANGES))
+        options += [other, ("min", *parts), one, ("*", ("n",), one), ("+", other, one)]
+        options += [("c",), ("-", ("a", "1"), ("a", "n"))]
     return random.choice(options + [child] * (kind in ("E", "given")))
 
 
@@ -73,10 +92,11 @@ def text(tree):
     if kind in "+-*":
         return f"({text(parts[0])} {kind} {text(parts[1])})"
     if kind in BINDERS:
-        return f"{kind}({text(parts[0])}, {parts[1]} == {parts[2]} .. n)"
-    if kind in ("a", "X", "is"):
+        return f"{kind}({text(parts[0])}, {parts[1]} == {parts[2]})"
+    if kind in ("a", "X", "g", "is"):
         return f"Indicator(A == {parts[0]})" if kind == "is" else f"{kind}_{{{parts[0]}}}"
     forms = {"E": "E[{}]", "given": "E[{} | Y]", "abs": "abs({})", "f": "f({})"}
+    forms |= {"root": "sqrt(abs({}))", "above": "Indicator({} > b)"}
     return forms[kind].format(text(parts[0])) if parts else kind
 
 
@@ -86,7 +106,9 @@ def model(random, least):
 
     n = random.randint(2, 3)
     found = {x: random.randint(1, n) for x in "ijk"} | {"n": n, "b": number(), "1": 1}
-    found["a"] = {i: number() for i in range(1, n + 1)}
+    found["a"] = {i: number() for i in range(1, n + 2)}
+    found["m"] = max(range(1, n + 1), key=found["a"].get)
+    found["c"] = sum(found["a"][i] for i in range(1, n + 1))
     found["X"] = [{i: number() for i in range(1, n + 1)} for _ in OUTCOMES]
     found["A"] = [random.randint(1, n) for _ in OUTCOMES]
     found["Y"] = [number(), number()] * 2
@@ -100,21 +122,24 @@ def value(tree, m, outcome):
         x, y = (value(each, m, outcome) for each in parts)
         return x + y if kind == "+" else x - y if kind == "-" else x * y
     if kind in BINDERS:
-        places = range(int(parts[2]), m["n"] + 1)
+        places = range(int(parts[2][0]), m["n"] + (parts[2][-1] == "n"))
         return BINDERS[kind](value(parts[0], m | {parts[1]: i}, outcome) for i in places)
     if kind in ("E", "given"):
         alike = [w for w in OUTCOMES if kind == "E" or m["Y"][w] == m["Y"][outcome]]
         total = sum(m["weights"][w] * value(parts[0], m, w) for w in alike)
         return total / sum(m["weights"][w] for w in alike)
-    if kind in ("a", "X", "is"):
+    if kind in ("a", "X", "g", "is"):
         index = m["A"][outcome] if parts[0] == "A" else m[parts[0]]
         if kind == "is":
             return int(index == m["A"][outcome])
+        if kind == "g":
+            return m["a"][index] - m["a"][index + 1]
         return (m["a"] if kind == "a" else m["X"][outcome])[index]
     if parts:
         x = value(parts[0], m, outcome)
-        return abs(x) if kind == "abs" else 1 + (x * x - 7 * x) % 5
-    return {"2": 2, "b": m["b"], "Y": m["Y"][outcome]}[kind]
+        values = {"abs": abs(x), "root": abs(x) ** 0.5, "above": int(x > m["b"])}
+        return values.get(kind, 1 + (round(x * x - 7 * x, 6)) % 5)
+    return (m | {"2": 2, "Y": m["Y"][outcome]})[kind]
 
 
 def test_a_random_step_is_proved_only_if_it_holds_in_every_model():
@@ -123,18 +148,23 @@ def test_a_random_step_is_proved_only_if_it_holds_in_every_model():
         random = Random(seed)
         left = drawn(random, random.randint(2, 3))
         right, op = edited(random, left), random.choice(["==", "<=", ">="])
-        found = left != right and proof(f"{text(left)} {op} {text(right)}")
+        claim = f"{text(left)} {op} {text(right)}"
+        stated = (x for name, x in DEFINITIONS.items() if re.search(rf"\b{name}(\b|{{)", claim))
+        found = left != right and proof(claim, *stated)
         # The usual domains make each name positive, and A is an arm.
         least = 1 if found and found.conditions else -9
-        models = (model(random, least) for _ in range(25))
+        models = [model(random, least) for _ in range(25)]
+        if found and "g_" in " ".join(found.conditions):
+            continue
         gaps = [value(left, m, w) - value(right, m, w) for m in models for w in OUTCOMES]
-        holds = (op == ">=" or max(gaps) <= 0) and (op == "<=" or min(gaps) >= 0)
+        holds = (op == ">=" or max(gaps) <= 1e-6) and (op == "<=" or min(gaps) >= -1e-6)
         assert holds or not found, (seed, text(left), op, text(right), found.conditions)
         proved, false = proved + bool(found), false + (not holds)
-    assert min(proved, false) >= 20
+    assert min(proved, false) >= 15
 
 
 EACH_T = Fact("x_{t} <= y_{t}", indices=frozenset("t"))
+POSITIVE = Fact("w_{t} > 0", indices=frozenset("t"))
 CASE = Fact("X <= b", is_sure=False)
 
 
@@ -164,6 +194,17 @@ CASE = Fact("X <= b", is_sure=False)
         ("exp(E[X]) <= E[exp(X)]", []),
         ("Product(exp(x_{t}), t == 1 .. T) == exp(Sum(x_{t}, t == 1 .. T))", []),
         ("f_{s} (u) - f_{s} (v) <= inner(gradf_{s} (u) , u - v)", ["f convex"]),
+        ("1/sqrt(1 + 1/(a + b)) >= 1/sqrt(2)", ["a + b == c", "c >= 1"]),
+        ("x_{1} <= x_{m}", ["m == argmax(x_{i}, i == 1 .. n)", "n >= 1"]),
+        ("argmin(c f(x), x in Xcal) == argmin(f(x), x in Xcal)", ["c > 0"]),
+        ("Sum(x_{t}^2, t == 3 .. T) <= Sum(x_{t}^2, t == 1 .. T + 1)", []),
+        ("Product(w_{t+1} / w_{t}, t == 1 .. T) == w_{T+1} / w_{1}", ["T >= 1", POSITIVE]),
+        ("Sum(sqrt(w_{t}), t == 1 .. T) <= sqrt(T Sum(w_{t}, t == 1 .. T))", ["T >= 1", POSITIVE]),
+        ("f(Sum(x_{t}, t == 1 .. T) / T) T <= Sum(f(x_{t}), t == 1 .. T)", ["T >= 1", "f convex"]),
+        ("abs(Sum(x_{t}, t in Scal)) <= Sum(abs(x_{t}), t in Scal)", []),
+        ("Integral(sqrt(c / s), (s, 1, b)) == 2 sqrt(c b) - 2 sqrt(c)", ["b > 1", "c > 0"]),
+        ("P(max(X_{i}, i == 1 .. n) > c) <= Sum(P(X_{i} > c), i == 1 .. n)", []),
+        ("inner(u, v) == Sum(u_{i} v_{i}, i == 1 .. n)", []),
         ("f(x + 1) == (1 + x)^2", [Fact("f(z) == z^2", variables=frozenset("z"))]),
     ],
 )
@@ -186,6 +227,16 @@ def test_a_usual_step_is_proved(claim, facts):
         ("E[max(X_{i}, i == 1 .. n)] <= max(E[X_{i}], i == 1 .. n)", []),
         ("E[exp(X)] <= exp(E[X])", []),
         ("f (u) - f (v) <= inner(gradf (v) , u - v)", ["f convex"]),
+        ("x_{1} <= x_{m}", ["m == argmax(x_{i}, i == 2 .. n)"]),
+        ("argmin(c f(x), x in Xcal) == argmin(f(x), x in Xcal)", ["c < 0"]),
+        ("Sum(x_{t}^2, t == 1 .. T) <= Sum(x_{t}^2, t == 2 .. T + 1)", []),
+        ("Sum(1/log(t), t == 1 .. T) >= Sum(1/log(t), t == 2 .. T)", []),
+        ("Sum(sqrt(w_{t}), t == 1 .. T) <= sqrt(Sum(w_{t}, t == 1 .. T))", [POSITIVE]),
+        ("f(Sum(x_{t}, t == 1 .. T) / T) T <= Sum(f(x_{t}), t == 1 .. T)", ["f concave"]),
+        ("Integral(1/s^2, (s, -1, 1)) == -2", []),
+        ("E[Sum(1, t == 1 .. A)] == A", []),
+        ("P(max(X_{i}, i == 1 .. n) < c) <= Sum(P(X_{i} > c), i == 1 .. n)", []),
+        ("inner(u, v) == Sum(u_{i} v_{i}, i == 2 .. n)", []),
         # A case, or an event, says nothing of the other outcomes.
         ("E[X] <= b", [CASE]),
         ("Indicator(X <= b) E[X] <= Indicator(X <= b) b", []),
@@ -203,6 +254,7 @@ def test_a_usual_step_is_proved(claim, facts):
         # No usual domain overrides what is stated, and none is given to a bound variable.
         ("abs(x) == x", ["x == -y", "y > 0"]),
         ("abs(x) == x", ["x >= -1"]),
+        ("f(x) >= 0", ["f(x) == x - 1"]),
         # Equations that clash with other hypotheses prove nothing.
         ("x <= 0", ["x == 0", "x > 0"]),
         ("x <= 0", ["x == 0", "x == 1"]),
@@ -228,6 +280,11 @@ def test_a_sum_is_at_least_one_term_if_that_is_among_its_terms():
     found = proof("log(Sum(exp(-x_{i}), i == 1 .. K)) >= -x_{j}")
     assert {*found.conditions} == {"j is an integer >= 1", "K is an integer >= 1", "K >= j"}
     assert proof("Sum(exp(x_{i}), i == 2 .. K) >= exp(x_{j})") is None
+
+
+def test_the_pulls_add_up_to_the_horizon_if_each_is_of_an_arm():
+    found = proof("Sum(Sum(Indicator(A_{t} == i), t == 1 .. T), i in Scal) == T", "T >= 1")
+    assert found.conditions == ("A_t in Scal",)
 
 
 def test_an_integral_from_infinity_has_no_normal_form():

@@ -74,7 +74,7 @@ def within(binder: Atom, place: Poly, goal: Goal) -> tuple[tuple[Goal, ...], tup
     gaps = (x for x in (place - first, last - place) if INFINITY not in x.atoms)
     ends = tuple(goal.asking(x, ">=") for x in gaps)
     is_every = first.number in (0, 1) and (last + ONE - first).atom not in (None, INFINITY)
-    return ((), ends) if is_every and binder.head != "Supremum" else (ends, ())
+    return ((), ends) if is_every and place.atom and binder.head != "Supremum" else (ends, ())
 
 
 def memberships(value: Poly) -> list[Atom]:

@@ -143,7 +143,10 @@ def in_factors(sign: Sign) -> list[Sign]:
     """Return a sign, with "a product is not zero" for each factor, and none if it is plain."""
     value, op = sign
     if op == "!=" and len(value.terms) == 1:
-        return [Sign(terms.rebuilt(x, [*x.args]), op) for x in value.atoms]
+        roots = [x for x in value.atoms if (x.sort, x.head) == (terms.FUNCTION, "Pow")]
+        roots = [x for x in roots if (power := x.args[1].number) and power.denominator > 1]
+        others = (Sign(terms.rebuilt(x, [*x.args]), op) for x in value.atoms if x not in roots)
+        return [*(y for x in roots for y in in_factors(Sign(x.args[0], ">"))), *others]
     return [] if terms.test(value, op) == ONE else [sign]
 
 

@@ -33,7 +33,7 @@ class Known:
         """The stems that are defined as differences. Of those only a gap has a usual sign."""
         sides = (plain.sides(x.source.text) for x in self.laws if x.defines and x.source)
         signed = (x for x, _, y in sides if "- " in plain.outside_brackets(y))
-        return {re.split("[ ^_]", x)[0] for x in signed} - {"Delta"}
+        return {re.split("[ ^_(]", x)[0] for x in signed} - {"Delta"}
 
     def at(self, goal: Goal) -> list[Instance]:
         """Return the instances that share an atom with a goal, or with one of those."""

@@ -13,7 +13,7 @@ from bandit_theory.document.reasoning.reading import Line
 from bandit_theory.document.reasoning.search import Proof, Search
 from bandit_theory.formula.relations import Relation
 
-_SIDE_DEPTH, _SIDE_WORK, _MOST_NEEDS, _SHORT = 1, 12, 40, 12
+_SIDE_DEPTH, _SIDE_WORK, _MOST_NEEDS, _SHORT = 2, 12, 40, 12
 
 
 class Prover:
@@ -24,6 +24,8 @@ class Prover:
         goal, needs = line.goal(line.relation)
         stated = (*(x.claim for x in (goal, *needs)), *(x.holds for x in line.laws))
         named = frozenset(plain.stem(x.head) for each in stated for x in each.value.below)
+        # "x >= 0 if x >= 0" says nothing.
+        named -= {plain.stem(x.head) for x in filter(None, [goal.claim.value.atom])}
         chances = chances_in(sympy.Tuple(line.relation.lhs, line.relation.rhs))
         known = Known(line.laws, line.convex)
         self.search = Search(known, chances, line.question.reals, named)
