@@ -80,7 +80,9 @@ PROOFS = ("proved", "conditional")
 def mutant(question, random):
     """Return a question with one constant or one sign of its claim changed, if it has any."""
     masked = re.sub(
-        r"⟦[^⟧]*⟧|_\{[^{}]*\}|, \(\w+, [^()]*\)", lambda x: "#" * len(x[0]), question.claim
+        r"⟦[^⟧]*⟧|⦃[^⦄]*⋯[^⦄]*⦄|_\{([^{}]|\{[^{}]*\})*\}|, \(\w+, [^()]*\)",
+        lambda x: "#" * len(x[0]),
+        question.claim,
     )
     places = list(re.finditer(r"(?<![\w.])\d+(?![\w.])|(?<= )[-+](?= )", masked))
     if not places:

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from bandit_theory.document import plain, prose
 from bandit_theory.document.braces import Braces
@@ -208,7 +209,10 @@ class Context:
             self._held[home].append(said)
 
     def _place(self, claim: Said, standing: list[Said], own: list[Said]) -> None:
-        block = claim.sentence.block
+        block, parts = claim.sentence.block, claim.sentence.parts
+        after = next((str(y) for x, y in pairwise(parts) if x is claim.formula), "")
+        if word := prose.EQUIVALENCE.search(after):
+            claim.doubt, claim.is_qualified = f"the words '{word[0]}' follow it", True
         rivals = [x for x in standing if any(_is_rival(x, each) for each in own)]
         local = [each for each in dict.fromkeys([*standing, *own]) if each not in rivals]
         near = {*local}
@@ -269,6 +273,8 @@ class Context:
             said.lasts = "sentence" if is_case else "" if is_inside else "paragraph"
         elif not (is_inside or is_wide) and (said.mood in _SUPPOSITIONS or said.is_example):
             said.lasts = "paragraph"
+        if said.mood is Mood.SUPPOSE and words.startswith("If"):
+            said.lasts = "sentence"
         if is_wide and not is_inside and said.mood not in _CONDITIONS:
             is_local = re.search(r"(?i)(sub)?section", words) and block.kind == "section"
             block = block if is_local else _chapter(block)

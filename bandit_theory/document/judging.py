@@ -13,8 +13,8 @@ import sympy
 from bandit_theory.claims.findings import Effort
 from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.literal import Literal, composites
-from bandit_theory.document.questions import Answer, Question
-from bandit_theory.document.reasoning.normaliser import NotNormal
+from bandit_theory.document.questions import Answer, Fact, Question
+from bandit_theory.document.reasoning.normaliser import NotNormal, left_open
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.document.reasoning.prover import Prover
 from bandit_theory.document.reasoning.reading import Line
@@ -25,6 +25,7 @@ from bandit_theory.formula.printing import as_text
 from bandit_theory.formula.relations import Relation
 from bandit_theory.runtime.errors import InputError
 
+_PROOFS = ("proved", "conditional")
 _FINITE = "its sums, integrals, optima and expectations may have been taken to be finite"
 
 
@@ -36,6 +37,22 @@ def answer(question: Question, effort: str = "quick") -> Answer:
     >>> found.verdict, found.conditions
     ('conditional', ('x > 0',))
     """
+    found = _answer(question, effort)
+    for text in question.converse if found.verdict in _PROOFS else ():
+        others = (x for x in question.hypotheses if x.text not in question.converse)
+        hypotheses = (*others, Fact(question.claim))
+        back = _answer(replace(question, claim=text, hypotheses=hypotheses, premises=()), effort)
+        if back.verdict not in _PROOFS:
+            summary = f"It follows from {text}, but the converse was not shown."
+            return Answer("undecided", summary, found.read_as)
+        used = (*found.used, *(x for x in back.used if x in question.hypotheses))
+        conditions = tuple(dict.fromkeys([*found.conditions, *back.conditions]))
+        whole = Answer.holding(tuple(dict.fromkeys(used)), conditions, (*found.proof, *back.proof))
+        found = replace(whole, read_as=found.read_as, notes=found.notes)
+    return found
+
+
+def _answer(question: Question, effort: str) -> Answer:
     prover = None
     try:
         literal = Literal(question, Effort(effort))
@@ -54,7 +71,9 @@ def answer(question: Question, effort: str = "quick") -> Answer:
         return Answer("skipped", "neither side was understood")
     if not question.is_closed and prover and (found := suspicion(prover)):
         return _as_read(found, prover.line.text, line, prover.line.notes)
-    if found := literal.proof() or _fault(literal, prover):
+    # The claim's reader would guess the range of a sum that has none.
+    is_ranged = not (prover and left_open(sympy.Tuple(line.lhs, line.rhs)))
+    if found := (is_ranged and literal.proof()) or _fault(literal, prover):
         return _as_read(found, as_text(literal.goal), literal.goal, literal.bare.notes)
     notes = prover.line.notes if prover else literal.bare.notes
     return _as_read(_open(line, question), shown(line), line, notes)

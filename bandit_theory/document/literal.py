@@ -22,7 +22,7 @@ from bandit_theory.document import plain
 from bandit_theory.document.domains import Domain, name_of, unknowns, usual_domains
 from bandit_theory.document.questions import Answer, Fact, Question
 from bandit_theory.document.reasoning.leaves import WORK_SHARE
-from bandit_theory.document.slips import corrections, remainder
+from bandit_theory.document.slips import corrections, is_copy, remainder
 from bandit_theory.formula.glossary import Glossary, is_unread
 from bandit_theory.formula.orders import is_about_growth
 from bandit_theory.formula.printing import as_text
@@ -236,6 +236,7 @@ class Literal:
             (how, line)
             for how, line in islice(corrections(problem.goal), _MOST_CORRECTIONS)
             if not (self.is_growth or _seems_false(replace(problem, goal=line), _GLANCE))
+            if not is_copy(line)
         )
         for how, line in islice(likely, _MOST_PROOFS):
             if _theorem(replace(problem, goal=line), self.effort):

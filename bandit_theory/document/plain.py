@@ -25,7 +25,7 @@ _SUFFIXES = {
     "bf": "mathbf|boldsymbol|bm|bf",
 }
 _LETTER = rf"\\(?:{'|'.join(GREEK)})(?![a-zA-Z])|(?:{WORD})(?![a-zA-Z])|[a-zA-Z]"
-_BOUND = re.compile(r", \((\w+), |, (\w+) (?:==|in|:|!=|[<>]=?) ")
+_BOUND = re.compile(r", \((\w+), |, (?:\w+ <=? (?=\w+ <=? ))?(\w+) (?:==|in|:|!=|[<>]=?) ")
 _SIGN = re.compile(r" (==|<=|>=|!=|<|>|in) ")
 _SHAPE = re.compile(r"([^\W\d_]+)((?:_(?:\{\}|\w+)|\^(?:\{\}|[^\W\d]+|\*)|')*)(\(\))?")
 _OPENERS, _CLOSERS = "([{⟦", ")]}⟧"

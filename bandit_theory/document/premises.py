@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 from bandit_theory.document import prose
 from bandit_theory.document.context import Context
@@ -13,6 +13,7 @@ from bandit_theory.document.prose import Mood
 from bandit_theory.document.questions import Fact, Question
 from bandit_theory.document.said import Said, glossary_of, whole_chains
 from bandit_theory.document.structure import Block, Sentence, arguments_of
+from bandit_theory.formula.latex.links import EQUIVALENCE
 
 _MOST_PREMISES, _MOST_LINKS, _MOST_HYPOTHESES, _LATEST = 10, 3, 16, 30
 _CITED, _NEAR, _FAR = 1.0, 0.3, 0.0
@@ -21,10 +22,11 @@ _MOST_SENTENCES = 15
 _INDICES = frozenset("ahijkst")
 _INDEX = re.compile(r"_\{([^{}]*)\}|\w \((\w)\)")
 _NORMS = re.compile(r"(?i)\b(dual|arbitrary|general|any|some) norms?\b|\b(with|its) dual\b")
-_UNDER = re.compile(r"(?i)\bunder +\$")
+_UNDER = re.compile(r"(?i)\bunder +\$|^ *on (the )?((event|complement)\b|\$)")
 _LOOSE = re.compile(
     rf"{prose.DENIAL.pattern}|\b(enough|sufficiently|large|small|eventually|generality)\b"
 )
+_ONE = re.compile(r"\b(in|at|for) (the )?(round|time|step|arm) +\$")
 _LABEL = re.compile(r"\\label")
 
 
@@ -40,6 +42,7 @@ class Premises:
         self._lemmas: dict[str, list[Said]] = defaultdict(list)
         """The claims of earlier statements, by each of their names."""
         self._cited: dict[Block, list[str]] = defaultdict(list)
+        self._citing: dict[Block | None, set[Block]] = defaultdict(set)
         self._references: dict[Said, dict[str, float]] = {}
         self._labelled: dict[str, list[Said]] = defaultdict(list)
         self._users: dict[Said, list[Said]] = defaultdict(list)
@@ -72,6 +75,22 @@ class Premises:
             is_lemma = statement and statement not in claim.sentence.block.path
             if is_lemma or self._places[each.sentence] < self._places[claim.sentence]:
                 yield each
+
+    def _named(self, premise: Said) -> set[str]:
+        """Return the names that a line's sentence, or a supposition before it, describes."""
+        place = self._places[premise.sentence]
+        before = self._outline.sentences[max(place - 1, 0)]
+        supposed = (
+            re.match(r"Suppose|Assume", before.words) and before.block is premise.sentence.block
+        )
+        said = (*self._said[premise.sentence], *(self._said[before] if supposed else ()))
+        return {
+            name
+            for x in said
+            if x.is_bare and x.is_inline and len(x.names) == 1
+            if x.sentence is not premise.sentence or not prose.is_any(x.sentence, x.formula)
+            for name in x.names
+        }
 
     def _next(self, sentence: Sentence) -> list[Sentence]:
         """Return the sentences after one that explain it, as "The last step uses" does."""
@@ -111,6 +130,8 @@ class Premises:
                 self._labelled[label] += usable
         if proof := sentence.block.within("proof"):
             self._cited[proof] += sentence.references
+            for label in sentence.references:
+                self._citing[self._outline.labels.get(label)].add(proof)
 
     def _keep(self, claims: list[Said], home: Block) -> None:
         self._claims[home] += claims
@@ -128,19 +149,20 @@ class Premises:
         proved = [each.proves for each in block.path if each.proves]
         barred = self._resting_on(claim)
         unproved = {x.text for each in proved for x in self._claims[each]}
+        # A lemma whose proof cites this one, if only in words, would close a circle.
+        citing = {
+            x.proves for each in proved for x in self._citing[each] if x.proves is not each
+        } - {None}
         usable = {}
         for other, bonus in (offers | dict.fromkeys(proof, _NEAR)).items():
             # A line that is merely said twice is not thereby proved.
             repeats = (
                 other.text == claim.text and other not in proof and (statement or bonus < _CITED)
             )
-            is_doubtful = any(each.is_qualified for each in other.parts or [other])
-            is_doubtful |= bool(prose.DENIAL.search(other.sentence.words))
-            # Each of the two may be under another law.
-            is_doubtful |= all(_UNDER.search(x.sentence.words) for x in (other, claim))
             if (
                 repeats
-                or is_doubtful
+                or _is_doubtful(other, claim)
+                or other.sentence.block.within("statement") in citing
                 or other.text in unproved
                 or barred.intersection(other.parts or [other])
             ):
@@ -159,7 +181,9 @@ class Premises:
                     or scores[other] + usable[other] < _LEAST_SCORE
                 ):
                     continue
-                fact = _as_premise(other, claim, is_cited=usable.pop(other) == _CITED)
+                fact = _as_premise(
+                    other, claim, self._named(other), is_cited=usable.pop(other) == _CITED
+                )
                 if fact and other.sentence in self._chancy:
                     fact = replace(fact, is_sure=False)
                 if fact and chosen.setdefault(fact, other) is other:
@@ -205,6 +229,8 @@ class Premises:
             frozenset(stem(name) for x in bearing if x.is_new for name in x.subjects),
             _hedge(claim, bearing, useful),
             claim.sentence.block.within("section") in self._normed,
+            tuple(x.text for x in claim.own) * (EQUIVALENCE in claim.notes),
+            frozenset(stem(y) for x in bearing if _is_signed(x) for y in x.subjects),
         )
         return question, hypotheses | premises
 
@@ -268,6 +294,22 @@ def _bearing(hypotheses: list[Said], names: frozenset[str]) -> Iterator[Said]:
         yield from found
 
 
+def _is_doubtful(premise: Said, claim: Said) -> bool:
+    """Return whether a line may not be asserted, or not at the outcomes that a claim is about."""
+    words, own = premise.sentence.words, claim.sentence.words
+    listed = premise.sentence.block.within("list")
+    lead = listed.lead.words if listed and listed.lead else ""
+    if any(x.is_qualified for x in premise.parts or [premise]):
+        # The first side of an equivalence is what the second is checked from.
+        return premise.sentence is not claim.sentence or not prose.EQUIVALENCE.search(words)
+    is_withheld = (
+        prose.WITHHOLDS.search(f"{words} {lead}") and premise.sentence is not claim.sentence
+    )
+    # Each of the two may be under another law, or on another event.
+    are_apart = all(map(_UNDER.search, (words, own))) and words != own
+    return bool(is_withheld or are_apart or prose.DENIAL.search(f"{words} {lead}"))
+
+
 def _is_at_hand(lemma: Said, sentence: Sentence) -> bool:
     """Return whether a lemma may be used with no reference. Another may be about another policy."""
     statement, block = lemma.sentence.block.within("statement"), sentence.block
@@ -291,7 +333,7 @@ def _likeness(premise: Said, line: Said, claim: Said, inner: Collection[Said]) -
     return score - 0.4 * (premise in inner and not whole)
 
 
-def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
+def _as_premise(premise: Said, claim: Said, named: set[str], *, is_cited: bool) -> Fact | None:
     """Return a line as a fact at a later one, under those of its hypotheses that have ended."""
     held = {each.text for each in claim.under}
     ended = [
@@ -303,16 +345,20 @@ def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
     ended += [
         each
         for each in premise.under
-        if each.mood in (Mood.IF, Mood.SUPPOSE) and each not in (*ended, *claim.under)
+        if each not in (*ended, *claim.under)
+        if each.mood in (Mood.IF, Mood.SUPPOSE)
+        or each in premise.own
+        or (_is_stated_bound(each) and each.text not in held)
     ]
     ended += [x for x in premise.cases if x not in (*ended, *claim.under, *claim.cases)]
     if any(x.general or (not x.text and not x.is_bare and not is_cited) for x in ended):
         return None
     chosen = [x for x in ended if x.is_new]
-    singled = {name for x in chosen if x.is_bare and _singles_out(x) for name in x.subjects}
+    singled = named | {name for x in chosen if _singles_out(x) for name in x.subjects}
     # What exists, or is described in words, keeps its name.
     described = (x for x in chosen if _singles_out(x) or (x.is_bare and not _is_understood(x)))
-    kept = {name for x in described if not x.defines for name in x.subjects} - _INDICES
+    kept = {name for x in described if not x.defines for name in x.subjects} | named
+    kept -= _INDICES
     variables = frozenset(y for x in chosen for y in x.subjects) - kept - (singled & _INDICES)
     # What is still assumed of a variable restricts it too.
     ended += [
@@ -322,7 +368,7 @@ def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
     indices, guards = set(), []
     arbitrary = {y for x in premise.under if x.mood is Mood.FOR and x.is_new for y in x.subjects}
     loose = _indices(premise.text) | {x for x in arbitrary & premise.names if x.isalpha()}
-    for name in loose - claim.names - variables - kept:
+    for name in loose - claim.names - variables - kept - singled:
         # It holds at any index that meets what was assumed of this one.
         about = [
             x
@@ -332,20 +378,30 @@ def _as_premise(premise: Said, claim: Said, *, is_cited: bool) -> Fact | None:
         ]
         if not any(name in each.subjects for each in about):
             about = [x for x in about if x.is_case or name not in _indices(sides(x.text)[0])]
-        is_singled = name in singled or _singles_out(premise)
+        is_singled = _singles_out(premise)
         if not is_singled and all(map(_is_understood, about)):
             indices.add(name)
             guards += [x.text for x in about if x.text and x.text not in conditions]
     names = premise.names
     is_sure = not any(x.is_case for x in (premise, *premise.under) if x.names & names)
+    # What is supposed of a round may hold at some outcomes only.
+    supposed = (x for x in premise.under if x.mood is Mood.SUPPOSE and x.lasts)
+    is_sure &= not any(" in " in x.text and "t" in _indices(x.text) for x in supposed)
     guarded = tuple(dict.fromkeys(guards))
     return Fact(premise.text, conditions, variables, frozenset(indices), guarded, is_sure)
+
+
+def _is_stated_bound(said: Said) -> bool:
+    """Return whether a hypothesis is an inequality in a lemma, which all its claims may need."""
+    is_stated = said.sentence.block.within("statement") and not said.sentence.block.within("proof")
+    return bool(is_stated) and sides(said.text)[1][:1] in ("<", ">")
 
 
 def _as_hypothesis(said: Said, claim: Said) -> Fact:
     """Return a hypothesis as a fact. "Δ_i > 0" is about each i, unless one i is spoken of."""
     chosen = claim.names.union(*(each.subjects for each in claim.under))
     is_single = said.is_case or _singles_out(said)
+    is_single |= bool(_ONE.search(said.sentence.words))
     indices = frozenset() if is_single else _indices(said.text) - chosen - said.general
     return Fact(said.text, said.conditions, said.general, indices, (), not said.is_case)
 
@@ -353,6 +409,13 @@ def _as_hypothesis(said: Said, claim: Said) -> Fact:
 def _indices(text: str) -> frozenset[str]:
     written = " ".join(a or b for a, b in _INDEX.findall(text))
     return _INDICES & {*re.findall(r"\w+", written)} & free_names(text)
+
+
+def _is_signed(said: Said) -> bool:
+    """Return whether the words that follow a name, or its law, show that it may be negative."""
+    after = (str(y) for x, y in pairwise(said.sentence.parts) if x is said.formula)
+    is_normal = re.search(r"\\sim ?\{?(\\math\w+ ?\{?)?N\b", said.passage.text)
+    return said.is_bare and bool(is_normal or prose.SIGNED.search(next(after, "")))
 
 
 def _singles_out(said: Said) -> bool:

@@ -84,7 +84,8 @@ HEDGE = re.compile(
 )
 """Words under which a line need not hold as it stands."""
 CHANCE = re.compile(
-    r"(?i)\b(probability|events?|w\.?h\.?p|w\.p|conditioned|conditionally)\b|\b(on|under) +\$"
+    r"(?i)\b(probability|events?|w\.?h\.?p|w\.p|conditioned|conditionally|clean|good)\b"
+    r"|\b(on|under) +\$|\b(suppose|assume)\b[^,;]*\b(holds?|occurs)\b"
 )
 """Words under which a line may hold at some outcomes only."""
 EXPLAINS = re.compile(
@@ -94,8 +95,16 @@ EXPLAINS = re.compile(
 SUPPOSES = re.compile(r"(?i)^ *(suppose|assume|if|under)\b[^$]*$")
 """A hypothesis in words alone."""
 LAW = re.compile(
-    r"(?i)\b(Bernoulli|Gaussian|normal|uniform|binary|Rademacher|symmetric|cent(e?red)|zero.mean)\b"
+    r"(?i)(?<!sub-)\b(Bernoulli|Gaussian|normal|uniform|binary|Rademacher|symmetric|cent(e?red)|zero.mean)\b"
 )
+SIGNED = re.compile(r"(?i)gaussian|\b(normal|Rademacher|signs|martingale|noise|zero.mean)\b")
+"""Words for something that may be negative."""
+EQUIVALENCE = re.compile(r"(?i)\b(iff|only if|equivalent|means that|amounts to)\b")
+WITHHOLDS = re.compile(
+    r"(?i)\b(iff|only if|(is|are) equivalent|^ *no|until|once|(in|for|at) which|whether)\b"
+    r"(?<!this is equivalent)(?<!which is equivalent)"
+)
+"""Words under which a relation is spoken of, and not asserted."""
 _NOUNS = r"(arm|action|expert|round|time|step|stage|phase|epoch|index|indice|coordinate)s?\b"
 _ANY = (
     r"(?!(the|each|every|any|all|an?|fixed|given|time|current|same|generic|arbitrary)\b"
@@ -104,12 +113,12 @@ _ANY = (
 RESTRICTS = re.compile(
     rf"(?i)\b(for|in|at|on|during|each|every|any|all) ((the|an?) )?{_ANY}[\w-]+ {_NOUNS}"
     rf"|\b(for|at) the {_NOUNS} \w+(ed|en)\b|\$ +(even|odd|on +\$)"
-    r"|\b(except|otherwise|elsewhere|afterwards)\b"
+    r"|\b(except|otherwise|elsewhere|afterwards|eventually|enough|sufficiently)\b|^ *(after|during)\b"
 )
 """Words that confine a formula to some arms or rounds, as "for each active arm" does."""
 SINGLES_OUT = re.compile(
     rf"{RESTRICTS.pattern}|\b{_NOUNS} +(\$ +)?(that|which|where|when|whose)\b"
-    r"|\b(there (is|are)|exists?|some)\b|\$ +(be|is|denote) +the\b"
+    r"|\b(there (is|are)|exists?|some|at least one)\b|\$ +(be|is|denote) +the\b"
 )
 """Those, and words that may pick one index."""
 DESCRIBES = re.compile(r"(?i)\b(where|here|let)\b[^.;]*\$ +(is|be|denotes?) +(the|an?)\b|\bi\.e\.")
@@ -168,7 +177,7 @@ _BEFORE = re.compile(rf"(?i){_PHRASE}$")
 _AFTER = re.compile(rf"(?i)\s*(?=(?:be|is|are|an?)\b){_PHRASE}")
 _OBSERVED = re.compile(
     r"(?i)\s*(be|is|denotes?)\b[^,.;]*\b(that|which|when|until|random|stopping|stochastic|observed"
-    r"|past|adaptive|depends?|empirical|chosen|pulled|played)\b"
+    r"|(sub-?)?gaussian|pulls|past|adaptive|depends?|empirical|chosen|pulled|played|drawn|sampled|dependent)\b"
 )
 """A description under which a name may well be random."""
 _LOGIC = re.compile(
@@ -201,6 +210,19 @@ def is_plain(sentence: Sentence, formula: Display | None) -> bool:
     places = (k for k, each in enumerate(sentence.parts) if each is formula)
     beside = (sentence.parts[k + step] for k in places for step in (-1, 1))
     return not any(_LOGIC.sub("", str(each)) for each in beside)
+
+
+def is_any(sentence: Sentence, formula: Display | None) -> bool:
+    """Return whether the words next to a name let it be any arm, round or number."""
+    for place in (k for k, each in enumerate(sentence.parts) if each is formula):
+        before, after = str(sentence.parts[place - 1]), str(sentence.parts[place + 1])
+        quantifier = re.search(r"(?i).*\b(all|any|each|every|an?|the|for|since|because)\b", before)
+        words = before[quantifier.end() :] if quantifier else ""
+        if _LOGIC.sub("", re.sub(rf"(?i)(?<!optimal )\b{_NOUNS}", "", words)) or re.match(
+            r"\s*(is|with|satisf\w+|has|that|which)\b", after
+        ):
+            return False
+    return True
 
 
 def last_mood(sentence: Sentence | None) -> Mood:
@@ -251,6 +273,9 @@ def mentions(sentence: Sentence, mood: Mood = Mood.PLAIN) -> list[Mention]:
             # What is said to exist keeps its name and its range.
             mood, is_new = Mood.LET, True
         kinds = _kinds(before, texts[place + 1])
+        is_supposed = bool(re.search(r"(?i)\bif,? for (all|every|each)\b(?!.*\bthen\b)", said))
+        if is_supposed and found and re.search(r"\bthen\b", " ".join(texts[place + 1 :])):
+            mood, is_new = Mood.SUPPOSE, False
         is_general = bool(re.search(r"\b(all|any|each|every)\b", before[-30:]))
         is_named = formula.is_inline and bool(_NOUN.search(before))
         is_asserted = any(x.lastgroup in ("claim", "reason") for x in _CUE.finditer(said))

@@ -8,6 +8,8 @@ from bandit_theory.claims.findings import ProofLine
 from bandit_theory.document import plain
 from bandit_theory.formula.glossary import Glossary
 
+_DIMENSION = re.compile(r" in (?:.* \^\{([^{}]*)\}|Delta_\{(\w+)\})$")
+
 
 @dataclass(frozen=True)
 class Fact:
@@ -51,6 +53,10 @@ class Question:
     """Why it is no slip even if one change makes it true."""
     has_dual: bool = False
     """Whether its section speaks of other norms than the Euclidean one."""
+    converse: tuple[str, ...] = ()
+    """The hypotheses to which it is said to be equivalent."""
+    signed: frozenset[str] = frozenset()
+    """The stems that words such as "Gaussian" describe."""
     is_definition: bool = False
     """If so, it is only asked whether it makes sense."""
 
@@ -58,7 +64,13 @@ class Question:
     def reals(self) -> frozenset[str]:
         """The stems that are said to be any real number."""
         stated = (x.text for x in self.hypotheses if re.search(r" in R( for|$)", x.text))
-        return frozenset(plain.stem(x) for text in stated for x in plain.free_names(text))
+        return self.signed.union(plain.stem(x) for text in stated for x in plain.free_names(text))
+
+    @property
+    def dimensions(self) -> set[str]:
+        """The lengths that vectors are said to have."""
+        found = (_DIMENSION.search(x.text) for x in self.hypotheses)
+        return {x[1] or x[2] for x in found if x}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,9 @@ import sympy
 from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.formula.families import Member
+from bandit_theory.formula.functions import Indicator
 from bandit_theory.formula.glossary import is_unread
+from bandit_theory.formula.optima import Optimum
 from bandit_theory.formula.parse.nodes import negate
 from bandit_theory.formula.parse.vectors import ANY, DUAL
 from bandit_theory.formula.relations import Operator, Relation
@@ -22,6 +24,7 @@ _TURNED: dict[Operator, Operator] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<"}
 _FACTORS = tuple(map(sympy.Rational, ("2", "1/2", "4", "1/4")))
 _GAP = re.compile("Delta|mu")
 _COUNTS = frozenset("tTnNkK")
+_IDLE = r" [-+] 0\b|\^1\b|\b1\*|[()]"
 Changes = Iterator[tuple[str, sympy.Basic]]
 
 
@@ -93,7 +96,9 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
         for side in ("rhs", "lhs"):
             for how, new in _anywhere(getattr(line, side), change, shared, arms):
                 yield how, replace(line, **{side: new})
-    if line.op in _TURNED:
+    # A maximum, a union or a longer sum is often said to be attained, for a reason in words.
+    ranges = {x.limits for x in whole.atoms(sympy.Sum)}
+    if line.op in _TURNED and len(ranges) < 2 and not whole.has(Optimum, Indicator):
         yield "the inequality turned round", replace(line, op=_TURNED[line.op])
 
 
@@ -111,6 +116,12 @@ def echoing(line: Relation, others: Iterable[Relation]) -> Callable[[Relation], 
 
     before = lone(line)
     return lambda corrected: before - lone(corrected)
+
+
+def is_copy(line: Relation) -> bool:
+    """Return whether the two sides are one text. f(x) = f(-x) is no slip for f(x) = f(x)."""
+    left, right = (re.sub(_IDLE, "", shown(each)) for each in (line.lhs, line.rhs))
+    return left == right
 
 
 def _signs(node: sympy.Basic) -> Changes:

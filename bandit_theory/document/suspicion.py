@@ -24,7 +24,7 @@ from bandit_theory.document.reasoning.prover import Prover
 from bandit_theory.document.reasoning.sampling import Sample
 from bandit_theory.document.reasoning.search import Plan
 from bandit_theory.document.reasoning.steps import repeated
-from bandit_theory.document.slips import corrections, echoing
+from bandit_theory.document.slips import corrections, echoing, is_copy
 from bandit_theory.formula.families import Call
 from bandit_theory.formula.optima import Optimum
 from bandit_theory.formula.relations import Relation
@@ -35,7 +35,7 @@ from bandit_theory.verdicts.verdict import finding_on
 
 _MOST_CORRECTIONS, _MOST_PROOFS, _MOST_STATES = 300, 2, 2
 _WORK, _WITNESS_WORK, _PROOF_WORK = 20_000, 40_000, 80
-_MOST_SEARCHES, _SEARCH_WORK, _STRONG_ECHO = 10, 28, 2
+_MOST_SEARCHES, _SEARCH_WORK, _MOST_ECHOES, _STRONG_ECHO = 10, 28, 2, 2
 _TIGHT, _LARGE = 0.1, 200
 
 
@@ -86,7 +86,7 @@ class _Remainder:
         chances = {x.holds for x in offers}
         above = [Sign(-x.value, ">=") for x in below if x not in chances]
         regimes += [below] if echo >= _STRONG_ECHO else [below, above]
-        for regime in [[]] if self.goal.claim.op == "==" else regimes:
+        for regime in () if self.goal.claim.op == "==" else regimes:
             signs = [*regime, self.goal.claim.opposite, *(each.holds for each in offers)]
             if not all(map(sample_for(self.goal, offers).restrict, signs)):
                 return False
@@ -172,8 +172,7 @@ def _names(value: terms.Poly) -> set[str]:
 def _repairs(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, _Remainder]]:
     proofs: dict[Relation, object] = {}
     for how, relation, remainder in _likely(prover, near):
-        # f(x) = f(-x) is no slip for f(x) = f(x).
-        if shown(relation.lhs) != shown(relation.rhs) and relation not in proofs:
+        if not is_copy(relation) and relation not in proofs:
             if len(proofs) == _MOST_PROOFS:
                 return
             prover.search.work = _PROOF_WORK
@@ -190,7 +189,7 @@ def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relat
     start = prover.search.visited[0][0]
     cost = sum(start.claim.value.size * (len(x.path) + 1) for x in near) // 3 + 1
     for gain, how, relation in sorted(((echo(y), x, y) for x, y in found), key=lambda x: -x[0]):
-        if (work := work - cost) < 0 or not (near or gain >= _STRONG_ECHO):
+        if (work := work - cost) < 0 or not (near or (gain > 0 and len(others) < _MOST_ECHOES)):
             break
         with suppress(NotNormal):
             goal = Goal(line.sign(relation))
@@ -198,7 +197,7 @@ def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relat
             if not (is_equation or goal.claim.value or _is_numeric(line.relation, prover)):
                 continue
             if remainder := next((x for x in near if x.holds_once(goal)), None):
-                yield how, relation, remainder
+                yield from ((how, relation, x) for x in (remainder, *near * is_equation))
             elif gain >= 0 and goal != start:
                 others.append((gain, how, relation, goal))
     left = _PROOF_WORK

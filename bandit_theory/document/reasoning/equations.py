@@ -1,6 +1,6 @@
 """Other forms of the sums, integrals, optima and norms in a goal, whatever the paper says."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations, product
 
@@ -32,13 +32,13 @@ class Equation:
     assumes: tuple[Goal, ...] = ()
 
 
-def equations(goal: Goal, laws: Sequence[Law]) -> Iterator[Equation]:
+def equations(goal: Goal, laws: Sequence[Law], dimensions: Collection[str]) -> Iterator[Equation]:
     visible = goal.claim.value.visible
     totals = [x for x in visible if x.sort == BINDER and x.is_linear]
     for atom in totals:
         yield from (_of_sum if atom.head == "Sum" else _of_integral)(atom, goal)
     yield from shifts(totals, goal)
-    yield from _as_products(totals, goal)
+    yield from _as_products(totals, goal, dimensions or [*"KNAdn"])
     yield from _splits([x for x in totals if has_ends(x)], goal, laws)
     for atom in visible:
         inside = atom.args[0].atom if (atom.sort, atom.head) == (FUNCTION, "log") else atom
@@ -159,7 +159,7 @@ def _splits(totals: list[Atom], goal: Goal, laws: Sequence[Law]) -> Iterator[Equ
             yield Equation(whole, value, "by splitting a range", needs, assumes)
 
 
-def _as_products(totals: list[Atom], goal: Goal) -> Iterator[Equation]:
+def _as_products(totals: list[Atom], goal: Goal, ends: Collection[str]) -> Iterator[Equation]:
     """A sum of u_i v_i over all entries is an inner product, if the line has u and v as vectors."""
     spaces = (x for x in goal.claim.value.below if x.sort == terms.SPACE)
     held = (y for x in spaces for each in x.args[: 1 + (x.head == "inner")] for y in each.atoms)
@@ -170,12 +170,7 @@ def _as_products(totals: list[Atom], goal: Goal) -> Iterator[Equation]:
         entries = [x for x, n in powers for _ in range(n) if x.sort in (terms.NAME, terms.CALL)]
         keys = [(plain.stem(x.head), tuple(y for y in x.args if y != index.poly)) for x in entries]
         is_plain = len(keys) == sum(abs(n) for _, n in powers) == 2 and {*keys} <= vectors.keys()
-        if (
-            is_plain
-            and total.letter in "aijk"
-            and (end := total.args[1].atom)
-            and end.head in "KNAdn"
-        ):
+        if is_plain and total.letter in "aijk" and (end := total.args[1].atom) and end.head in ends:
             value = terms.inner(*(vectors[x].poly for x in keys))
             yield Equation(total, value, f"since {total.letter} numbers the vectors' entries")
 

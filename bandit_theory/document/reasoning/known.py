@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -21,7 +21,8 @@ class Known:
     laws: Sequence[Law]
     convex: Mapping[str, int] = field(default_factory=dict)
     """1 for each function that is said to be convex, and -1 for each that is concave."""
-    _found: dict[Goal, list[Instance]] = field(default_factory=dict)
+    dimensions: Collection[str] = ()
+    _found: dict[Goal, list[Instance]] = field(default_factory=dict, init=False)
 
     @cached_property
     def heads(self) -> frozenset[str]:

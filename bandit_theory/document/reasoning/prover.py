@@ -1,5 +1,8 @@
 """Proves a line, and names what must be assumed for its terms to be defined."""
 
+import re
+from dataclasses import replace
+
 import sympy
 
 from bandit_theory.claims.findings import Effort
@@ -27,7 +30,7 @@ class Prover:
         # "x >= 0 if x >= 0" says nothing.
         named -= {plain.stem(x.head) for x in filter(None, [goal.claim.value.atom])}
         chances = chances_in(sympy.Tuple(line.relation.lhs, line.relation.rhs))
-        known = Known(line.laws, line.convex)
+        known = Known(line.laws, line.convex, line.question.dimensions)
         self.search = Search(known, chances, line.question.reals, named)
         # A usual domain says more to the reader than a long premise that happens to imply it.
         self._short = [x for x in line.laws if not x.is_premise or x.holds.value.size < _SHORT]
@@ -36,9 +39,18 @@ class Prover:
         found = self.search.proved(goal, self.effort, *depth)
         if found and found.plan.conditions:
             laws = [x for x in self.line.laws if x in self._short or x.source in found.plan.sources]
-            strict = Search(Known(laws, self.line.convex), work=_SIDE_WORK * (1 if depth else 4))
+            strict = Search(
+                replace(self.search.known, laws=laws), work=_SIDE_WORK * (1 if depth else 4)
+            )
             return strict.proved(goal, self.effort, *depth) or found
         return found
+
+    def _is_placed(self, need: Sign) -> bool:
+        """Return whether a need puts something in a set, though the text says where it lies."""
+        member, sign, _ = plain.sides(str(need))
+        stated = (x.text.replace(" not in ", " in ") for x in self.line.question.hypotheses)
+        subjects = {re.sub("[{} ]", "", x) for x, y, _ in map(plain.sides, stated) if y == "in"}
+        return sign == "in" and re.sub("[{} ]", "", member) in subjects
 
     def proof(self, relation: Relation) -> Answer | None:
         """Return a proof of the line, or of a correction of it."""
@@ -60,7 +72,7 @@ class Prover:
             if found and not (found.plan.path and _needs(found)):
                 proofs.append(found)
                 waiting += _needs(found)
-            elif self.search.is_possible(need):
+            elif self.search.is_possible(need) and not self._is_placed(need.claim):
                 assumed.append(need.claim)
             else:
                 return None

@@ -1,6 +1,6 @@
 """The steps that bring a goal nearer to arithmetic. A goal follows from what its step leaves."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -21,7 +21,7 @@ _PIECEWISE = ("Abs", "Max", "Min")
 def steps(goal: Goal, known: Known) -> Iterator[Step]:
     equal = (x for x in (*map(Law, goal.given), *known.laws) if x.holds.op == "==")
     kinds: list[Callable[[Goal], Iterator[Step]]] = [partial(_rewritings, law=x) for x in equal]
-    kinds += [partial(_by_lemma, laws=known.laws), _congruences, term_by_term, _monotone, _below]
+    kinds += [partial(_by_lemma, known=known), _congruences, term_by_term, _monotone, _below]
     kinds += [_by_cases, partial(_chained, known=known), by_induction]
     for kind in kinds:
         with suppress(ZeroDivisionError):
@@ -104,8 +104,8 @@ def _entered(binder: Atom, goal: Goal) -> tuple[Atom, Goal]:
     return index, goal.between(index, low, high)
 
 
-def _by_lemma(goal: Goal, laws: Sequence[Law]) -> Iterator[Step]:
-    for each in equations(goal, laws):
+def _by_lemma(goal: Goal, known: Known) -> Iterator[Step]:
+    for each in equations(goal, known.laws, known.dimensions):
         value = terms.seen_as(goal.claim.value, each.atom, each.value)
         yield Step(each.reason, goal.asking(value, goal.claim.op), each.needs, None, each.assumes)
 

@@ -34,6 +34,7 @@ from bandit_theory.formula.latex.source import (
 from bandit_theory.formula.latex.terms import cut
 from bandit_theory.formula.parse.grammar import PROPERTIES
 
+EQUIVALENCE = "it is checked to be equivalent to the relation before it"
 _NAME = r"(?<![\w{])[^\W\d](?:[\w']|\{[^{}]*\})*+"
 _PROSE = re.compile(
     rf"(?<=\s)((?:(?:is|are|an?)\s+)*(?:{PROPERTIES}))(?![\w(])(?![^{{]*\}})"
@@ -212,7 +213,7 @@ def _read_links(chain: Chain, remarked: list[list[Token]], respeller: Respeller)
     doubts = [*respeller.doubts, *(f"it may need the law in {written(x.tokens)}" for x in laws)][:1]
     unworded = any(x.opening in (",", r"\quad") for x in chain.conditions)
     notes = ("a range after a comma or a space is read as a hypothesis",) * unworded
-    notes += ("of the equivalence, only the step to this line is checked",) * chain.is_equivalent
+    notes += (EQUIVALENCE,) * chain.is_equivalent
     perhaps, unread = _possible([*chain.perhaps, *remarked], respeller)
     sides, signs = sides_of(chain.tokens)
     phrases = (
