@@ -1,9 +1,9 @@
 """Measures ``referee`` on public documents, unedited.
 
-    python benchmarks/documents.py FOLDER [--unseen] [--share 0.3] [--timeout S] [--lines FILE]
+    python benchmarks/documents.py FOLDER [--set unseen] [--share 0.3] [--timeout S] [--lines FILE]
 
 FOLDER holds a checkout of each repository below, as ``owner+name``. Those that are missing are
-left out. The reader was developed on the first set, and ``--unseen`` measures the second. Only
+left out. The reader was developed on the sets ``first`` and ``second``, and not on ``unseen``. Only
 displayed relations are judged, so an inline premise counts as undecided.
 """
 
@@ -53,7 +53,7 @@ DEVELOPED_ON = [
     ("adzcai+rlbook", "3dee37c", "main.tex", "bandits"),
 ]
 """Each is a repository, its commit, the root file, and the files that count if not all do."""
-UNSEEN = [
+MENDED_ON = [
     ("DavidPal+partially-linear-bandits", "5329624", "main.tex", ""),
     ("DavidPal+pacing", "d14b3ea", "finite-case/finite-case.tex", ""),
     ("tengyuma+cs229m_notes", "7e5b50a", "tex/master.tex", "10-01-online 10-02-online"),
@@ -65,6 +65,24 @@ UNSEEN = [
     ("jash-maester+CS6700_RL_LecutreNotes", "334de1f", "main.tex", ""),
     ("muesal+muti_armed_bandit", "a8addaf", "mab.tex", ""),
 ]
+UNSEEN = [
+    ("iurteaga+bandits", "0bc59d0", "doc/nonparametric_mixture_bandits/main.tex", ""),
+    ("Subhojyoti+nips2017", "86516f9", "nips_2017.tex", ""),
+    ("finnhacks42+causality", "c6c027c", "causal-bandit/arXiv/causal-bandits.tex", ""),
+    ("dtolpin+uct", "3a38554", "paper/rmcts/paper.tex", ""),
+    ("buiksat+Curvature-Calibrated-Exploration", "aa0e5f2", "paper/main.tex", ""),
+    (
+        "YaweiZhao+on-linear-speedup-decentralized-online-optimization",
+        "4f19344",
+        "arxiv/main.tex",
+        "",
+    ),
+    ("timradtke+threshold-thesis", "18a55ed", "Thesis/Draft.tex", ""),
+    ("chengsoonong+eheye", "4004d4c", "writing/QuantUCB_construction/QuantUCB.tex", ""),
+    ("ee227c+ee227c.github.io", "4da4bac", "notes/main.tex", "lecture10"),
+    ("zsc2003+ShanghaiTech-SI252", "57bdc42", "homework/hw4/tex/hw4.tex", "p1"),
+]
+SETS = {"first": DEVELOPED_ON, "second": MENDED_ON, "unseen": UNSEEN}
 SLIPS = [
     ("appendix-kt-potential.tex", 63),
     ("appendix-kt-potential.tex", 160),
@@ -101,7 +119,7 @@ def share(count, total):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--unseen", action="store_true")
+    parser.add_argument("--set", choices=SETS, default="first")
     parser.add_argument("--mutants", type=int, default=100)
     parser.add_argument("--share", type=float, default=1, help="of the relations, drawn at random")
     parser.add_argument("--timeout", type=float, default=5)
@@ -112,7 +130,7 @@ def main():
     print(f"| Document | {' | '.join(VERDICTS)} |\n{'|---' * (len(VERDICTS) + 1)}|")
     with Pool(options.jobs) as pool:
         checks = Referee(pool, Options("quick", 0, options.timeout), options.folder)
-        for name, _, root, only in UNSEEN if options.unseen else DEVELOPED_ON:
+        for name, _, root, only in SETS[options.set]:
             if not (path := options.folder / name / root).exists():
                 continue
             paper = Paper(open_paper(path), only=only.split())
@@ -145,7 +163,7 @@ def main():
             sum(bool(x.open_premises) for x in shown), len(shown)
         ),
         "Refuted, and suspect": f"{counts['refuted']} and {counts['suspect']}",
-        "Known slips flagged": share(found, 0 if options.unseen else len(SLIPS)),
+        "Known slips flagged": share(found, len(SLIPS) * (options.set == "first")),
         "Broken proved lines flagged": share(sum(x in VERDICTS[:2] for x in broken), len(broken)),
         "CPU seconds": f"{sum(os.times()[:4]):.0f}",
     }

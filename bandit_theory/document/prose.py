@@ -113,7 +113,8 @@ _ANY = (
 RESTRICTS = re.compile(
     rf"(?i)\b(for|in|at|on|during|each|every|any|all) ((the|an?) )?{_ANY}[\w-]+ {_NOUNS}"
     rf"|\b(for|at) the {_NOUNS} \w+(ed|en)\b|\$ +(even|odd|on +\$)"
-    r"|\b(except|otherwise|elsewhere|afterwards|eventually|enough|sufficiently)\b|^ *(after|during)\b"
+    r"|\b(except|otherwise|elsewhere|afterwards|eventually|enough|sufficiently)\b"
+    r"|^ *(after|during)\b"
 )
 """Words that confine a formula to some arms or rounds, as "for each active arm" does."""
 SINGLES_OUT = re.compile(

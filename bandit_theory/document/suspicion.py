@@ -183,7 +183,8 @@ def _repairs(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, _Rem
 
 def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relation, _Remainder]]:
     """Yield the corrections that the line's own steps seem to prove, and then those others do."""
-    line, work, others = prover.line, _WORK, []
+    line, work = prover.line, _WORK
+    others: list[tuple[int, str, Relation, Goal]] = []
     is_equation, echo = line.relation.op == "==", echoing(line.relation, line.stated)
     found = islice(corrections(line.relation), _MOST_CORRECTIONS)
     start = prover.search.visited[0][0]

@@ -82,6 +82,15 @@ def test_a_hypothesis_does_not_leak(source):
         (lemma("If $x > 10$ then $x > 9$.") + r"By \ref{a}, LINE", [("x > 9", ("x > 10",))]),
         (lemma("It holds.", "If $y > 1$ then $x > 9$. Also, LINE"), [("x > 9", ("y > 1",))]),
         (lemma("It holds.", "Clearly $x > 9$.") + lemma("It holds.", "Clearly LINE", "b"), []),
+        (r"By \ref{a}, LINE" + lemma("We have $x > 9$."), [("x > 9", ())]),
+        (lemma("Let $y > 1$. Then $x > 9$.") + "Hence LINE", [("x > 9", ("y > 1",))]),
+        (r"Note that \[ y > 1 \implies x > 9. \] Hence LINE", [("x > 9", ("y > 1",))]),
+        (lemma("If for all $t$, $y_t < 1$, then $x > 9$.") + r"By \ref{a}, LINE", []),
+        (lemma("We have $x > 9$.") + r"\section{Another policy} Clearly LINE", []),
+        (lemma("We have $x > 9$.", r"Use \ref{b}.") + lemma("It holds.", "Clearly LINE", "b"), []),
+        ("The phase lasts until $x > 9$. Hence LINE", []),
+        ("We have $x > 9$ if and only if $x > y$. Hence LINE", []),
+        ("On $G$, we have $x > 9$. On the complement, LINE", []),
     ],
 )
 def test_a_premise_keeps_its_hypotheses_and_is_never_the_statement_being_proved(source, premises):
@@ -98,6 +107,27 @@ def test_a_premise_keeps_its_hypotheses_and_is_never_the_statement_being_proved(
 )
 def test_a_value_that_was_tried_or_defined_elsewhere_is_not_assumed(source):
     assert not asked(source).hypotheses
+
+
+@pytest.mark.parametrize(
+    ("words", "general"),
+    [
+        ("For all $t$, we have", {"t"}),
+        ("Clearly", {"t"}),
+        ("For some $t$, we have", set()),
+        ("For all large $t$, we have", set()),
+        ("After the first phase,", set()),
+        ("Since $t$ is an exploration round,", set()),
+    ],
+)
+def test_a_line_holds_at_each_index_unless_words_single_one_out(words, general):
+    (premise,) = asked(f"{words} $y_t < x$. Hence LINE").premises
+    assert premise.every_variable == general
+
+
+def test_a_constant_that_exists_is_not_any_constant():
+    source = lemma(r"There is a constant $C$ such that $x \le \sqrt{C}$.") + r"By \ref{a}, LINE"
+    assert [each.every_variable for each in asked(source).premises] == [set()]
 
 
 def test_a_function_that_a_lemma_introduces_keeps_its_meaning_in_the_proof():

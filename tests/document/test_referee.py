@@ -24,6 +24,7 @@ RIGHT = {
     "not-a-claim": {"given"},
 }
 E, TOTAL = r"\mathbb{E}", r"\[ \sum_{i=1}^K N_i \le K m. \]"
+SUBOPTIMAL = r"For each suboptimal arm $i$, $N_i \le 8/\Delta_i$. Hence "
 SLIP = r"The cost is \[ (a + b)^2 = a^2 + 3ab + b^2. \]"
 
 
@@ -55,6 +56,28 @@ def test_no_labelled_line_gets_a_wrong_verdict_and_most_get_the_right_one():
     [
         # Hypotheses that clash prove nothing.
         (r"Let $x > 1$. Suppose that $x < 0$. Then \[ x^2 < x - 5. \]", "undecided"),
+        # An equivalence holds both ways, and neither side is claimed.
+        (r"Let $x > 0$. Then $2x \le 2$ if and only if \[ x \le 1. \]", "proved"),
+        (r"Let $x > 0$. We have \[ x \le 1 \iff x \le 2. \]", "undecided undecided"),
+        (r"Let $x > 0$. We have \[ x \le 1 \iff 2x \le 2. \]", "undecided proved"),
+        # What is said of one index, or of some, is not said of each.
+        (
+            r"Fix a round $t$ with $w_t \le 1$. Then \[ \max_{1 \le t \le T} w_t \le 1. \]",
+            "undecided",
+        ),
+        (SUBOPTIMAL + r"\[ \sum_{i=1}^K N_i \le \sum_{i=1}^K 8/\Delta_i. \]", "undecided"),
+        (
+            SUBOPTIMAL + r"\[ \sum_{i: \Delta_i > 0} \Delta_i N_i \le \sum_{i: \Delta_i > 0} 8. \]",
+            "proved",
+        ),
+        # No condition contradicts the text.
+        (r"Let $i \notin S$. Then \[ \max_{j \in S} \mu_j \ge \mu_i. \]", "undecided"),
+        (rf"Let $X$ be standard normal. Then \[ {E}[|X|] = {E}[X]. \]", "undecided"),
+        # A slip in a range, an argmin for a min, and a correction that says nothing.
+        (r"Clearly \[ \max_i \sum_{t=2}^T 2x_{t,i} = 2 \max_i \sum_{t=1}^T x_{t,i}. \]", "suspect"),
+        (r"Define \[ R = f(x_1) - \arg\min_{x \in S} f(x). \]", "suspect"),
+        (r"Define \[ d = x_1 - \arg\min_{x \in S} f(x). \]", "given"),
+        (r"Thus \[ \sum_{t=1}^T r_t = \sum_{t=2}^T r_t. \]", "undecided"),
         # A wrong line is no premise.
         (r"Let $x > 0$. Then \[ x^2 \ge x. \] Hence \[ 2x^2 \ge 2x. \]", "refuted refuted"),
         # An unread subterm may have any property.

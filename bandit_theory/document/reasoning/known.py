@@ -36,6 +36,12 @@ class Known:
         signed = (x for x, _, y in sides if "- " in plain.outside_brackets(y))
         return {re.split("[ ^_(]", x)[0] for x in signed} - {"Delta"}
 
+    @cached_property
+    def has_optimal_arm(self) -> bool:
+        """Whether a line is about the arms with a positive gap, so that some have none."""
+        signs = (x for law in self.laws if law.is_premise for x in law.conditions if x.op == ">")
+        return any(x.value.atom and x.value.atom.head == "Delta_·" for x in signs)
+
     def at(self, goal: Goal) -> list[Instance]:
         """Return the instances that share an atom with a goal, or with one of those."""
         if goal not in self._found:

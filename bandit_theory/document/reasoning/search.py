@@ -251,7 +251,8 @@ class Search:
                     yield usual(atom.poly - terms.number(least), ">=", text, least - 1)
                 continue
             yield usual(atom.poly, ">=", f"{name} >= 0")
-            yield usual(atom.poly, ">", f"{name} > 0", 1)
+            if not (atom.head == "Delta_·" and self.known.has_optimal_arm):
+                yield usual(atom.poly, ">", f"{name} > 0", 1)
             if stem in self.chances:
                 yield usual(ONE - atom.poly, ">", f"{name} < 1", 2)
 
