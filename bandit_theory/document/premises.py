@@ -8,7 +8,7 @@ from itertools import groupby, islice, pairwise
 
 from bandit_theory.document import prose
 from bandit_theory.document.context import Context
-from bandit_theory.document.plain import free_names, sides, stem
+from bandit_theory.document.plain import free_names, name_of, sides, stem
 from bandit_theory.document.prose import Mood
 from bandit_theory.document.questions import Fact, Question
 from bandit_theory.document.said import Said, glossary_of, whole_chains
@@ -227,12 +227,20 @@ class Premises:
             claim.doubt or _doubt(claim, bearing, useful, prose.HEDGE),
             self._is_closed(claim, near, bearing),
             frozenset(stem(name) for x in bearing if x.is_new for name in x.subjects),
-            _hedge(claim, bearing, useful),
+            _hedge(claim, bearing, useful) or self._unread_beside(claim),
             claim.sentence.block.within("section") in self._normed,
             tuple(x.text for x in claim.own) * (EQUIVALENCE in claim.notes),
             frozenset(stem(y) for x in bearing if _is_signed(x) for y in x.subjects),
         )
         return question, hypotheses | premises
+
+    def _unread_beside(self, claim: Said) -> str:
+        """Return a doubt if the claim's sentence gives one of its names a value that was not read."""
+        for each in (x for x in self._said[claim.sentence] if x.is_inline and x is not claim):
+            name, sign, _ = each.passage.text.partition("=")
+            if sign and name_of(name) in claim.names and ("⟦" in each.text or not each.text):
+                return f"{each.passage} was not read"
+        return ""
 
     def _is_closed(self, claim: Said, names: frozenset[str], bearing: list[Said]) -> bool:
         """Return whether each name is introduced nearby, and all that is said of it was read."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import sympy
+from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from bandit_theory.document.domains import name_of, unknowns
 from bandit_theory.document.reasoning.outlines import shown
@@ -40,9 +41,10 @@ def corrections(line: Relation) -> Iterator[tuple[str, Relation]]:
     whole = sympy.Tuple(line.lhs, line.rhs)
     numbers = sorted({abs(each) for each in whole.atoms(sympy.Rational)})
     bound = sorted({each.variables[-1] for each in whole.atoms(sympy.Sum)}, key=str)
+    running = {each.variables[-1] for each in whole.atoms(ExprWithLimits)}
     names = [x for x in dict.fromkeys(unknowns(whole)) if x.is_Symbol and x not in (ANY, DUAL)]
     # A slip of a letter shows in a letter that only one side has.
-    stray = ({*unknowns(line.lhs)} ^ {*unknowns(line.rhs)}) & {*names} - {*bound}
+    stray = ({*unknowns(line.lhs)} ^ {*unknowns(line.rhs)}) & {*names} - running
     is_equation = line.op == "=="
     # Nearly any count bounds a probability.
     names = [x for x in names if is_equation or not whole.has(Average) or x.name in _COUNTS]

@@ -94,7 +94,13 @@ class _Remainder:
 
     def counterexample(self) -> Answer | None:
         sample, offers = self._known
+        totals = (x for x in self.goal.claim.value.visible if x.sort == terms.BINDER)
+        if any(all(y.is_symbol or y == x or not y.is_opaque for y in x.below) for x in totals):
+            # Such a sum has a value of its own.
+            return None
         # The equations are met by putting in the values that they give.
+        if sample.rules_out(self.goal.claim.opposite):
+            return None
         claim = Sign(sample.reduced(self.goal.claim.value), self.goal.claim.op)
         given = (x for x in sample.signs if x.op != "==" or sample.meets(x, negated=True).any())
         problem = as_problem(claim, [*given, *definedness(claim.value)], sample.integers)

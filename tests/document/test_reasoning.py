@@ -205,6 +205,9 @@ CASE = Fact("X <= b", is_sure=False)
         ("Integral(sqrt(c / s), (s, 1, b)) == 2 sqrt(c b) - 2 sqrt(c)", ["b > 1", "c > 0"]),
         ("P(max(X_{i}, i == 1 .. n) > c) <= Sum(P(X_{i} > c), i == 1 .. n)", []),
         ("inner(u, v) == Sum(u_{i} v_{i}, i == 1 .. n)", []),
+        ("2 inner(u - v, v - w) == norm(u - w)^2 - norm(u - v)^2 - norm(v - w)^2", []),
+        ("norm(Sum(u_{i}, i == 1 .. n))^2 <= n Sum(norm(u_{i})^2, i == 1 .. n)", ["n >= 1"]),
+        ("E[(X - E[X | Y])^2 | Y] <= E[X^2 | Y]", []),
         ("f(x + 1) == (1 + x)^2", [Fact("f(z) == z^2", variables=frozenset("z"))]),
     ],
 )
@@ -235,6 +238,7 @@ def test_a_usual_step_is_proved(claim, facts):
         ("f(Sum(x_{t}, t == 1 .. T) / T) T <= Sum(f(x_{t}), t == 1 .. T)", ["f concave"]),
         ("Integral(1/s^2, (s, -1, 1)) == -2", []),
         ("E[Sum(1, t == 1 .. A)] == A", []),
+        ("norm(Sum(u_{i}, i == 1 .. n))^2 <= Sum(norm(u_{i})^2, i == 1 .. n)", []),
         ("P(max(X_{i}, i == 1 .. n) < c) <= Sum(P(X_{i} > c), i == 1 .. n)", []),
         ("inner(u, v) == Sum(u_{i} v_{i}, i == 2 .. n)", []),
         # A case, or an event, says nothing of the other outcomes.

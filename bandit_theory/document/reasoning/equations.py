@@ -47,11 +47,6 @@ def equations(goal: Goal, laws: Sequence[Law], dimensions: Collection[str]) -> I
     optima = (x for x in visible if x.sort == BINDER and x.head.startswith(("Max", "Sup", "Arg")))
     for first, second in permutations(optima, 2):
         yield from _scaled(first, second, goal)
-    for atom in (x for x in visible if x.head == "norm" and kind_of(x) == "2"):
-        powers = {n for factors, _ in goal.claim.value.terms for x, n in factors if x == atom}
-        if powers == {2}:
-            root = terms.function("Pow", terms.inner(*atom.args[:1] * 2), HALF)
-            yield Equation(atom, root, "since the norm is Euclidean")
 
 
 def has_ends(total: Atom) -> bool:

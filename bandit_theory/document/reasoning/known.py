@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -49,7 +50,8 @@ class Known:
             own = _atoms([goal.claim, *goal.given])
             found |= dict.fromkeys([*instances(goal, self.laws, own), *self._totalled(goal)])
             atoms = _atoms([goal.claim, *(each.holds for each in found)])
-            found |= dict.fromkeys(lemmas.inequalities(goal, atoms, self.convex))
+            with suppress(ZeroDivisionError):
+                found |= dict.fromkeys(lemmas.inequalities(goal, atoms, self.convex))
             more = [x for x in _atoms(each.holds for each in found) if x not in own]
             found |= dict.fromkeys(instances(goal, self.laws, more) if more else ())
             self._found[goal] = _telling(found, goal)[:_MOST_INSTANCES]

@@ -118,14 +118,19 @@ def _jensen(total: Atom, goal: Goal, convex: Mapping[str, int]) -> Iterator[Inst
 
     outside = {x.head for x in goal.claim.value.visible}
     for outer in (x for x in term.atoms if x.head in outside and _curvature(x, convex)):
-        weight, moved = term.coefficient(outer), 1 if outer.head in ("Pow", "norm") else 9
-        if weight * outer.poly != term or outer in weight.atoms:
+        moved = 1 if outer.head in ("Pow", "norm") else len(outer.args)
+        # The square of a norm is convex too.
+        power = dict(term.terms[0][0]).get(outer, 0)
+        weight = term * terms.raised(outer.poly, -power)
+        if term.terms[1:] or power not in ((1, 2) if outer.head == "norm" else (1,)):
             continue
         if any(over(x) != x * over(ONE) and x.atoms for x in outer.args[moved:]):
             continue
         mass = over(weight)
         means = [over(weight * x) * terms.raised(mass, -1) for x in outer.args[:moved]]
-        gap = total.poly - mass * terms.rebuilt(outer, [*means, *outer.args[moved:]])
+        gap = total.poly - mass * terms.raised(
+            terms.rebuilt(outer, [*means, *outer.args[moved:]]), power
+        )
         inside = place.where(terms.product(x.poly for x in weight.atoms if x.sort == terms.TEST))
         defined = domain(outer.head, outer.args) if outer.sort == FUNCTION else ()
         yield _lemma(

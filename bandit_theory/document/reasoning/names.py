@@ -48,7 +48,7 @@ def normaliser_for(
         found = randomness(own, given, (), glossary, widely=False)
         # In an expectation over x ~ q, x is random whatever it is elsewhere.
         laws = re.findall(r"⟦law (.*?)(?:\\sim|⟧)", " ".join([question.claim, *said]))
-        drawn = {plain.stem(x) for each in laws for x in plain.free_names(f"⟦{each}⟧")}
+        drawn = {plain.stem(x) for each in laws for x in plain.free_names(f"⟦{_bare(each)}⟧")}
         constant = frozenset(x for x in found.constant if stem_of(x) not in drawn)
         constant = _without_observed(constant, given, glossary.constant)
         constant |= _determined(constant, given, glossary.random)
@@ -86,6 +86,11 @@ def normaliser_for(
     return Normaliser(
         constant, frozenset(vectors), frozenset(integers), matrices, events, has_dual, ranges
     ), notes
+
+
+def _bare(latex: str) -> str:
+    """Return LaTeX without its subscripts."""
+    return re.sub(r"_(\{[^{}]*\}|\w)", "", latex)
 
 
 def _arms(everything: sympy.Basic) -> dict[str, Any]:

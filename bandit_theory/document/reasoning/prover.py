@@ -32,11 +32,13 @@ class Prover:
         chances = chances_in(sympy.Tuple(line.relation.lhs, line.relation.rhs))
         known = Known(line.laws, line.convex, line.question.dimensions)
         self.search = Search(known, chances, line.question.reals, named)
-        # A usual domain says more to the reader than a long premise that happens to imply it.
-        self._short = [x for x in line.laws if not x.is_premise or x.holds.value.size < _SHORT]
+        # A usual domain says more to the reader than a long formula that happens to imply it.
+        self._short = [x for x in line.laws if x.holds.value.size < _SHORT]
+        self._plain = Search(replace(known, laws=self._short), chances, line.question.reals, named)
 
     def _proved(self, goal: Goal, *depth: int) -> Proof | None:
-        found = self.search.proved(goal, self.effort, *depth)
+        found = self._plain.proved(goal, self.effort, *depth) if depth else None
+        found = found or self.search.proved(goal, self.effort, *depth)
         if found and found.plan.conditions:
             laws = [x for x in self.line.laws if x in self._short or x.source in found.plan.sources]
             strict = Search(
@@ -66,7 +68,7 @@ class Prover:
             if (need := waiting.pop(0)) in seen:
                 continue
             seen.add(need)
-            self.search.work = _SIDE_WORK
+            self.search.work = self._plain.work = _SIDE_WORK
             found = self._proved(need, _SIDE_DEPTH) if len(seen) < _MOST_NEEDS else None
             # To unfold a definition only to name its own conditions would help nobody.
             if found and not (found.plan.path and _needs(found)):

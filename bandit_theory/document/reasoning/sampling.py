@@ -107,6 +107,13 @@ class Sample:
             value = _seen_as(value, atom, new) if atom in value.visible else value
         return value
 
+    def rules_out(self, sign: Sign) -> bool:
+        """Return whether the equations alone make a sign false, or leave it undefined."""
+        try:
+            return not terms.test(self.reduced(sign.value), sign.op)
+        except ZeroDivisionError:
+            return True
+
     def restrict(self, sign: Sign, fewest: int = 1) -> bool:
         """Keep the points that meet a sign, or can be moved to, unless too few would be left."""
         try:

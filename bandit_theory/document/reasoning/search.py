@@ -196,7 +196,7 @@ class Search:
             is_defined = all(map(sample.restrict, definedness(goal.claim.value)))
             kept = {x: y for x, y in tried.items() if sample.restrict(x.holds, _FEWEST_POINTS)}
             is_met = all(x in kept for x in tried if not x.condition and x.holds.op != "==")
-            clash = (x for x in tried if x not in kept and sample.reduced(x.holds.value).number)
+            clash = (x for x in tried if x not in kept and sample.rules_out(x.holds))
             if tried == bounds or (is_defined and is_met and not any(x.source for x in clash)):
                 break
         # Nor may a usual domain pin a value to 0.

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import permutations
 
 from bandit_theory.document.reasoning import terms
-from bandit_theory.document.reasoning.equations import equations
+from bandit_theory.document.reasoning.equations import HALF, equations, kind_of
 from bandit_theory.document.reasoning.goals import Goal, Law, Sign, Step, cases
 from bandit_theory.document.reasoning.known import Known
 from bandit_theory.document.reasoning.laws import Instance, instance, usable, values_for
@@ -22,7 +22,7 @@ def steps(goal: Goal, known: Known) -> Iterator[Step]:
     equal = (x for x in (*map(Law, goal.given), *known.laws) if x.holds.op == "==")
     kinds: list[Callable[[Goal], Iterator[Step]]] = [partial(_rewritings, law=x) for x in equal]
     kinds += [partial(_by_lemma, known=known), _congruences, term_by_term, _monotone, _below]
-    kinds += [_by_cases, partial(_chained, known=known), by_induction]
+    kinds += [_expanded, _by_cases, partial(_chained, known=known), by_induction]
     for kind in kinds:
         with suppress(ZeroDivisionError):
             yield from (replace(each, kind=kind) for each in kind(goal))
@@ -108,6 +108,18 @@ def _by_lemma(goal: Goal, known: Known) -> Iterator[Step]:
     for each in equations(goal, known.laws, known.dimensions):
         value = terms.seen_as(goal.claim.value, each.atom, each.value)
         yield Step(each.reason, goal.asking(value, goal.claim.op), each.needs, None, each.assumes)
+
+
+def _expanded(goal: Goal) -> Iterator[Step]:
+    """The square of a Euclidean norm is an inner product."""
+    value = goal.claim.value
+    for atom in (x for x in value.atoms if (x.sort, x.head) == (terms.SPACE, "norm")):
+        powers = {n for factors, _ in value.terms for x, n in factors if x == atom}
+        if kind_of(atom) == "2" and powers == {2}:
+            root = terms.function("Pow", terms.inner(atom.args[0], atom.args[0]), HALF)
+            value = terms.seen_as(value, atom, root)
+    if value != goal.claim.value:
+        yield Step("since the norm is Euclidean", goal.asking(value, goal.claim.op))
 
 
 def _chained(goal: Goal, known: Known) -> Iterator[Step]:

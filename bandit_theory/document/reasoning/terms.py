@@ -323,6 +323,8 @@ def mean(head: str, value: Poly, *given: Poly) -> Poly:
     known = {each.atom for each in given if head == "variables"}
 
     def stays(atom: Atom) -> bool:
+        if (atom.sort, atom.head, atom.args[1:]) == (MEAN, head, given):
+            return False
         is_named = atom.sort == MEAN or "random" in atom.kinds
         inner = (stays(x) for each in atom.args for x in each.atoms)
         return atom.is_random and atom not in known and (is_named or any(inner))

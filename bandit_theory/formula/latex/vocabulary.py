@@ -75,6 +75,7 @@ SYNONYMS = _table(
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         r"\binom": r"\dbinom \tbinom",
         r"\ell": "ℓ",
+        r"\operatorname": r"\operatornamewithlimits",
         r"\infty": "∞",
         r"\in": "∈",
         r"\to": r"\rightarrow \longrightarrow →",
@@ -96,7 +97,9 @@ INVISIBLE = _commands(
     "mathopen mathclose mathinner small footnotesize scriptsize normalsize hfill relax nobreak "
     "allowdisplaybreaks xspace ensurestackMath displaybreak"
 ) | {"~", "&", "\\ ", "\\\n", "\u200b", "\ufeff"}
-WITH_IGNORED_ARGUMENT = _commands("hspace vspace phantom hphantom vphantom color")
+WITH_IGNORED_ARGUMENT = _commands(
+    "hspace vspace phantom hphantom vphantom color refstepcounter stepcounter"
+)
 WRAPPERS = _commands("boxed textcolor colorbox mathclap smash lefteqn")
 """Commands that print their last argument as if they were not there."""
 REMARKS = _commands("tag intertext shortintertext")
