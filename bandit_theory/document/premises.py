@@ -235,7 +235,7 @@ class Premises:
         return question, hypotheses | premises
 
     def _unread_beside(self, claim: Said) -> str:
-        """Return a doubt if the claim's sentence gives one of its names a value that was not read."""
+        """Return a doubt if a claim's sentence gives a name of it a value that was not read."""
         for each in (x for x in self._said[claim.sentence] if x.is_inline and x is not claim):
             name, sign, _ = each.passage.text.partition("=")
             if sign and name_of(name) in claim.names and ("⟦" in each.text or not each.text):
