@@ -8,25 +8,29 @@ from itertools import groupby, islice, pairwise
 
 from bandit_theory.document import prose
 from bandit_theory.document.context import Context
-from bandit_theory.document.plain import free_names, name_of, sides, stem
+from bandit_theory.document.plain import free_names, name_of, sides, spelling, stem
 from bandit_theory.document.prose import Mood
 from bandit_theory.document.questions import Fact, Question
+from bandit_theory.document.reuse import (
+    as_hypothesis,
+    as_premise,
+    bearing_on,
+    is_at_hand,
+    is_doubtful,
+)
 from bandit_theory.document.said import Said, glossary_of, whole_chains
 from bandit_theory.document.structure import Block, Sentence, arguments_of
 from bandit_theory.formula.latex.links import EQUIVALENCE
+from bandit_theory.formula.latex.source import Display, written
 
 _MOST_PREMISES, _MOST_LINKS, _MOST_HYPOTHESES, _LATEST = 10, 3, 16, 30
 _CITED, _NEAR, _FAR = 1.0, 0.3, 0.0
 _LEAST_SCORE = 0.5
 _MOST_SENTENCES = 15
-_INDICES = frozenset("ahijkst")
-_INDEX = re.compile(r"_\{([^{}]*)\}|\w \((\w)\)")
 _NORMS = re.compile(r"(?i)\b(dual|arbitrary|general|any|some) norms?\b|\b(with|its) dual\b")
-_UNDER = re.compile(r"(?i)\bunder +\$|^ *on (the )?((event|complement)\b|\$)")
 _LOOSE = re.compile(
     rf"{prose.DENIAL.pattern}|\b(enough|sufficiently|large|small|eventually|generality)\b"
 )
-_ONE = re.compile(r"\b(in|at|for) (the )?(round|time|step|arm) +\$")
 _LABEL = re.compile(r"\\label")
 
 
@@ -50,6 +54,8 @@ class Premises:
         self.chosen: dict[Said, dict[Fact, Said]] = {}
         for sentence, said in groupby(context.said, lambda each: each.sentence):
             self._said[sentence] += said
+        self._signed: dict[Block | None, set[str]] = defaultdict(set)
+        """The sequences that a section says are of either sign."""
         self._chancy: set[Sentence] = set()
         """From a mention of an event to the end of its statement, proof or paragraph."""
         self._normed = {
@@ -60,6 +66,7 @@ class Premises:
             part = sentence.block.within("statement", "proof") or sentence.paragraph
             parts |= {part} if prose.CHANCE.search(sentence.words) else set()
             self._chancy |= {sentence} if part in parts else set()
+            self._signed[sentence.block.within("section")].update(_signed_sequences(sentence))
             self._offer(sentence)
         for claim, offers in self._offers.items():
             for label, bonus in self._references[claim].items():
@@ -110,7 +117,7 @@ class Premises:
             near = [x for block in path for x in self._claims[block][-_LATEST:]]
             names = sorted(frozenset().union(*(each.names for each in usable)))
             lemmas = (x for name in names for x in self._lemmas[name][-_LATEST // 3 :])
-            offers = dict.fromkeys((x for x in lemmas if _is_at_hand(x, sentence)), _FAR)
+            offers = dict.fromkeys((x for x in lemmas if is_at_hand(x, sentence)), _FAR)
             offers |= dict.fromkeys(near, _NEAR)
             proof = sentence.block.within("proof")
             cited = dict.fromkeys(self._cited[proof][-_LATEST:] if proof else (), _NEAR)
@@ -161,7 +168,7 @@ class Premises:
             )
             if (
                 repeats
-                or _is_doubtful(other, claim)
+                or is_doubtful(other, claim)
                 or other.sentence.block.within("statement") in citing
                 or other.text in unproved
                 or barred.intersection(other.parts or [other])
@@ -181,7 +188,7 @@ class Premises:
                     or scores[other] + usable[other] < _LEAST_SCORE
                 ):
                     continue
-                fact = _as_premise(
+                fact = as_premise(
                     other, claim, self._named(other), is_cited=usable.pop(other) == _CITED
                 )
                 if fact and other.sentence in self._chancy:
@@ -208,14 +215,14 @@ class Premises:
         }
         names = claim.names.union(*(free_names(x.text) - x.variables for x in premises))
         bearing = list(
-            dict.fromkeys([*_bearing(claim.under, claim.names), *_bearing(claim.under, names)])
+            dict.fromkeys([*bearing_on(claim.under, claim.names), *bearing_on(claim.under, names)])
         )
         useful = bearing[:_MOST_HYPOTHESES]
-        hypotheses = {_as_hypothesis(x, claim): x for x in useful if x.text}
-        near = claim.names.union(*(x.names for x in _bearing(claim.under, claim.names)))
+        hypotheses = {as_hypothesis(x, claim): x for x in useful if x.text}
+        near = claim.names.union(*(x.names for x in bearing_on(claim.under, claim.names)))
         # A range that the text states anew replaces one from elsewhere.
         ranged = {name for x in hypotheses.values() if x.is_new for name in x.subjects}
-        perhaps = [x for x in _bearing(claim.perhaps, near) if x.text and not x.subjects & ranged]
+        perhaps = [x for x in bearing_on(claim.perhaps, near) if x.text and not x.subjects & ranged]
         question = Question(
             claim.text,
             glossary_of(
@@ -230,7 +237,8 @@ class Premises:
             _hedge(claim, bearing, useful) or self._unread_beside(claim),
             claim.sentence.block.within("section") in self._normed,
             tuple(x.text for x in claim.own) * (EQUIVALENCE in claim.notes),
-            frozenset(stem(y) for x in bearing if _is_signed(x) for y in x.subjects),
+            frozenset(stem(y) for x in bearing if _is_signed(x) for y in x.subjects)
+            | self._signed[claim.sentence.block.within("section")] & {*map(stem, claim.names)},
         )
         return question, hypotheses | premises
 
@@ -286,49 +294,6 @@ def _doubt(claim: Said, bearing: list[Said], used: list[Said], words: re.Pattern
     return f"{unread.passage} was not used" if unread else ""
 
 
-def _bearing(hypotheses: list[Said], names: frozenset[str]) -> Iterator[Said]:
-    """Yield the hypotheses on some names, and then those on the names that these bring in."""
-    left = hypotheses[::-1]
-    for _ in range(3):
-        # What is said of Δ_1 bears on a sum of Δ_i.
-        names |= {
-            y for x in left for y in x.subjects if y.rstrip("0123456789") in names and "_" in y
-        }
-        found = [
-            x for x in left if (x.subjects or x.names) & names or (x.is_range and x.names <= names)
-        ]
-        left = [each for each in left if each not in found]
-        names = names.union(*(each.names - each.general for each in found))
-        yield from found
-
-
-def _is_doubtful(premise: Said, claim: Said) -> bool:
-    """Return whether a line may not be asserted, or not at the outcomes that a claim is about."""
-    words, own = premise.sentence.words, claim.sentence.words
-    listed = premise.sentence.block.within("list")
-    lead = listed.lead.words if listed and listed.lead else ""
-    if any(x.is_qualified for x in premise.parts or [premise]):
-        # The first side of an equivalence is what the second is checked from.
-        return premise.sentence is not claim.sentence or not prose.EQUIVALENCE.search(words)
-    is_withheld = (
-        prose.WITHHOLDS.search(f"{words} {lead}") and premise.sentence is not claim.sentence
-    )
-    # Each of the two may be under another law, or on another event.
-    are_apart = all(map(_UNDER.search, (words, own))) and words != own
-    return bool(is_withheld or are_apart or prose.DENIAL.search(f"{words} {lead}"))
-
-
-def _is_at_hand(lemma: Said, sentence: Sentence) -> bool:
-    """Return whether a lemma may be used with no reference. Another may be about another policy."""
-    statement, block = lemma.sentence.block.within("statement"), sentence.block
-    stated = None if block.within("proof") else block.within("statement")
-    if statement in block.path or (stated and not stated.name.startswith("cor")):
-        return False
-    own = (x for x in lemma.under if x.is_new and x.sentence.block.within("statement") is statement)
-    is_general = lemma.names <= {name for x in own if _is_understood(x) for name in x.subjects}
-    return is_general or lemma.sentence.block.within("section") is block.within("section")
-
-
 def _likeness(premise: Said, line: Said, claim: Said, inner: Collection[Said]) -> float:
     """Return how much of a premise a line mentions, and more if it has a whole side of it."""
     is_general = any(x.mood is Mood.FOR and x not in claim.under for x in premise.under)
@@ -341,97 +306,15 @@ def _likeness(premise: Said, line: Said, claim: Said, inner: Collection[Said]) -
     return score - 0.4 * (premise in inner and not whole)
 
 
-def _as_premise(premise: Said, claim: Said, named: set[str], *, is_cited: bool) -> Fact | None:
-    """Return a line as a fact at a later one, under those of its hypotheses that have ended."""
-    held = {each.text for each in claim.under}
-    ended = [
-        each
-        for each in _bearing(premise.under, premise.names)
-        if each not in claim.under and (not each.text or each.text not in held or each.is_new)
-    ]
-    # A supposition may matter though it shares no name, as in a proof by cases.
-    ended += [
-        each
-        for each in premise.under
-        if each not in (*ended, *claim.under)
-        if each.mood in (Mood.IF, Mood.SUPPOSE)
-        or each in premise.own
-        or (_is_stated_bound(each) and each.text not in held)
-    ]
-    ended += [x for x in premise.cases if x not in (*ended, *claim.under, *claim.cases)]
-    if any(x.general or (not x.text and not x.is_bare and not is_cited) for x in ended):
-        return None
-    chosen = [x for x in ended if x.is_new]
-    singled = named | {name for x in chosen if _singles_out(x) for name in x.subjects}
-    # What exists, or is described in words, keeps its name.
-    described = (x for x in chosen if _singles_out(x) or (x.is_bare and not _is_understood(x)))
-    kept = {name for x in described if not x.defines for name in x.subjects} | named
-    kept -= _INDICES
-    variables = frozenset(y for x in chosen for y in x.subjects) - kept - (singled & _INDICES)
-    # What is still assumed of a variable restricts it too.
-    ended += [
-        x for x in premise.under if x not in ended and x.subjects & variables and not x.defines
-    ]
-    conditions = tuple(dict.fromkeys(x.text for x in ended if x.text))
-    indices, guards = set(), []
-    arbitrary = {y for x in premise.under if x.mood is Mood.FOR and x.is_new for y in x.subjects}
-    loose = _indices(premise.text) | {x for x in arbitrary & premise.names if x.isalpha()}
-    for name in loose - claim.names - variables - kept - singled:
-        # It holds at any index that meets what was assumed of this one.
-        about = [
-            x
-            for x in premise.under
-            if name in x.subjects or (name in x.names - x.general and not x.is_bare)
-            if not x.defines or x.subjects & premise.names
-        ]
-        if not any(name in each.subjects for each in about):
-            about = [x for x in about if x.is_case or name not in _indices(sides(x.text)[0])]
-        is_singled = _singles_out(premise)
-        if not is_singled and all(map(_is_understood, about)):
-            indices.add(name)
-            guards += [x.text for x in about if x.text and x.text not in conditions]
-    names = premise.names
-    is_sure = not any(x.is_case for x in (premise, *premise.under) if x.names & names)
-    # What is supposed of a round may hold at some outcomes only.
-    supposed = (x for x in premise.under if x.mood is Mood.SUPPOSE and x.lasts)
-    is_sure &= not any(" in " in x.text and "t" in _indices(x.text) for x in supposed)
-    guarded = tuple(dict.fromkeys(guards))
-    return Fact(premise.text, conditions, variables, frozenset(indices), guarded, is_sure)
-
-
-def _is_stated_bound(said: Said) -> bool:
-    """Return whether a hypothesis is an inequality in a lemma, which all its claims may need."""
-    is_stated = said.sentence.block.within("statement") and not said.sentence.block.within("proof")
-    return bool(is_stated) and sides(said.text)[1][:1] in ("<", ">")
-
-
-def _as_hypothesis(said: Said, claim: Said) -> Fact:
-    """Return a hypothesis as a fact. "Δ_i > 0" is about each i, unless one i is spoken of."""
-    chosen = claim.names.union(*(each.subjects for each in claim.under))
-    is_single = said.is_case or _singles_out(said)
-    is_single |= bool(_ONE.search(said.sentence.words))
-    indices = frozenset() if is_single else _indices(said.text) - chosen - said.general
-    return Fact(said.text, said.conditions, said.general, indices, (), not said.is_case)
-
-
-def _indices(text: str) -> frozenset[str]:
-    written = " ".join(a or b for a, b in _INDEX.findall(text))
-    return _INDICES & {*re.findall(r"\w+", written)} & free_names(text)
-
-
 def _is_signed(said: Said) -> bool:
     """Return whether the words that follow a name, or its law, show that it may be negative."""
     after = (str(y) for x, y in pairwise(said.sentence.parts) if x is said.formula)
     is_normal = re.search(r"\\sim ?\{?(\\math\w+ ?\{?)?N\b", said.passage.text)
-    return said.is_bare and bool(is_normal or prose.SIGNED.search(next(after, "")))
+    return said.is_bare and bool(is_normal or prose.SIGNED.match(next(after, "")))
 
 
-def _singles_out(said: Said) -> bool:
-    return bool(prose.SINGLES_OUT.search(said.sentence.words))
-
-
-def _is_understood(said: Said) -> bool:
-    """Return whether a hypothesis says no more than was read, as "let t be the last round" does."""
-    is_general = said.mood is Mood.FOR or prose.is_plain(said.sentence, said.formula)
-    is_general &= not _singles_out(said)
-    return is_general if said.is_bare else bool(said.text) and not (said.conditions or said.general)
+def _signed_sequences(sentence: Sentence) -> Iterator[str]:
+    for formula, after in pairwise(sentence.parts):
+        if isinstance(formula, Display) and formula.is_inline and prose.SIGNED.match(str(after)):
+            names = free_names(spelling(written(formula.tokens[1:])))
+            yield from (stem(x) for x in names if "_" in x)

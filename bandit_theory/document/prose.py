@@ -38,7 +38,7 @@ _CUES = {
     r"|if and only if|iff|only if|whether|and prove that",
     Mood.SOLVE: r"(to|equal to) zero|solves?|roots? of|subject to",
     Mood.CLAIM: r"then|thus|hence|therefore|so|consequently|we (\w+ )?(have|get|obtain|see|find"
-    r"|know|conclude|deduce|derive|arrive|bound|achieve)|follows|impl(y|ies)|gives|yields|leads"
+    r"|know|conclude|deduce|derive|arrive|bound|achieve)|follows|impl(y|ies)|gives|giving|yields|leads"
     r"|shows|holds?|ensures|means|becomes|(note|notice|observe|recall|remark) that|obtain|one has"
     r"|can (be )?(re)?(write|written)|rewrit\w+|satisfies|guarantees|bounded (as|by)",
     Mood.REASON: r"since|because|using|used?|uses|the fact that|due to|thanks to|inequality"
@@ -52,7 +52,7 @@ _CUES = {
     r"|consider|choice|replace",
     Mood.WHERE: r"where|with(?! (high |a )?(prob|respect))|here",
     Mood.SUPPOSE: r"suppos(e|ed|ing)|assum(e|ed|es|ing)"
-    r"|(?<!which )(?<!this )(?<!that )(?<!such )(?<!our )case|requir(e|es|ing)",
+    r"|(?<!which )(?<!this )(?<!that )(?<!such )(?<!our )(?<!from )(?<!of )case|requir(e|es|ing)",
     Mood.IF: r"if|when(ever)?|provided|(as|so) long as|as soon as"
     r"|given that|^ *given|unless|on the event",
     Mood.FOR: r"for(?! (example|instance|which|the|its|their|our|this))|each|every|any",
@@ -97,7 +97,9 @@ SUPPOSES = re.compile(r"(?i)^ *(suppose|assume|if|under)\b[^$]*$")
 LAW = re.compile(
     r"(?i)(?<!sub-)\b(Bernoulli|Gaussian|normal|uniform|binary|Rademacher|symmetric|cent(e?red)|zero.mean)\b"
 )
-SIGNED = re.compile(r"(?i)gaussian|\b(normal|Rademacher|signs|martingale|noise|zero.mean)\b")
+SIGNED = re.compile(
+    r"(?i)(?!-).*(gaussian|\b(normal|Rademacher|signs|martingale|noise|zero.mean)\b)"
+)
 """Words for something that may be negative."""
 EQUIVALENCE = re.compile(r"(?i)\b(iff|only if|equivalent|means that|amounts to)\b")
 WITHHOLDS = re.compile(
@@ -310,7 +312,9 @@ def _has_no_formula(cue: re.Match[str]) -> bool:
     """Return whether a verb follows the condition's word, or its subject, with no pause."""
     before = cue.string[: cue.start()]
     is_subject_before = not before.strip() and cue[0].lower() in ("satisfies", "holds")
-    return is_subject_before or (bool(_CUE.search(before)) and "," not in before)
+    # "If this does not occur we have" has said its condition already.
+    is_short = not cue[0].startswith("we") or len(before.split()) < 6
+    return is_subject_before or (bool(_CUE.search(before)) and "," not in before and is_short)
 
 
 def _ends_clause(
@@ -325,6 +329,8 @@ def _ends_clause(
     if re.search(r"[,;:]\s*(?!and\b|which we\b)\S", words) and not _BEFORE.fullmatch(
         re.split(r"[,;:]\s*", words)[-1]
     ):
+        return True
+    if mood is Mood.IF and not (is_cued or formula.is_inline) and re.search(r"[,:]\s*$", words):
         return True
     # "For each arm the gap is $...$" has no comma.
     is_long = len(words.split()) > 5 or re.search(r"\b(is|are|has)\b", words)

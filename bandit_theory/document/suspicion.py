@@ -4,6 +4,7 @@ The author knows things that were not read. So an inequality is suspect only if 
 large counts, and for small and for large values, and if the corrected one is tight.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -72,6 +73,9 @@ class _Remainder:
     def is_tight(self, corrected: Goal) -> bool:
         """Return whether a corrected goal can have little to spare, beside what the change adds."""
         slack, before = corrected.claim.value, self.goal.claim.value
+        # A sum that only the line has would count as any number, and so as far off.
+        if any(x.sort == terms.BINDER and x not in slack.visible for x in before.visible):
+            return False
         sample, _ = self.prover.search.offers(corrected, 2)
         gap = Sign(slack - before - slack * terms.number(int(1 / _TIGHT)), ">")
         return bool(sample.alive.any()) and sample.restrict(gap)
@@ -166,6 +170,9 @@ def _is_balanced(remainder: _Remainder) -> bool:
     kinds = {x.args[1] for x in remainder.goal.claim.value.visible if x.head == "norm"}
     if len(kinds) > 1 and line.relation.op != "==":
         return False
+    # A name that is written twice may cancel.
+    counts = Counter(name_of(x) for each in sides for x in unknowns(each))
+    stray = {x for x in stray if counts[x] != 2} if left & right else stray
     most = (1 + (line.relation.op == "==")) * bool(left & right)
     return len(stray) <= most and all(each.isalpha() for each in stray)
 
@@ -207,16 +214,19 @@ def _likely(prover: Prover, near: list[_Remainder]) -> Iterator[tuple[str, Relat
                 yield from ((how, relation, x) for x in (remainder, *near * is_equation))
             elif gain >= 0 and goal != start:
                 others.append((gain, how, relation, goal))
-    left = _PROOF_WORK
+    left = _PROOF_WORK + _SEARCH_WORK
     for gain, how, relation, goal in others[:_MOST_SEARCHES]:
-        prover.search.work = share = min(left, _SEARCH_WORK // (1 if gain > 0 else 2))
+        prover.search.work = share = min(left, _SEARCH_WORK * (1 + min(gain, 2)) // 2)
         plan = prover.search.plan(goal)
         left -= share - prover.search.work
         if plan:
             remainder = _along(plan, prover)
             # That one change makes it a named inequality is as telling as that it makes it tight.
-            is_telling = any(x.reason for x in plan.leaf.used) or (gain > 0 and plan.sources)
-            is_tight = len(remainder.path) == len(plan.path) and remainder.is_tight(plan.leaf.goal)
+            is_telling = any(x.reason for x in plan.leaf.used)
+            is_tight = len(remainder.path) == len(plan.path) and (
+                (gain > 0 and any(x.source for x in plan.leaf.used))
+                or remainder.is_tight(plan.leaf.goal)
+            )
             if is_equation or ((is_telling or is_tight) and remainder.fails_widely(gain)):
                 yield from ((how, relation, x) for x in (remainder, *near[-1:]))
 

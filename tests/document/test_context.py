@@ -146,6 +146,22 @@ def test_a_word_after_one_name_says_nothing_of_the_next():
     assert sorted(each.text for each in found) == ["n > 0", "n in Z", "x == n / 2"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "When $S$ is finite,",
+        "If the first event does not occur we have",
+        "We get the cost from case a:",
+    ],
+)
+def test_a_display_after_a_finished_condition_is_claimed(words):
+    assert asked(f"{words} LINE").claim == "x + 7 <= x ^{2}"
+
+
+def test_a_martingale_is_not_taken_to_be_positive():
+    assert asked(r"We have \[ x + 7 \le x_t. \] Here $x_t$ is a martingale.").reals == {"x"}
+
+
 def test_a_setting_sets_nothing():
     source = lemma(r"In the stochastic setting, \[ R_n = n a. \]")
     assert Context(outline(contents(source))).read().said[-1].mood.is_claim
