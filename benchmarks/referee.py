@@ -46,13 +46,16 @@ def main():
         with Pool(options.jobs) as pool:
             checks = Referee(pool, Options("quick", 0, 5), root)
             review, first = timed(checks.run)
-            # The save turns round the sign of the last displayed inequality that is proved.
-            shown = [x for x in review if x.display and x.proof and r"\ge" in x.claim][-1]
-            lines = (path := Path(folder, shown.file)).read_text().splitlines(keepends=True)
-            lines[shown.line - 1] = lines[shown.line - 1].replace(r"\ge", r"\le", 1)
-            path.write_text("".join(lines))
-            _, save = timed(checks.run)
-    print(f"{review.tally}\nFirst run: {first:.1f} s. After a save: {save:.1f} s.")
+            # Each save turns round the sign of a displayed inequality that was proved.
+            shown = [x for x in review if x.display and x.proof and r"\ge" in x.claim]
+            saves = []
+            for each in shown[:: len(shown) // 5 or 1]:
+                lines = (path := Path(folder, each.file)).read_text().splitlines(keepends=True)
+                lines[each.line - 1] = lines[each.line - 1].replace(r"\ge", r"\le", 1)
+                path.write_text("".join(lines))
+                saves.append(timed(checks.run)[1])
+    print(f"{review.tally}\nFirst run: {first:.1f} s.")
+    print(f"After a save: {', '.join(f'{x:.1f}' for x in sorted(saves))} s.")
     print("\n| Relations | Reading, CPU s | MB |\n|---|---|---|")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
         for count, seconds, size in fresh.map(reading, [options.paper, *options.longer]):

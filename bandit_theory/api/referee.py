@@ -1,7 +1,7 @@
 """Checks a whole paper, as its author wrote it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from time import sleep
@@ -94,6 +94,7 @@ class Referee:
     folder: str = ""
     """What an editor needs before a file's name to find it."""
     known: dict[Question, Answer] = field(default_factory=dict)
+    _earlier: dict[Question, Question] = field(default_factory=dict)
     _watched: dict[Path, object] = field(default_factory=dict)
 
     def run(self, progress: Progress = _unseen) -> Review:
@@ -108,7 +109,8 @@ class Referee:
             paper = Paper(files, read_notes(self.notes) if self.notes else (), self.only)
         finally:
             self._watched = {each: _stamp(each) for each in files.opened} | self._watched
-        review = paper.review(partial(self.ask, progress=progress))
+        self._earlier = {replace(x, premises=()): x for x in self.known}
+        review = paper.review(partial(self.ask, progress=progress), {x.claim for x in self.known})
         if self.out is not None:
             from bandit_theory.document.page import to_page
 
@@ -118,6 +120,7 @@ class Referee:
     def ask(
         self, questions: Sequence[Question], progress: Progress = _unseen
     ) -> dict[Question, Answer]:
+        self.known |= {x: y for x in questions if x not in self.known and (y := self._kept(x))}
         new = [each for each in dict.fromkeys(questions) if each not in self.known]
         work = partial(_answer, _JUDGING, str(self.options.effort))
         answers = self.pool.as_completed(work, new, timeout=self.options.timeout)
@@ -129,6 +132,15 @@ class Referee:
             self.known[new[position]] = answer
             progress(count, len(new))
         return self.known
+
+    def _kept(self, question: Question) -> Answer | None:
+        """Return the answer from before a save, if the change in its premises cannot matter."""
+        if not (earlier := self._earlier.get(replace(question, premises=()))):
+            return None
+        answer, facts = self.known[earlier], {*question.hypotheses, *question.premises}
+        if answer.verdict == "undecided":
+            return answer if {*question.premises} <= {*earlier.premises} else None
+        return answer if answer.proof and {*answer.used} <= facts else None
 
     def saves(self) -> Iterator[None]:
         """Yield each time that a file of the paper has changed and come to rest."""

@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bandit_theory.document.context import Context
@@ -59,10 +59,14 @@ class Paper:
             raise InputError(f"--only {name} fits {count} of the paper; give one of {listed}")
         return found
 
-    def review(self, ask: Ask) -> Review:
-        """Return the verdicts. A line that used a wrong one is judged again without it."""
+    def review(self, ask: Ask, seen: Collection[str] = ()) -> Review:
+        """Return the verdicts. A line that used a wrong one is judged again without it.
+
+        The lines that were ``seen`` before a save wait until the edited ones are judged.
+        """
         wrong: set[Said] = set()
-        waiting = [each for each in self.relations if each.mood.is_claim and each.is_read]
+        claims = [each for each in self.relations if each.mood.is_claim and each.is_read]
+        waiting = [each for each in claims if each.text not in seen] or claims
         while waiting:
             asked = {each: self._premises.question(each, wrong) for each in waiting}
             answers = ask([question for question, _ in asked.values()])
@@ -83,6 +87,7 @@ class Paper:
                     new.intersection(x.parts or [x]) for x in self._premises.chosen[claim].values()
                 )
             ]
+            waiting += [each for each in claims if each not in self._answers]
         # A definition cannot be false, but it can have an argmin for a min.
         defined = {
             x: Question(x.text, glossary_of([x], x.names), is_definition=True)

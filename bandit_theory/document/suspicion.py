@@ -102,6 +102,9 @@ class _Remainder:
         if any(all(y.is_symbol or y == x or not y.is_opaque for y in x.below) for x in totals):
             # Such a sum has a value of its own.
             return None
+        if any(x.is_symbol and x.head in ("pi", "e") for x in self.goal.claim.value.visible):
+            # The paper has its own π, but this one may be the constant.
+            return None
         # The equations are met by putting in the values that they give.
         if sample.rules_out(self.goal.claim.opposite):
             return None

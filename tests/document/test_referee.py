@@ -212,6 +212,19 @@ def test_a_save_of_an_included_file_is_seen_and_only_its_change_is_asked(tmp_pat
     assert ([each.verdict for each in review], totals) == (["proved", "refuted"], [1])
 
 
+def test_a_save_that_breaks_a_premise_asks_again_only_what_rested_on_it(tmp_path):
+    text = r"Let $x > 1$. Then \[ x > 0. \] Hence \[ x + 1 > 2. \] Also \[ x \le g(x). \]"
+    (path := tmp_path / "main.tex").write_text(text)
+    totals = []
+    with Pool(1) as pool:
+        checks = Referee(pool, Options("quick"), path)
+        checks.run()
+        path.write_text(text.replace("x > 0", "x < 0"))
+        review = checks.run(lambda _, total: totals.append(total))
+    assert [x.verdict for x in review if x.display] == ["refuted", "proved", "undecided"]
+    assert totals == [1]
+
+
 def test_the_page_in_a_browser(tmp_path):
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
