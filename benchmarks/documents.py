@@ -19,7 +19,7 @@ from random import Random
 from bandit_theory.api.check.running import Options
 from bandit_theory.api.referee import Referee
 from bandit_theory.document.files import open_paper
-from bandit_theory.document.results import VERDICTS
+from bandit_theory.document.results import PROOFS, VERDICTS
 from bandit_theory.document.review import Paper
 from bandit_theory.runtime.workers import Pool
 
@@ -92,7 +92,6 @@ SLIPS = [
     ("app_nc_sample_complexity_proof.tex", 28),
 ]
 """The slips that are known, model-labelled. Only a flag on that very line counts."""
-PROOFS = ("proved", "conditional")
 
 
 def mutant(question, random):

@@ -134,7 +134,7 @@ class Referee:
         return self.known
 
     def _kept(self, question: Question) -> Answer | None:
-        """Return the answer from before a save, if the change in its premises cannot matter."""
+        """Return a proof from before a save that still stands, or undecided if nothing is new."""
         if not (earlier := self._earlier.get(replace(question, premises=()))):
             return None
         answer, facts = self.known[earlier], {*question.hypotheses, *question.premises}

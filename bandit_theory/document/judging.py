@@ -18,6 +18,7 @@ from bandit_theory.document.reasoning.normaliser import NotNormal, left_open
 from bandit_theory.document.reasoning.outlines import shown
 from bandit_theory.document.reasoning.prover import Prover
 from bandit_theory.document.reasoning.reading import Line
+from bandit_theory.document.results import PROOFS
 from bandit_theory.document.slips import remainder
 from bandit_theory.document.suspicion import misplaced, repair, suspicion
 from bandit_theory.formula.glossary import is_unread
@@ -25,7 +26,6 @@ from bandit_theory.formula.printing import as_text
 from bandit_theory.formula.relations import Relation
 from bandit_theory.runtime.errors import InputError
 
-_PROOFS = ("proved", "conditional")
 _FINITE = "its sums, integrals, optima and expectations may have been taken to be finite"
 
 
@@ -38,11 +38,11 @@ def answer(question: Question, effort: str = "quick") -> Answer:
     ('conditional', ('x > 0',))
     """
     found = _answer(question, effort)
-    for text in question.converse if found.verdict in _PROOFS else ():
+    for text in question.converse if found.verdict in PROOFS else ():
         others = (x for x in question.hypotheses if x.text not in question.converse)
         hypotheses = (*others, Fact(question.claim))
         back = _answer(replace(question, claim=text, hypotheses=hypotheses, premises=()), effort)
-        if back.verdict not in _PROOFS:
+        if back.verdict not in PROOFS:
             summary = f"It follows from {text}, but the converse was not shown."
             return Answer("undecided", summary, found.read_as)
         used = (*found.used, *(x for x in back.used if x in question.hypotheses))

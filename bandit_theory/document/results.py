@@ -10,6 +10,7 @@ from bandit_theory.runtime.versions import versions
 
 FORMAT = 1
 VERDICTS = ("refuted", "suspect", "proved", "conditional", "undecided", "given", "skipped")
+PROOFS = ("proved", "conditional")
 _MOST_SUGGESTED = 5
 
 

@@ -13,7 +13,7 @@ from bandit_theory.document.notes import Note
 from bandit_theory.document.premises import Premises
 from bandit_theory.document.prose import SUPPOSES
 from bandit_theory.document.questions import Answer, Question
-from bandit_theory.document.results import Line, Passage, Review
+from bandit_theory.document.results import PROOFS, Line, Passage, Review
 from bandit_theory.document.said import Said, glossary_of
 from bandit_theory.document.source import contents
 from bandit_theory.document.structure import outline
@@ -21,7 +21,6 @@ from bandit_theory.runtime.errors import InputError
 
 Ask = Callable[[Sequence[Question]], Mapping[Question, Answer]]
 _WRONG = ("refuted", "suspect")
-_PROOFS = ("proved", "conditional")
 
 
 class Paper:
@@ -111,7 +110,7 @@ class Paper:
         while waiting:
             new = [each for each in self._lines_under(waiting.pop()) if each not in found]
             found |= dict.fromkeys(new)
-            waiting += [each for each in new if self._verdict(each) in _PROOFS]
+            waiting += [each for each in new if self._verdict(each) in PROOFS]
         return tuple(each.passage for each in found if self._verdict(each) != "proved")
 
     def _verdict(self, claim: Said) -> str:
@@ -138,7 +137,7 @@ class Paper:
             answer.read_as,
             tuple(dict.fromkeys(each.passage for each in self._used[said])),
             answer.conditions,
-            self._open_premises(said) if answer.verdict in _PROOFS else (),
+            self._open_premises(said) if answer.verdict in PROOFS else (),
             answer.witness,
             answer.repair,
             (*said.notes, *answer.notes, *self._unchecked(said)),

@@ -113,7 +113,7 @@ class Search:
             self.visited += [(goal, path)] * (depth == len(_STATES) - 1)
             if found := self._leaf(goal, depth):
                 return Plan(path, found.leaf, (*sides, *more, *found.sides))
-            goes_on = left and len(path) < _MOST_STEPS and not self._is_hopeless(goal)
+            goes_on = left and len(path) < _MOST_STEPS and (path or not self._is_hopeless(goal))
             for step in steps(goal, self.known) if goes_on else ():
                 self.work -= step.goal.claim.value.size // 100
                 if step.goal not in seen and not any(step.undoes(each) for each in path):
